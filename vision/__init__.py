@@ -1,0 +1,1 @@
+"""From camera frames to dice and throws. Knows nothing of games, Flask or pins."""

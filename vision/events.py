@@ -1,0 +1,40 @@
+"""What goes into the watcher, and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vision.reading import Die, Image, Reading
+
+Outline = tuple[tuple[float, float], ...]  # the tray's corners, as fractions of width and height
+
+
+@dataclass(frozen=True)
+class Frame:
+    image: Image
+    at: float  # seconds on the source's own clock
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened in the tray.
+
+    throw    dice came to rest; a doubt in `reading` makes it a question
+    void     a thrown die rests outside the tray; `reading.doubts` says so
+    fallen   a thrown die was seen rolling out of view, and did not come back
+    cleared  the dice that lay in the tray are gone
+    """
+
+    kind: Literal["throw", "void", "fallen", "cleared"]
+    at: float
+    reading: Reading = field(default_factory=Reading)  # only the dice just thrown, left to right
+    lying: tuple[Die, ...] = ()  # the other dice in the tray
+    missing: int = 0  # how many dice the throw is short of
+    picture: Image | None = field(default=None, repr=False, compare=False)
+
+    def as_json(self) -> dict[str, object]:
+        line: dict[str, object] = {"event": self.kind, "at": round(self.at, 2)}
+        if self.kind == "throw":
+            line |= {"values": self.reading.values, "sure": self.reading.sure}
+        if self.reading.doubts:
+            line["doubts"] = list(self.reading.doubts)
+        return line

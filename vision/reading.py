@@ -1,0 +1,63 @@
+"""What the reader makes of one picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]  # rows, columns, then blue, green, red
+Box = tuple[int, int, int, int]  # left, top, right, bottom, in pixels
+
+
+@dataclass(frozen=True)
+class Die:
+    kind: str
+    value: int | None  # None when the top is covered or unreadable
+    box: Box
+    confidence: float
+    level: int = 0
+    cocked: bool = False
+    likely: tuple[int, ...] = ()  # every face, likeliest first
+    doubt: str | None = None  # why this die cannot be scored unasked, in players' words
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        left, top, right, bottom = self.box
+        return (left + right) / 2, (top + bottom) / 2
+
+    @property
+    def size(self) -> float:
+        left, top, right, bottom = self.box
+        return (right - left + bottom - top) / 2
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "kind": self.kind,
+            "value": self.value,
+            "box": list(self.box),
+            "confidence": round(self.confidence, 3),
+            "level": self.level,
+            "cocked": self.cocked,
+        }
+
+
+@dataclass(frozen=True)
+class Reading:
+    dice: tuple[Die, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def sure(self) -> bool:
+        """These dice, all of them and no others, can be scored without asking."""
+        return not self.doubts
+
+    @property
+    def values(self) -> list[int]:
+        return sorted(die.value for die in self.dice if die.value is not None)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "sure": self.sure,
+            "doubts": list(self.doubts),
+            "dice": [die.as_json() for die in self.dice],
+        }
