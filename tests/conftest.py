@@ -1,0 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of labelled photos and clips, which are not ours to ship."""
+    folder = Path(os.environ.get("DICEWATCH_DATA") or ROOT.parent / "shared").resolve()
+    if not (folder / "photos").is_dir() or not (folder / "clips").is_dir():
+        pytest.skip(f"no labelled photos and clips in {folder}: set DICEWATCH_DATA")
+    return folder
