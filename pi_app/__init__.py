@@ -1,0 +1,1 @@
+"""The table, its journal, the page, the cues and the command line."""
