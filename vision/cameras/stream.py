@@ -1,0 +1,40 @@
+"""Cameras on the network: RTSP, MJPEG over HTTP, and whatever else FFmpeg can open."""
+
+import re
+
+import cv2
+
+from vision.cameras.camera import Camera, CameraError
+from vision.cameras.capture import LiveCapture, open_capture
+from vision.cameras.file import Recording
+from vision.cameras.newest import Newest
+
+TIMEOUT_MS = 5000
+
+
+def open_stream(url: str, paced: bool) -> Camera:
+    name = without_secrets(url)
+    capture = open_capture(
+        url,
+        cv2.CAP_FFMPEG,
+        *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, TIMEOUT_MS),
+        *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, TIMEOUT_MS),
+    )
+    if not capture.isOpened():
+        raise CameraError(
+            f"No video from {name}. Check the address and password, and that the camera is on."
+        )
+    if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:  # it has a length: a file on a server
+        recording = Recording(name, capture)
+        return Newest(recording, paced=True) if paced else recording
+    return Newest(LiveCapture(name, capture, "Check the camera and the network."))
+
+
+def without_secrets(url: str) -> str:
+    """Drop the user, the password and the query, where many cameras take their password."""
+    scheme, _, rest = url.partition("://")
+    # Not urlsplit: people leave "/", "?" and "#" unescaped in passwords.
+    before, _, after = rest.rpartition("@")
+    if re.match(r"[^:/?]*(:\d+)?/.*[?&;=]", before):  # that "@" lay in the query
+        after = before
+    return f"{scheme}://" + re.split(r"[?&;#]|\w*=", after)[0]
