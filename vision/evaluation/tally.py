@@ -1,0 +1,110 @@
+"""Scores, added up."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Literal, Self
+
+from vision.evaluation.clips import ClipScore
+from vision.evaluation.photos import PhotoScore
+from vision.evaluation.run import Score
+
+
+@dataclass(frozen=True)
+class PhotoTally:
+    photos: int
+    readable: int  # photos with no stack, cocked die or heap; the next four count only these
+    exact: int
+    dice: int  # the larger of labelled and read, photo by photo
+    dice_right: int
+    sure: int
+    sure_and_wrong: int  # of all photos
+    stacks: int
+    stacks_refused: int
+    no_dice: int
+    sure_with_a_die: int  # of those with no dice
+
+    @classmethod
+    def of(cls, scores: Iterable[Score]) -> Self:
+        photos = [score for score in scores if isinstance(score, PhotoScore)]
+        stacks = [score for score in photos if score.label.stacked]
+        readable = [score for score in photos if not score.label.stacked]
+        no_dice = [score for score in readable if not score.label.dice]
+        return cls(
+            photos=len(photos),
+            readable=len(readable),
+            exact=sum(score.exact for score in readable),
+            dice=sum(score.dice for score in readable),
+            dice_right=sum(score.matched for score in readable),
+            sure=sum(score.reading.sure for score in readable),
+            sure_and_wrong=sum(score.sure_and_wrong for score in photos),
+            stacks=len(stacks),
+            stacks_refused=sum(not score.reading.sure for score in stacks),
+            no_dice=len(no_dice),
+            sure_with_a_die=sum(score.sure_and_wrong for score in no_dice),
+        )
+
+
+@dataclass(frozen=True)
+class ClipTally:
+    clips: int
+    throws: int  # the sum of the next five
+    right: int  # called once, unaided and right
+    asked: int
+    wrong: int
+    missed: int
+    doubled: int
+    false_calls: int
+    median_delay: float | None  # seconds from rest to call
+
+    @classmethod
+    def of(cls, scores: Iterable[Score]) -> Self:
+        clips = [score for score in scores if isinstance(score, ClipScore)]
+        throws = [throw for clip in clips for throw in clip.throws]
+        outcomes = Counter(throw.outcome for throw in throws)
+        delays = [throw.delay for throw in throws if throw.delay is not None]
+        return cls(
+            clips=len(clips),
+            throws=len(throws),
+            right=outcomes["right"],
+            asked=outcomes["asked"],
+            wrong=outcomes["wrong"],
+            missed=outcomes["missed"],
+            doubled=outcomes["doubled"],
+            false_calls=sum(len(clip.false_calls) for clip in clips),
+            median_delay=round(median(delays), 3) if delays else None,
+        )
+
+
+@dataclass(frozen=True)
+class Group:
+    """The scores behind one row of a report. Real and rendered files never share one."""
+
+    level: Literal["source", "folder", "total"]
+    name: str
+    rendered: bool
+    scores: Sequence[Score]
+
+
+def groups(scores: Sequence[Score], root: Path) -> Iterator[Group]:
+    """Each source, each folder of sources if there are several, and the totals."""
+    for rendered in (False, True):
+        alike = [score for score in scores if score.label.rendered == rendered]
+        folders: dict[Path, dict[Path, list[Score]]] = {}
+        for score in alike:
+            source = score.label.source
+            folders.setdefault(source.parent, {}).setdefault(source, []).append(score)
+        for folder, sources in folders.items():
+            for source, own in sources.items():
+                yield Group("source", _name(source, root), rendered, own)
+            if len(folders) > 1 and len(sources) > 1:
+                within = [score for own in sources.values() for score in own]
+                yield Group("folder", _name(folder, root), rendered, within)
+        if alike:
+            yield Group("total", "rendered" if rendered else "real", rendered, alike)
+
+
+def _name(folder: Path, root: Path) -> str:
+    return root.resolve().name if folder == root else folder.relative_to(root).as_posix()
