@@ -1,0 +1,67 @@
+"""`dicewatch watch`: throws as they happen, with no game."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing
+
+import click
+
+from vision.cameras import Camera, CameraError, open_camera
+from vision.draw import caption
+from vision.events import Event
+from vision.reader import Reader
+from vision.watcher import Watcher
+
+
+@click.command()
+@click.argument("source")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each event.")
+@click.option(
+    "--dice",
+    type=click.IntRange(1, 100),
+    metavar="N",
+    help="A throw is complete when N dice rest. Without this, any number will do.",
+)
+def watch(source: str, as_json: bool, dice: int | None) -> None:
+    """Print throws as they happen, with no game.
+
+    SOURCE is auto, pi, usb:N, demo, a stream's URL or a video file. A file runs as fast as it
+    decodes, and times are the file's own. A camera runs until Ctrl-C.
+
+    \b
+    Examples:
+      dicewatch watch usb:0
+      dicewatch watch --json --dice 5 throws.mp4
+    """
+    try:
+        with closing(open_camera(source, paced=False)) as camera:
+            if source == "auto":
+                click.echo(f"Watching {camera.name}.", err=True)
+            watcher = Watcher(Reader())
+            watcher.expected = (dice,) if dice else ()
+            for event in _events(camera, watcher):
+                click.echo(json.dumps(event.as_json()) if as_json else _describe(event))
+    except CameraError as error:
+        raise click.ClickException(str(error)) from error
+
+
+def _events(camera: Camera, watcher: Watcher) -> Iterator[Event]:
+    advice = None
+    for frame in camera.frames():
+        yield from watcher.see(frame)
+        if watcher.advice != advice:
+            advice = watcher.advice
+            if advice:
+                click.echo(advice, err=True)
+    yield from watcher.finish()
+
+
+def _describe(event: Event) -> str:
+    words = [f"{event.at:7.2f} s ", event.kind]
+    if event.kind == "throw":
+        dice = sorted(event.reading.dice, key=lambda die: (die.value is None, die.value))
+        words += map(caption, dice)
+    if event.reading.doubts:
+        doubts = " ".join(event.reading.doubts)
+        words.append(f"(not sure: {doubts})" if event.kind == "throw" else f"({doubts})")
+    return " ".join(words)
