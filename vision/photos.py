@@ -119,8 +119,10 @@ def _eight_bit(photo: PIL.Image.Image) -> PIL.Image.Image:
 
 def save_photo(path: Path, image: Image) -> None:
     """Write `image` in the format that the name's extension asks for."""
+    lossy = path.suffix.lower() in (".jpg", ".jpeg", ".webp")
+    photo = PIL.Image.fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB))
     try:
-        PIL.Image.fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).save(path, quality=92)
+        photo.save(path, None, **({"quality": 92} if lossy else {}))
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise PhotoError(path, f"cannot be written ({cause}).") from error

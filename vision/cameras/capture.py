@@ -11,12 +11,14 @@ from vision.cameras.camera import CameraError
 from vision.events import Frame
 from vision.reading import Image
 
+# OpenCV's and FFmpeg's logs would bury our one-line messages, and can show passwords. This is done
+# on import because FFmpeg's level is read only once, when any code first opens a video.
+if not os.environ.get("DICEWATCH_DEBUG"):
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # AV_LOG_QUIET
+    cv2.setLogLevel(0)  # LOG_LEVEL_SILENT
+
 
 def open_capture(source: str | int, backend: int, *settings: int) -> cv2.VideoCapture:
-    """Open quietly: OpenCV's and FFmpeg's logs would bury our message, and can show passwords."""
-    if not os.environ.get("DICEWATCH_DEBUG"):
-        os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # AV_LOG_QUIET
-        cv2.setLogLevel(0)  # LOG_LEVEL_SILENT
     capture = cv2.VideoCapture(source, backend, list(settings))
     # Phones store video sideways, with a note to turn it.
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)

@@ -33,8 +33,9 @@ def open_stream(url: str, paced: bool) -> Camera:
 def without_secrets(url: str) -> str:
     """Drop the user, the password and the query, where many cameras take their password."""
     scheme, _, rest = url.partition("://")
-    # Not urlsplit: people leave "/", "?" and "#" unescaped in passwords.
-    before, _, after = rest.rpartition("@")
-    if re.match(r"[^:/?]*(:\d+)?/.*[?&;=]", before):  # that "@" lay in the query
-        after = before
-    return f"{scheme}://" + re.split(r"[?&;#]|\w*=", after)[0]
+    # Not urlsplit: people leave "/", "?", "#" and "@" unescaped in passwords.
+    if setting := re.search(r"[/?&;]\w+=", rest):
+        rest = rest[: setting.start() + 1]
+    if ":" in rest and "@" not in rest and not re.match(r"(\[.*\]|[^:/]*)(:\d+)?([/?]|$)", rest):
+        return f"{scheme}://..."  # that cut fell inside a password
+    return f"{scheme}://" + re.split(r"[?&;#]", rest.rpartition("@")[2])[0]
