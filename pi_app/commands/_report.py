@@ -45,6 +45,12 @@ def print_tables(scores: Sequence[Score], root: Path) -> None:
         if not console.is_terminal:
             console.width = 200  # a file or a pipe has no edge to wrap at
         console.print(table)
+        for group, tally in rows:
+            if group.level == "total" and isinstance(tally, PhotoTally) and tally.no_dice:
+                click.echo(
+                    f" Of {tally.no_dice} {group.name} photos with no dice, "
+                    f"sure with a die in it: {tally.sure_with_a_die}"
+                )
 
 
 def print_failures(failed: Sequence[Failure], as_json: bool) -> None:
@@ -72,7 +78,6 @@ def _cells(tally: PhotoTally | ClipTally) -> dict[str, str]:
             "Sure": _share(tally.sure, tally.readable),
             "Sure and\nwrong": str(tally.sure_and_wrong),
             "Stacks\nrefused": _count(tally.stacks_refused, tally.stacks),
-            "No dice, sure\nwith a die": _count(tally.sure_with_a_die, tally.no_dice),
         }
     return {
         "Once and\nright": _count(tally.right, tally.throws),
