@@ -7,10 +7,13 @@ from contextlib import closing
 import click
 
 from vision.cameras import Camera, CameraError, open_camera
+from vision.demo import DemoTray
 from vision.draw import caption
 from vision.events import Event
 from vision.reader import Reader
 from vision.watcher import Watcher
+
+DEMO_SECONDS = 6  # between the demo's throws, since there is no page to press Throw on
 
 
 @click.command()
@@ -35,7 +38,9 @@ def watch(source: str, as_json: bool, dice: int | None) -> None:
     """
     try:
         with closing(open_camera(source, paced=False)) as camera:
-            if source == "auto":
+            if isinstance(camera, DemoTray):
+                click.echo("Watching the demo tray, not a real camera. Ctrl-C stops.", err=True)
+            elif source == "auto":
                 click.echo(f"Watching {camera.name}.", err=True)
             watcher = Watcher(Reader())
             watcher.expected = (dice,) if dice else ()
@@ -47,7 +52,11 @@ def watch(source: str, as_json: bool, dice: int | None) -> None:
 
 def _events(camera: Camera, watcher: Watcher) -> Iterator[Event]:
     advice = None
+    next_throw = 0.5
     for frame in camera.frames():
+        if isinstance(camera, DemoTray) and frame.at >= next_throw:
+            camera.throw(min(watcher.expected, default=2))
+            next_throw = frame.at + DEMO_SECONDS
         yield from watcher.see(frame)
         if watcher.advice != advice:
             advice = watcher.advice
