@@ -1,3 +1,4 @@
+import importlib.metadata
 import os
 import signal
 import subprocess
@@ -20,6 +21,14 @@ def start(*args, python=("-m", "pi_app"), **options):
 def test_every_command_is_listed_and_has_help(dicewatch, command):
     assert f"\n  {command} " in dicewatch("--help").stdout
     assert f" {command} [OPTIONS]" in dicewatch(command, "-h").stdout
+
+
+@pytest.mark.skipif(
+    not list(importlib.metadata.distributions(name="dicewatch")),
+    reason="dicewatch is not installed",
+)
+def test_version(dicewatch):
+    assert dicewatch("--version").stdout == f"dicewatch {importlib.metadata.version('dicewatch')}\n"
 
 
 def test_flags_alone_go_to_serve(dicewatch):
