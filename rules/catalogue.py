@@ -1,0 +1,22 @@
+"""The games that can be played, by name."""
+
+from collections.abc import Iterable, Mapping
+
+from rules.beetle import Beetle
+from rules.game import Game
+from rules.hazard import Hazard
+from rules.moves import Refused, fold, quote
+from rules.ship_captain_crew import ShipCaptainCrew
+from rules.three_man import ThreeMan
+from rules.words import listed
+
+GAMES: dict[str, type[Game]] = {
+    game.name: game for game in (Hazard, Beetle, ShipCaptainCrew, ThreeMan)
+}
+
+
+def start(name: str, players: Iterable[str], options: Mapping[str, str] | None = None) -> Game:
+    game = GAMES.get(fold(name).replace("_", "-").replace(" ", "-"))
+    if game is None:
+        raise Refused(f"There is no game {quote(name)}. Choose {listed(GAMES, 'or')}.")
+    return game.start(players, options)

@@ -1,0 +1,286 @@
+"""What every game shares: seats, scores, the call, and the moves that all games take."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from rules.moves import THROW, Move, Refused, fold, quote
+from rules.names import MOST_PLAYERS, clean_name, clean_names
+from rules.options import Option, Player, settle
+from rules.words import count, count_dice, listed
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something a move brought about, for the page and the cues to present as they like."""
+
+    kind: str
+    player: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(ABC):
+    """One moment of a game. `play` returns the next moment and leaves this one as it was.
+
+    A player is a number that indexes `names` and `scores`. It survives renaming and leaving,
+    so a game can remember a player without caring about either.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    summary: ClassVar[str]
+    fewest_players: ClassVar[int] = 1
+    offered: ClassVar[tuple[Option, ...]] = ()
+    dice_always: ClassVar[tuple[int, ...]] = ()  # the size of every throw, if it never varies
+    fallen_costs: ClassVar[bool] = False  # a fallen die is more than a throw to be made again
+
+    options: Mapping[str, str]
+    names: tuple[str, ...]
+    scores: tuple[int, ...]
+    seats: tuple[int, ...]  # who is playing now, clockwise
+    turn: int = 0
+    over: bool = False
+    winner: int | None = None
+    moves: int = 0
+    dice: tuple[int, ...] = ()  # the throw that led here, if a throw did
+    say: str = ""
+    events: tuple[Event, ...] = ()
+
+    @classmethod
+    def start(cls, players: Iterable[str], options: Mapping[str, str] | None = None) -> Self:
+        names = clean_names(players)
+        if len(names) < cls.fewest_players:
+            raise Refused(f"{cls.title} needs at least {count(cls.fewest_players, 'player')}.")
+        game = cls(
+            options=settle(cls.offered, options or {}, names),
+            names=names,
+            scores=(0,) * len(names),
+            seats=tuple(range(len(names))),
+        )
+        return game._call(f"{names[0]} starts.", "start")._set_up()
+
+    def play(self, move: Move) -> Self:
+        game = replace(self, say="", events=(), dice=move.dice, moves=self.moves + 1)
+        plain, detailed = game._plain_moves(), game._detailed_moves()
+        if move.word not in (THROW, *plain, *detailed):
+            known = listed(["a throw's dice", *sorted([*plain, *detailed, "undo"])], "or")
+            raise Refused(f"{quote(move.word)} is not a move in {self.title}. Give {known}.")
+        if self.over and move.word not in ("rematch", "rename"):
+            raise Refused("The game is over. Undo, or have a rematch.")
+        if move.word in (THROW, "fallen", "void") and not self.dice_wanted:
+            raise Refused(f"No throw counts yet. {self.prompt}")
+        if move.word == THROW:
+            if len(move.dice) not in self.dice_wanted:
+                wanted = count_dice(*self.dice_wanted)
+                raise Refused(f"This throw is of {wanted}, not {len(move.dice)}.")
+            return game._throw(move.dice)
+        if move.word in detailed:
+            return detailed[move.word](move.rest)
+        if move.rest:
+            raise Refused(f"Nothing follows {move.word}; leave out {quote(move.rest)}.")
+        return plain[move.word]()
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "game": self.name,
+            "players": self.players,
+            "turn": None if self.over else self.thrower,
+            "scores": {self.names[player]: self.scores[player] for player in self.seats},
+            "over": self.over,
+            "winner": None if self.winner is None else self.names[self.winner],
+            "say": self.say,
+            "prompt": "The game is over." if self.over else self.prompt,
+            "dice": list(self.dice),
+            "events": [event.kind for event in self.events],
+            "moves": self.moves,
+            "options": dict(self.options),
+            "panel": self.panel(),
+        }
+
+    # What each game supplies.
+
+    @property
+    @abstractmethod
+    def dice_wanted(self) -> tuple[int, ...]:
+        """How many dice a throw may have now. Empty while another move must come first."""
+
+    @abstractmethod
+    def panel(self) -> dict[str, object]:
+        """The game's own part of the state, ready for JSON."""
+
+    @abstractmethod
+    def _throw(self, dice: tuple[int, ...]) -> Self: ...
+
+    # What a game may change.
+
+    @property
+    def prompt(self) -> str:
+        """What the table is waiting for."""
+        return f"{self.thrower} to throw."
+
+    @property
+    def mid_turn(self) -> bool:
+        return False
+
+    @property
+    def rivals(self) -> tuple[int, ...]:
+        """The players who now throw one die each, in the order that their dice are given."""
+        return ()
+
+    def _set_up(self) -> Self:
+        return self
+
+    def _pass_dice(self) -> Self:
+        """Give the turn to the left, abandoning whatever is unfinished."""
+        return replace(self, turn=self.left_of(self.turn))
+
+    def _after_leaving(self, player: int) -> Self:
+        return self._pass_dice() if player == self.turn else self
+
+    def _best_score(self, scores: Iterable[int]) -> int:
+        return max(scores)
+
+    def _plain_moves(self) -> dict[str, Callable[[], Self]]:
+        return {"void": self._void, "skip": self._skip, "end": self._end, "rematch": self._rematch}
+
+    def _detailed_moves(self) -> dict[str, Callable[[str], Self]]:
+        """The moves whose word is followed by a number or names."""
+        return {
+            "fallen": self._fallen,
+            "join": self._join,
+            "leave": self._leave,
+            "rename": self._rename,
+        }
+
+    # Who sits where.
+
+    @property
+    def players(self) -> list[str]:
+        return [self.names[player] for player in self.seats]
+
+    @property
+    def thrower(self) -> str:
+        return self.names[self.turn]
+
+    def left_of(self, player: int) -> int:
+        return next((seat for seat in self.seats if seat > player), self.seats[0])
+
+    def right_of(self, player: int) -> int:
+        return next((seat for seat in reversed(self.seats) if seat < player), self.seats[-1])
+
+    def find(self, name: str) -> int:
+        player = self._seated(name)
+        if player is None:
+            who = f"{quote(name)} is not playing" if name else "Say who"
+            raise Refused(f"{who}. The players are {listed(self.players)}.")
+        return player
+
+    def _seated(self, name: str) -> int | None:
+        return next((seat for seat in self.seats if fold(self.names[seat]) == fold(name)), None)
+
+    def _player_and_rest(self, text: str, joiner: str) -> Iterator[tuple[int, str]]:
+        """Each way to read `text` as a player and something more: names may hold anything."""
+        for separator in (r"\s*,\s*", f" {joiner} ", " "):
+            for gap in re.finditer(separator, text, re.IGNORECASE):
+                player = self._seated(text[: gap.start()])
+                if player is not None:
+                    yield player, text[gap.end() :]
+
+    # Steps that games are built from.
+
+    def _call(self, words: str, kind: str | None = None, player: int | None = None) -> Self:
+        events = (*self.events, Event(kind, player)) if kind else self.events
+        return replace(self, say=f"{self.say} {words}".strip(), events=events)
+
+    def _score(self, player: int, points: int = 1) -> Self:
+        scores = list(self.scores)
+        scores[player] += points
+        return replace(self, scores=tuple(scores))
+
+    def _win_round(self, player: int) -> Self:
+        game = self._score(player)
+        if str(game.scores[player]) == self.options.get("first-to"):
+            return game._win_game(player)
+        return game
+
+    def _win_game(self, player: int) -> Self:
+        game = replace(self, over=True, winner=player)
+        return game._call(f"{self.names[player]} wins the game.", "win", player)
+
+    # The moves that all games take.
+
+    def _void(self) -> Self:
+        return self._call("No throw. Throw again.", "again")
+
+    def _fallen(self, name: str) -> Self:
+        if name and self.find(name) != self.turn:
+            raise Refused(f"It is {self.thrower} who is throwing.")
+        return self._call("A die fell. Throw again.", "again")
+
+    def _skip(self) -> Self:
+        return self._call(f"{self.thrower} is skipped.", "skip")._pass_dice()
+
+    def _end(self) -> Self:
+        best = self._best_score(self.scores[player] for player in self.seats)
+        leaders = [player for player in self.seats if self.scores[player] == best]
+        if len(leaders) == 1:
+            return self._win_game(leaders[0])
+        tied = listed(self.names[player] for player in leaders)
+        return replace(self, over=True)._call(f"Game over. {tied} tie.", "draw")
+
+    def _rematch(self) -> Self:
+        return self.start(self.players, self.options)
+
+    def _join(self, text: str) -> Self:
+        self._check_between_turns("join")
+        if len(self.seats) == MOST_PLAYERS:
+            raise Refused(f"A table seats at most {MOST_PLAYERS} players.")
+        name = clean_name(text, self.players)
+        known = [fold(other) for other in self.names]
+        if fold(name) in known:  # back from a break, to their own seat and score
+            game = replace(self, seats=tuple(sorted([*self.seats, known.index(fold(name))])))
+        else:
+            game = replace(
+                self,
+                names=(*self.names, name),
+                scores=(*self.scores, 0),
+                seats=(*self.seats, len(self.names)),
+            )
+        return game._call(f"{name} joins.", "seats")
+
+    def _leave(self, name: str) -> Self:
+        self._check_between_turns("leave")
+        player = self.find(name)
+        if len(self.seats) == self.fewest_players:
+            needed = count(self.fewest_players, "player")
+            raise Refused(f"{self.title} needs at least {needed}. End the game instead.")
+        game = replace(
+            self,
+            seats=tuple(seat for seat in self.seats if seat != player),
+            options=self._options_renaming(player, None),
+        )
+        return game._call(f"{self.names[player]} leaves.", "seats")._after_leaving(player)
+
+    def _rename(self, text: str) -> Self:
+        for player, new in self._player_and_rest(text, "to"):
+            name = clean_name(new, (self.names[seat] for seat in self.seats if seat != player))
+            names = (*self.names[:player], name, *self.names[player + 1 :])
+            game = replace(self, names=names, options=self._options_renaming(player, name))
+            return game._call(f"{self.names[player]} is now {name}.", "seats")
+        raise Refused(f"Give a player and the new name, as in: rename {self.players[0]}, Sam")
+
+    def _options_renaming(self, player: int, name: str | None) -> dict[str, str]:
+        """Keep an option that names this player valid for a rematch."""
+        options = dict(self.options)
+        for option in self.offered:
+            if isinstance(option, Player) and options.get(option.key) == self.names[player]:
+                del options[option.key]
+                if name:
+                    options[option.key] = name
+        return options
+
+    def _check_between_turns(self, word: str) -> None:
+        if self.mid_turn:
+            raise Refused(f"Players {word} between turns. Finish or skip {self.thrower}'s first.")

@@ -1,0 +1,137 @@
+"""A game with its history, which is what undo and corrections work on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rules.game import Game
+from rules.moves import THROW, Move, Refused, fold, parse, parse_dice, parse_number
+from rules.words import count
+
+# Keeping every state would grow without end, and keeping none would make undo slow.
+CHECKPOINT_EVERY = 32
+
+
+class Conflict(Refused):
+    """A correction would make a later move illegal."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A move that was judged legal, and has yet to be committed."""
+
+    move: Move
+    game: Game  # the game as the move leaves it
+    position: int  # where in the history it takes effect
+    tail: tuple[Move, ...]  # the history from there on
+    checkpoints: tuple[Game, ...]  # those that fall within the tail
+
+
+@dataclass(frozen=True)
+class Played:
+    position: int
+    player: str
+    move: Move
+    game: Game  # the game as the move left it
+
+
+class Match:
+    """One game and its rematches. Its state is always the replay of the moves that stand."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self._moves: list[Move] = []
+        self._checkpoints = [game]
+        # For each thing that can be undone: None for a move, or what a correction replaced.
+        self._undoable: list[tuple[int, tuple[Move, ...]] | None] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undoable)
+
+    def play(self, text: str) -> Game:
+        self.commit(self.prepare(text))
+        return self.game
+
+    def prepare(self, text: str) -> Step:
+        """Judge a move and change nothing, so that it can be saved before it counts."""
+        move = parse(text)
+        if move.word == "undo":
+            return self._undo(move)
+        if move.word == "correct":
+            return self._correct(move)
+        game, end = self.game.play(move), len(self._moves)
+        return Step(move, game, end, (move,), () if (end + 1) % CHECKPOINT_EVERY else (game,))
+
+    def commit(self, step: Step) -> None:
+        if step.move.word == "undo":
+            self._undoable.pop()
+        elif step.move.word == "correct":
+            self._undoable.append((step.position, tuple(self._moves[step.position :])))
+        else:
+            self._undoable.append(None)
+        self._moves[step.position :] = step.tail
+        self._checkpoints[step.position // CHECKPOINT_EVERY + 1 :] = step.checkpoints
+        self.game = step.game
+
+    def played(self, first: int, last: int) -> Iterator[Played]:
+        """The moves of the current game that are numbered from `first` to `last`."""
+        start = self._position(max(first, 1))
+        game = self._game_before(start)
+        for position in range(start, min(self._position(last) + 1, len(self._moves))):
+            move = self._moves[position]
+            player, game = game.thrower, game.play(move)
+            yield Played(position, player, move, game)
+
+    def _position(self, number: int) -> int:
+        """Moves are numbered from 1 in each game, but the history runs on through rematches."""
+        return len(self._moves) - self.game.moves + number - 1
+
+    def _game_before(self, position: int) -> Game:
+        game = self._checkpoints[position // CHECKPOINT_EVERY]
+        for move in self._moves[position - position % CHECKPOINT_EVERY : position]:
+            game = game.play(move)
+        return game
+
+    def _undo(self, move: Move) -> Step:
+        if move.rest:
+            raise Refused("Undo takes back one move at a time. Nothing follows the word.")
+        if not self._undoable:
+            raise Refused("There is nothing to undo.")
+        position, tail = self._undoable[-1] or (len(self._moves) - 1, ())
+        return self._rewrite(move, position, tail)
+
+    def _correct(self, move: Move) -> Step:
+        words = move.rest.split()
+        anyway = bool(words) and fold(words[-1]) == "anyway"
+        if len(words) < 2 + anyway:
+            raise Refused("Give the move's number and the right dice, as in: correct 5 3 4")
+        if not self.game.moves:
+            raise Refused("There is no throw to correct yet.")
+        number = parse_number(words[0].rstrip(":,"), "The move to correct", 1, self.game.moves)
+        position = self._position(number)
+        if self._moves[position].word != THROW:
+            raise Refused(f"Move {number} was not a throw: it was {self._moves[position]}.")
+        throw = Move(THROW, parse_dice(" ".join(words[1 : len(words) - anyway])))
+        self._game_before(position).play(throw)  # the wrong number of dice is no conflict
+        return self._rewrite(move, position, (throw, *self._moves[position + 1 :]), anyway)
+
+    def _rewrite(
+        self, move: Move, position: int, tail: Sequence[Move], drop_illegal: bool = False
+    ) -> Step:
+        step = Step(move, self._game_before(position), position, tuple(tail), ())
+        game, checkpoints = step.game, []
+        for done, later in enumerate(tail):
+            try:
+                game = game.play(later)
+            except Refused as why:
+                if drop_illegal:
+                    step = replace(step, tail=step.tail[:done])
+                    break
+                lost = count(len(tail) - done, "move")
+                raise Conflict(
+                    f"That would make move {game.moves + 1} ({later}) illegal. {why} "
+                    f"Correcting it anyway drops {lost}, from that one on."
+                ) from None
+            if (position + done + 1) % CHECKPOINT_EVERY == 0:
+                checkpoints.append(game)
+        return replace(step, game=game, checkpoints=tuple(checkpoints))
