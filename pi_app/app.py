@@ -1,0 +1,58 @@
+"""Puts the parts together: camera, table, pins and server."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from pi_app.album import Album
+from pi_app.announcer import Announcer
+from pi_app.button import TableButton
+from pi_app.journal import Journal
+from pi_app.lookout import Lookout
+from pi_app.pins import Pins
+from pi_app.table import Table
+from pi_app.web.feed import STATE, Feed
+from pi_app.web.routes import create_app
+from pi_app.web.server import Server
+from vision.cameras import Camera
+from vision.watcher import Watcher
+
+
+@dataclass(frozen=True)
+class App:
+    table: Table
+    lookout: Lookout  # not yet started, so that a game can begin before the first frame
+    url: str
+
+
+def open_table(folder: Path) -> Table:
+    journal = Journal(folder)  # first: it claims the folder
+    return Table(journal, Album(folder))
+
+
+@contextmanager
+def running(
+    table: Table,
+    camera: Camera,
+    watcher: Watcher,
+    pins: Pins,
+    host: str = "127.0.0.1",
+    port: int = 0,
+) -> Iterator[App]:
+    """Serve a table until the block ends, which also closes the camera and the pins."""
+    with ExitStack() as parts:
+        parts.callback(pins.close)
+        lookout = parts.enter_context(closing(Lookout(camera, watcher, table)))
+        feed = Feed()
+        pins.on_change = lambda: feed.publish("pins", pins.report())
+        pins.on_change()
+        table.listen(lambda news: feed.publish(STATE, news.state))
+        table.listen(parts.enter_context(closing(Announcer(pins))).hear)
+        button = TableButton(pins.button, table)
+        parts.callback(button.close)
+        server = Server(create_app(table, lookout, pins, feed, host), host, port)
+        server.open()
+        parts.callback(server.close)
+        parts.callback(feed.close)  # before the server, whose threads the streams hold
+        yield App(table, lookout, server.url)

@@ -1,0 +1,85 @@
+"""Reads and checks what clients send. Anything amiss is a 400 that names it."""
+
+import json
+from typing import Any, NoReturn
+
+from flask import abort, request
+
+from vision.events import Outline
+
+MOST_BYTES = 16 * 1024
+LONGEST_ID = 100
+MOST_CORNERS = 12
+SMALLEST_TRAY = 0.01  # of the picture's area
+
+
+def read() -> dict[str, Any]:
+    content = request.get_data()
+    if len(content) > MOST_BYTES:
+        abort(413)
+    try:
+        body = json.loads(content)
+    except (ValueError, RecursionError):
+        _refuse("The body is not valid JSON.")
+    if not isinstance(body, dict):
+        _refuse("The body must be a JSON object.")
+    return body
+
+
+def text(body: dict[str, Any], key: str) -> str:
+    value = body.get(key)
+    if not isinstance(value, str):
+        _refuse(f'"{key}" must be given, as a string.')
+    return value
+
+
+def identifier(body: dict[str, Any], key: str) -> str | None:
+    value = body.get(key)
+    if value is None:
+        return None
+    if type(value) not in (str, int) or not 0 < len(str(value)) <= LONGEST_ID:
+        _refuse(f'"{key}" must be a whole number, or a string of 1 to {LONGEST_ID} characters.')
+    return str(value).encode(errors="backslashreplace").decode()
+
+
+def players(body: dict[str, Any]) -> list[str]:
+    names = body.get("players")
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        _refuse('"players" must be a list of names.')
+    return names
+
+
+def options(body: dict[str, Any]) -> dict[str, str]:
+    given = {} if body.get("options") is None else body["options"]
+    if not isinstance(given, dict) or any(type(each) not in (str, int) for each in given.values()):
+        _refuse('"options" must be an object whose values are strings or whole numbers.')
+    return {key: str(value) for key, value in given.items()}
+
+
+def outline(body: dict[str, Any]) -> Outline | None:
+    corners = body.get("outline", "absent")
+    if corners is None:
+        return None
+    if not (
+        isinstance(corners, list)
+        and 3 <= len(corners) <= MOST_CORNERS
+        and all(map(_is_corner, corners))
+    ):
+        _refuse(f'"outline" must be null, or 3 to {MOST_CORNERS} [x, y] corners from 0 to 1.')
+    points = tuple((float(x), float(y)) for x, y in corners)
+    sides = zip(points, points[1:] + points[:1], strict=True)
+    if abs(sum(x1 * y2 - x2 * y1 for (x1, y1), (x2, y2) in sides)) / 2 < SMALLEST_TRAY:
+        _refuse("That outline encloses almost nothing. Mark the corners in order, round the tray.")
+    return points
+
+
+def _is_corner(corner: object) -> bool:
+    return (
+        isinstance(corner, list)
+        and len(corner) == 2
+        and all(type(part) in (int, float) and 0 <= part <= 1 for part in corner)
+    )
+
+
+def _refuse(why: str) -> NoReturn:
+    abort(400, why)

@@ -1,0 +1,45 @@
+"""Keeps other web sites from driving the table through a player's browser."""
+
+import ipaddress
+import socket
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, request
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' blob:; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def guard(app: Flask, listening_on: str) -> None:
+    machine = socket.gethostname().lower()
+    short = machine.partition(".")[0]
+    names = {"localhost", listening_on.lower(), machine, short, f"{short}.local"}
+
+    @app.before_request
+    def refuse_other_sites() -> None:
+        host = request.headers.get("Host", "").lower()
+        if host and not _is_ours(host, names):
+            abort(403, "That is not this machine's name. Open the page by its IP address.")
+        origin = request.headers.get("Origin")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            abort(403, "Requests from other sites are refused.")
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+
+def _is_ours(host: str, names: set[str]) -> bool:
+    """Any address will do: only a name can be pointed at us by someone else's DNS."""
+    try:
+        name = (urlsplit(f"//{host}").hostname or "").removesuffix(".")
+        return "@" not in host and (name in names or bool(ipaddress.ip_address(name)))
+    except ValueError:
+        return False
