@@ -27,15 +27,19 @@ class TableButton:
             return
         state = self._table.state
         question = state["question"]
-        if question is None:
-            self._move("rematch" if state["over"] else "stand")
+        if question is None and state["over"]:
+            self._move("rematch")
+        elif question is None:
+            self._move("stand", refusal="A press does nothing just now. Hold the button to undo.")
         elif question["guess"]:
             self._move(question["guess"], question["id"])
         else:
             self._table.remark("The camera has no guess here. Answer on the page.")
 
-    def _move(self, move: str, question: str | None = None) -> None:
+    def _move(self, move: str, question: str | None = None, refusal: str | None = None) -> None:
         try:
             self._table.move(move, source="button", question=question)
-        except (Refused, JournalError) as why:
+        except Refused as why:
+            self._table.remark(refusal or str(why))
+        except JournalError as why:
             self._table.remark(str(why))

@@ -113,14 +113,14 @@ class Journal:
         )
 
     def mark_undone(self) -> Any:
-        """Mark the last move that stands, and return what the camera saw of it."""
+        """Mark the last move that stands, and return what the camera saw of it, as JSON."""
         move, seen = self._db.execute(
             f"SELECT id, seen FROM moves INDEXED BY standing WHERE {STANDING}"
             " ORDER BY id DESC LIMIT 1",
             (self._match(),),
         ).fetchone()
         self._db.execute("UPDATE moves SET undone = 1 WHERE id = ?", (move,))
-        return seen and json.loads(seen)
+        return seen
 
     def add_request(self, request: str) -> None:
         self._db.execute("INSERT OR IGNORE INTO requests VALUES (?)", (request,))
@@ -145,7 +145,7 @@ class Journal:
             self._match(),
             position,
         )
-        return row and row[0] and json.loads(row[0])
+        return row and row[0]
 
     def has_request(self, request: str) -> bool:
         return self._one("SELECT 1 FROM requests WHERE id = ?", request) is not None
@@ -175,26 +175,33 @@ class Journal:
 
     def _inspect(self) -> str | None:
         """What is wrong with the file, if anything. Read-only, so a damaged one stays as it is."""
+        # A kill while the file was first being made leaves a rollback, which needs writing.
+        mode = "rw" if Path(f"{self.path}-journal").exists() else "ro"
+        address = f"{self.path.resolve().as_uri()}?mode={mode}"
         try:
-            with closing(
-                sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=ro", uri=True)
-            ) as db:
+            with closing(sqlite3.connect(address, uri=True)) as db:
                 (application,) = db.execute("PRAGMA application_id").fetchone()
                 (version,) = db.execute("PRAGMA user_version").fetchone()
-                (tables,) = db.execute("SELECT count(*) FROM sqlite_master").fetchone()
-                (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+                (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+                layout = _layout(db)
+        except UnicodeError:
+            return "it cannot be read"
         except sqlite3.DatabaseError as error:
-            if _is_damage(error):
+            if _is_damage(error) or _code(error) in (0, sqlite3.SQLITE_ERROR):  # not the disk's
                 return str(error)
             raise
-        if tables and application != APPLICATION_ID:
+        if layout and application != APPLICATION_ID:
             return "it is not a dicewatch journal"
         if version > FORMAT:
             raise JournalError(
                 f"{self.path} was written by a newer dicewatch (format {version}). "
                 "Upgrade, or choose another --data-dir."
             )
-        return None if verdict == "ok" else "it failed SQLite's check"
+        with closing(sqlite3.connect(":memory:")) as sound:
+            sound.executescript(SCHEMA if version else "")
+            if verdict != "ok" or layout != _layout(sound):
+                return "it failed SQLite's checks"
+        return None
 
     def _move_aside(self, damage: str) -> None:
         stamp = time.time_ns() // 1000
@@ -211,6 +218,7 @@ class Journal:
 
     def _connect(self) -> None:
         self._db = sqlite3.connect(self.path, check_same_thread=False)
+        self._db.text_factory = lambda text: text.decode(errors="replace")
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")  # NORMAL can lose moves in a power cut
         self._db.execute("PRAGMA cache_size = -256")  # KiB; play only touches the newest pages
@@ -249,6 +257,11 @@ def _claim(folder: Path) -> FileLock:
             f"Cannot use {folder} as the data folder: {error.strerror}. Choose another --data-dir."
         ) from None
     return lock
+
+
+def _layout(db: sqlite3.Connection) -> list[tuple[str, str]]:
+    columns = "SELECT m.name, c.name FROM sqlite_master m LEFT JOIN pragma_table_info(m.name) c"
+    return sorted(db.execute(f"{columns} WHERE m.name NOT LIKE 'sqlite%'"), key=str)
 
 
 def _code(error: sqlite3.Error) -> int:

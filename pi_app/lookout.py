@@ -61,9 +61,11 @@ class Lookout:
     def _run(self) -> None:
         try:
             for frame in self._camera.frames():
-                if self._stopping:
-                    return
                 self._look(frame)
+            if self._stopping:
+                return
+            for event in self._watcher.finish():
+                self._table.see(event)
             problem = f"{self._camera.name} has ended."
         except CameraError as error:
             problem = str(error)

@@ -51,6 +51,7 @@ def question_json(seen: Sighting, game: Game) -> dict[str, object]:
     return {
         "id": seen.id,
         "text": " ".join(map(sentence, seen.doubts)),
+        "prompt": game.prompt,
         "picture": seen.picture_url,
         "size": seen.size,
         "dice": dice,

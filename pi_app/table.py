@@ -1,5 +1,6 @@
 """The table: the one place where the game changes, whoever or whatever makes the move."""
 
+import json
 import logging
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -299,10 +300,10 @@ class Table:
             backlog = replace(backlog, first_half=None)
         with self._journal.saving():
             if word == "undo":
-                withdrawn = self._journal.mark_undone()
+                withdrawn = _sighting(self._journal.mark_undone())
             self._journal.add_move(
                 str(step.move),
-                player=match.game.thrower,
+                player=match.game.maker_of(step.move),
                 say="" if word in ("undo", "correct") else step.game.say,
                 source=source,
                 position=None if word == "undo" else step.position,
@@ -318,7 +319,7 @@ class Table:
         else:
             self._tell(None, *step.game.events)
         if withdrawn:
-            self._album.withdraw_label(Sighting.from_json(withdrawn))
+            self._album.withdraw_label(withdrawn)
 
     def _keep(self, backlog: Backlog, request: str | None = None) -> None:
         with self._journal.saving():
@@ -334,8 +335,7 @@ class Table:
         self._album.label(seen, str(answer), answer.dice)
 
     def _seen_at(self, position: int) -> Sighting | None:
-        saved = self._journal.seen_at(position)
-        return Sighting.from_json(saved) if saved else None
+        return _sighting(self._journal.seen_at(position))
 
     def _tell(self, notice: str | None, *events: Event) -> None:
         self._notice = notice
@@ -368,6 +368,13 @@ class Table:
         if self._backlog.throws or not game.dice_wanted:
             return game.dice_always
         return questions.dice_accepted(game)
+
+
+def _sighting(saved: str | None) -> Sighting | None:
+    try:
+        return Sighting.from_json(json.loads(saved)) if saved else None
+    except (ValueError, KeyError, TypeError):
+        return None  # a spoilt record costs a move its picture, and no more
 
 
 def _practice(seen: Sighting) -> str | None:

@@ -129,6 +129,10 @@ class Game(ABC):
         """The players who now throw one die each, in the order that their dice are given."""
         return ()
 
+    def maker_of(self, move: Move) -> str:
+        """Whose turn a legal move belongs to."""
+        return self.thrower
+
     def _set_up(self) -> Self:
         return self
 

@@ -79,7 +79,7 @@ class Match:
         game = self._game_before(start)
         for position in range(start, min(self._position(last) + 1, len(self._moves))):
             move = self._moves[position]
-            player, game = game.thrower, game.play(move)
+            player, game = game.maker_of(move), game.play(move)
             yield Played(position, player, move, game)
 
     def _position(self, number: int) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from rules.game import Game
-from rules.moves import Refused, parse_number
+from rules.moves import Move, Refused, parse_number
 from rules.options import FIRST_TO, Choice, Number
 from rules.words import count, count_dice, listed, spell
 
@@ -87,6 +87,13 @@ class ShipCaptainCrew(Game):
             "may_ante": not (self.over or self.staked),
         }
 
+    def maker_of(self, move: Move) -> str:
+        return self._stand().thrower if self._picked_up(move.dice) else self.thrower
+
+    def _picked_up(self, dice: tuple[int, ...]) -> bool:
+        """Five dice after a cargo: its player stood, and the next has thrown."""
+        return bool(self.cargo) and len(dice) == DICE
+
     def _tokens_of(self, player: int) -> int:
         return self.tokens.get(player, 0) - (self.ante if player in self.staked else 0)
 
@@ -111,7 +118,7 @@ class ShipCaptainCrew(Game):
         return self._call(f"{self.thrower} stands on {spell(self.cargo)}.", "stand")._finish_turn()
 
     def _throw(self, dice: tuple[int, ...]) -> Self:
-        if self.cargo and len(dice) == DICE:  # the next player has picked the dice up
+        if self._picked_up(dice):
             game = self._stand()
             return game if game.over else game._throw(dice)
         held, others = self.held, list(dice)

@@ -24,14 +24,19 @@ option_flag = click.option(
 def game_from_flags(name: str, players: str, options: Sequence[str]) -> Game:
     given = {}
     for option in options:
-        key, equals, value = option.partition("=")
+        key, equals, value = _as_typed(option).partition("=")
         if not equals:
             raise WrongUsage(f"Write --option as KEY=VALUE, not {quote(option)}.")
         given[key] = value
     try:
-        return catalogue.start(name, re.split("[,\N{FULLWIDTH COMMA}]", players), given)
+        return catalogue.start(name, re.split("[,\N{FULLWIDTH COMMA}]", _as_typed(players)), given)
     except Refused as why:
         raise WrongUsage(str(why)) from None
+
+
+def _as_typed(argument: str) -> str:
+    """In a locale that knows only ASCII, as services often have, UTF-8 arrives undecoded."""
+    return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
 
 
 class WrongUsage(click.ClickException):

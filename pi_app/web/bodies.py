@@ -8,9 +8,20 @@ from flask import abort, request
 from vision.events import Outline
 
 MOST_BYTES = 16 * 1024
+MOST_DISCARDED = 32 * 1024 * 1024
 LONGEST_ID = 100
 MOST_CORNERS = 12
 SMALLEST_TRAY = 0.01  # of the picture's area
+
+
+def refuse_if_too_long() -> None:
+    """For every route: cheroot would otherwise read an unwanted body into memory, whole."""
+    length = request.content_length or 0
+    if length > MOST_BYTES:
+        # A client that is cut off while sending never gets to read the refusal.
+        for _ in range(min(length, MOST_DISCARDED) // MOST_BYTES + 1):
+            request.environ["wsgi.input"].read(MOST_BYTES)
+        abort(413)
 
 
 def read() -> dict[str, Any]:

@@ -30,6 +30,7 @@ def create_app(table: Table, lookout: Lookout, pins: Pins, feed: Feed, host: str
     app.config["MAX_CONTENT_LENGTH"] = bodies.MOST_BYTES + 1
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.register_error_handler(Exception, _refusal)
+    app.before_request(bodies.refuse_if_too_long)
     guard(app, host)
 
     @app.get("/")

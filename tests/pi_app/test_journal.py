@@ -96,6 +96,7 @@ def test_a_damaged_file_is_kept_as_it_is(table, reopen, tmp_path, damage):
         "UPDATE moves SET move = '9 9'",
         "UPDATE matches SET players = '{'",
         "PRAGMA application_id=1",
+        "ALTER TABLE moves DROP COLUMN say",
     ],
 )
 def test_a_journal_that_makes_no_sense_is_kept_too(table, reopen, tmp_path, statement):
@@ -104,6 +105,15 @@ def test_a_journal_that_makes_no_sense_is_kept_too(table, reopen, tmp_path, stat
     edit(tmp_path, statement)
     assert "damaged" in reopen().state["notice"]
     assert len(list(tmp_path.glob("journal-damaged-*.sqlite3"))) == 1
+
+
+def test_a_spoilt_sighting_costs_only_its_picture(table, reopen, tmp_path):
+    table.see(thrown(3, 4))
+    table.close()
+    edit(tmp_path, "UPDATE moves SET seen = CAST(x'7bff' AS TEXT)")
+    table = reopen()
+    assert [(move["move"], move["picture"]) for move in table.moves(5)] == [("3 4", None)]
+    assert table.move("undo")["moves"] == 0
 
 
 def test_a_newer_format_is_left_alone(table, tmp_path):

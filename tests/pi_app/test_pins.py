@@ -135,7 +135,7 @@ def test_a_press_accepts_the_guess_then_stands_then_rematches(table, board, wire
     wire()
     table.start("ship-captain-crew", ["Ann", "Bob"])
     press(board)
-    assert "no cargo" in table.state["notice"]
+    assert "does nothing" in table.state["notice"]
     table.see(thrown(6, 5, 4, 3, 3, doubt="blur"))
     press(board)
     assert table.state["panel"]["cargo"] == 6

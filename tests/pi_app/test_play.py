@@ -30,7 +30,9 @@ def test_one_line_of_json_a_move(play):
 
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\r")])
-def test_moves_as_editors_save_them(play, encoding, newline):
+def test_moves_as_editors_save_them_in_a_bare_locale(play, monkeypatch, encoding, newline):
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setenv("PYTHONUTF8", "0")
     typed = newline.join(["1 1", "pick Zoë, Cy", "6 1"]).encode(encoding)
     done = play(typed, "three-man", "--players", "Ann, Zoë, Cy", "--option", "unit=points")
     assert b"Cy takes five points." in done.stdout

@@ -208,6 +208,14 @@ def test_moves_from_many_threads_all_count_and_repeats_do_not(table):
     assert table.state["scores"] == {"Ann": 20}
 
 
+def test_five_dice_after_a_cargo_are_the_next_players_move(table):
+    table.start("ship-captain-crew", THREE)
+    table.see(thrown(6, 5, 4, 1, 1))
+    table.see(thrown(1, 1, 1, 1, 1))
+    assert [move["player"] for move in table.moves(2)] == ["Bob", "Ann"]
+    assert [player for _, _, _, player, *_ in table.history()] == ["Ann", "Bob"]
+
+
 def test_moves_are_listed_in_pages(table):
     for total in range(70):
         table.move(f"1 {total % 6 + 1}")

@@ -92,6 +92,7 @@ def test_a_refused_move_does_not_use_up_its_id(client):
         ("/api/move", b"[" * 10_000, 400, "not valid JSON"),
         ("/api/move", b"[]", 400, "JSON object"),
         ("/api/move", b" " * 20_000, 413, "at most 16384"),
+        ("/nowhere", b" " * 10_000_000, 413, "at most 16384"),
         ("/api/move", iter([b'{"move": "3 4"}', b" " * 20_000]), 413, "at most 16384"),
         ("/api/move", None, 405, "not allowed"),
         ("/api/game", {"game": "chess", "players": ["Ann"]}, 400, "no game"),

@@ -11,6 +11,7 @@ let skipped = 0; // how many of the latest moves the player has paged past
 let lookups = 0;
 
 export async function showMoves(state) {
+  if ((state.moves ?? 0) < newest) $("correction").close(); // its number may now be another move's
   if ((state.moves ?? 0) !== newest) skipped = 0;
   newest = state.moves ?? 0;
   $("history").hidden = !newest;

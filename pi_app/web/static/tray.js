@@ -13,7 +13,7 @@ export function showTray({ camera, tray, panel, first_half: firstHalf }) {
   ended = Boolean(camera?.problem);
   setText($("problem"), ended && `${camera.problem} Moves can still be typed, under More.`);
   setText($("advice"), camera?.advice);
-  setText($("camera-name"), !camera?.demo && camera?.name);
+  setText($("camera-name"), camera?.name);
   $("demo").hidden = $("throw").hidden = !camera?.demo;
   document.body.classList.toggle("demo", Boolean(camera?.demo));
 
