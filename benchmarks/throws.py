@@ -1,0 +1,52 @@
+"""Simulated throws, stray dice and pick-ups, through the real reader and watcher.
+
+Run as `python -m benchmarks.throws`. Everything here is rendered, not filmed.
+"""
+
+from collections import Counter
+from functools import partial
+from statistics import median
+
+import click
+import cv2
+from rich.console import Console
+from rich.progress import track
+
+from training.simulation import trials
+from vision.reader import Reader
+
+TRIALS = {
+    "throws": (trials.throws, 1000),
+    "throws-uncounted": (partial(trials.throws, hint=False), 200),
+    "strays": (trials.strays, 200),
+    "pick-ups": (trials.pick_ups, 200),
+}
+FINE = ("right", "noticed", "quiet")
+PER_SET_UP = 5
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(TRIALS)))
+@click.option("--count", type=int, help="Trials of each name, in place of the usual number.")
+@click.option("--seed", default=1000, show_default=True, help="The first set-up's seed.")
+def main(names: tuple[str, ...], count: int | None, seed: int) -> None:
+    """Run the named trials, or all of them, with new dice and a new surface every five."""
+    cv2.setNumThreads(1)
+    reader = Reader()
+    for name in names or TRIALS:
+        run, usual = TRIALS[name]
+        results = []
+        seeds = range(seed, seed + (count or usual) // PER_SET_UP)
+        for set_up in track(seeds, name, console=Console(stderr=True), transient=True):
+            for number, trial in enumerate(run(reader, set_up, PER_SET_UP)):
+                results.append(trial)
+                if trial.outcome not in FINE:
+                    click.echo(f"  set-up {set_up}.{number}: {trial.outcome}: {trial.note}")
+        outcomes = Counter(trial.outcome for trial in results).most_common()
+        click.echo(f"{len(results)} {name}: " + ", ".join(f"{n} {what}" for what, n in outcomes))
+        if delays := [trial.delay for trial in results if trial.delay is not None]:
+            click.echo(f"  median from rest to call: {median(delays):.2f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Renders training data, fits the two networks, and simulates throws. Not in the wheel."""

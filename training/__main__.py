@@ -1,0 +1,53 @@
+"""Rebuilds both networks from nothing: `python -m training`."""
+
+import multiprocessing
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import click
+from rich.progress import track
+
+from training import pictures
+from training.recipe import ROUNDS, Job
+from vision.network import WEIGHTS
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+        for task in track([pool.submit(task) for task in tasks], title):
+            task.result()
+
+
+@click.command()
+@click.option("--seed", default=0, show_default=True)
+@click.option("--work", type=FOLDER, default="build/training", show_default=True, help="Where scenes and checkpoints are kept. A run that was stopped goes on from them.")
+@click.option("--data", type=FOLDER, default="../shared", envvar="DICEWATCH_DATA", show_default=True, help="The folder that holds photos/train.")
+@click.option("--weights", type=FOLDER, default=WEIGHTS, help="Where the ONNX files go [default: vision/weights].")
+@click.option("--scale", default=1.0, type=click.FloatRange(0.001), help="Multiplies the scenes and steps; 0.01 is a quick trial.")
+def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None:
+    """Render the training scenes, fit the detector and the crop reader, and export them."""
+    photos = data / "photos" / "train"
+    if not photos.is_dir():
+        raise click.ClickException(f"There is no {photos}. Name the data folder with --data.")
+    for folder in (work, weights):
+        folder.mkdir(parents=True, exist_ok=True)
+    work, workers = work.resolve(), os.cpu_count() or 1
+    pictures.fetch(work)
+    for number in range(len(ROUNDS)):
+        job = Job(work, photos, weights, seed, number, scale)
+        title = f"Round {number + 1} of {len(ROUNDS)}"
+        if number:
+            _run(f"{title}: mining", [job.mine_photos], 1)
+        renders: list[Callable[[], None]] = [job.mine_phantoms] if number else []
+        renders += [partial(job.render, shard) for shard in range(job.plan.shards)]
+        _run(f"{title}: rendering", renders, workers)
+        _run(f"{title}: fitting", [job.fit_detector, job.fit_reader], workers)
+
+
+if __name__ == "__main__":
+    main()

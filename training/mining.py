@@ -1,0 +1,78 @@
+"""Uses the last round's reader to find harder lessons: real dice, and its own false finds."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from training import pictures
+from training.render.bodies import Array, Random
+from training.render.scenes import LABEL, SIDE, UNKNOWN, Props, Scene, scene
+from vision.faces import KINDS, NO_DIE, NUMERAL
+from vision.reader import Reader
+from vision.scaling import cut, shrink
+
+NO_HAND = np.zeros((SIDE, SIDE), np.uint8)
+NOT_A_DIE = (NO_DIE, UNKNOWN, UNKNOWN, UNKNOWN)
+
+
+def boxed(reader: Reader, photo: Array, dice: list[dict[str, Any]]) -> Array | None:
+    """Join a photo's listed values to the reader's boxes, if they agree well enough."""
+    verdicts = reader.verdicts(photo)
+    verdicts.sort(key=lambda verdict: -verdict.presence * verdict.spot.heat)
+    found, spare = verdicts[: len(dice)], verdicts[len(dice) :]
+    if len(found) < len(dice) or found[-1].presence < 0.8 or found[-1].spot.heat < 0.55:
+        return None
+    if spare and spare[0].presence * spare[0].spot.heat > found[-1].spot.heat - 0.1:
+        return None
+    if len(dice) == 1 and (dice[0]["kind"] != "d6" or found[0].faces.argmax() == NUMERAL):
+        kind = KINDS.index(dice[0]["kind"].replace("d100", "d10"))
+        return np.array([(found[0].spot.box, NUMERAL, kind, 0, 0)], LABEL)
+    values = [die["value"] for die in dice]
+    if None in values:
+        return None
+    chances = np.array([verdict.faces[values] for verdict in found])
+    rows, columns = linear_sum_assignment(-np.log(chances + 1e-6))
+    if (chances[rows, columns] < 0.5).sum() > len(dice) // 4:
+        return None
+    d6 = KINDS.index("d6")
+    labels = [(v.spot.box, values[c], d6, 0, 0) for v, c in zip(found, columns, strict=True)]
+    return np.array(labels, LABEL)
+
+
+def _tile(photo: Array, labels: Array, centre: Array, width: float) -> Scene:
+    labels = labels.copy()
+    labels["box"] = (labels["box"] - np.tile(centre, 2)) * SIDE / width + SIDE / 2
+    inside = (labels["box"][:, :2] < SIDE - 8).all(axis=1) & (labels["box"][:, 2:] > 8).all(axis=1)
+    labels["face"][((labels["box"] < 0) | (labels["box"] > SIDE)).any(axis=1)] = UNKNOWN
+    picture = shrink(cut(photo, centre[0], centre[1], width, width), SIDE, SIDE)
+    return Scene(picture, labels[inside], NO_HAND, steep=True)
+
+
+def real_scenes(rng: Random, reader: Reader, folder: Path) -> Iterator[Scene]:
+    """Tiles of the training photos: around their dice, and of the bare table beside them."""
+    for photo, label in pictures.labelled(folder):
+        labels = boxed(reader, photo, label["dice"]) if label["dice"] else None
+        if labels is None:
+            continue
+        size = float(np.median(labels["box"][:, 2:] - labels["box"][:, :2]))
+        for box in labels["box"].repeat(1 if labels["face"][0] == NUMERAL else 2, axis=0):
+            centre = (box[:2] + box[2:]) / 2 + rng.normal(0, 0.4 * size, 2)
+            yield _tile(photo, labels, centre, size * SIDE / rng.uniform(45, 90))
+        for _ in range(0 if max(photo.shape) < 600 else 6):
+            width = min(photo.shape[:2]) * rng.uniform(0.25, 0.5)
+            centre = rng.uniform(width / 2, np.array(photo.shape[1::-1]) - width / 2)
+            if not len(_tile(photo, labels, centre, width + size).labels):
+                yield _tile(photo, labels[:0], centre, width)
+
+
+def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[Scene]:
+    """Scenes without dice in which the detector finds some."""
+    for _ in range(tries):
+        empty = scene(rng, props, with_dice=False)
+        spots, _ = reader.detector.search(empty.picture, zoom=rng.uniform(0.35, 0.8))
+        if spots:
+            empty.labels = np.array([(spot.box, *NOT_A_DIE) for spot in spots[:6]], LABEL)
+            yield empty

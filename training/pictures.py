@@ -1,0 +1,78 @@
+"""The openly licensed pictures that training uses. docs/training.md credits them."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import skimage.data
+from PIL import Image, ImageDraw, ImageFont
+
+from training.render.bodies import Array
+
+# Public-domain and CC0 pictures that ship inside scikit-image.
+SAMPLES = ("brick", "grass", "gravel", "coffee", "coins", "chelsea", "text", "rocket", "camera")
+PACKAGES = ("opencv-doc", "fonts-noto-color-emoji")
+THINGS = (*range(0x1F300, 0x1F3B2), *range(0x1F3B3, 0x1F3FB), *range(0x1F4A0, 0x1F53E))  # no 🎲
+THINGS += (*range(0x1F680, 0x1F6C6), *range(0x1F950, 0x1F9AF), *range(0x1F9E0, 0x1FA00))
+HANDS = "👆👇👈👉👊👋👌👍👎✊✋✌🖐🖖🤌🤏🤘🤙🤚🤛🤜🤞🤟🫱🫲🫳🫴"
+
+
+def fetch(work: Path) -> None:
+    """Unpack two Debian packages for their pictures. Nothing is installed."""
+    for package in PACKAGES:
+        if not (work / package).exists():
+            subprocess.run(["apt-get", "download", package], cwd=work, check=True)
+            archive = next(work.glob(f"{package}_*.deb"))
+            subprocess.run(["dpkg", "--extract", archive, work / package], check=True)
+
+
+def labelled(folder: Path, wanted: str = "") -> Iterator[tuple[Array, dict[str, Any]]]:
+    """The training photos whose note has a word in it."""
+    for labels in sorted(folder.glob("*/labels.jsonl")):
+        for label in map(json.loads, labels.read_text().splitlines()):
+            if not wanted or (not label["dice"] and wanted in label.get("note", "")):
+                yield cv2.imread(str(labels.parent / label["file"])), label
+
+
+def backdrops(folder: Path, work: Path) -> list[Array]:
+    """Photographs with no dice in them."""
+    samples = [getattr(skimage.data, name)() for name in SAMPLES]
+    found = [cv2.cvtColor(s, cv2.COLOR_GRAY2BGR if s.ndim == 2 else cv2.COLOR_RGB2BGR) for s in samples]
+    found += [photo for photo, _ in labelled(folder, "empty")] * 3
+    by_name = {path.name: path for path in sorted((work / "opencv-doc").rglob("*.jpg"))}
+    for name, path in by_name.items():
+        if path.stat().st_size > 20_000 and not name.startswith(("left", "right")):  # chessboards
+            found.append(cv2.imread(str(path)))
+    scales = [min(700 / max(photo.shape), 1) for photo in found]
+    return [cv2.resize(p, None, fx=s, fy=s, interpolation=cv2.INTER_AREA) for p, s in zip(found, scales, strict=True)]
+
+
+def _emoji(work: Path, signs: str) -> list[Array]:
+    font = ImageFont.truetype(next((work / "fonts-noto-color-emoji").rglob("*.ttf")), 109)
+    drawn = []
+    for sign in signs:
+        sheet = Image.new("RGBA", (136, 136))
+        ImageDraw.Draw(sheet).text((0, 4), sign, font=font, embedded_color=True)
+        drawn.append(cv2.cvtColor(np.array(sheet), cv2.COLOR_RGBA2BGRA))
+    return [picture for picture in drawn if picture[..., 3].any()]
+
+
+def things(work: Path) -> list[Array]:
+    """Cut-outs of everyday objects."""
+    return _emoji(work, "".join(map(chr, THINGS)))
+
+
+def hands(folder: Path, work: Path) -> list[Array]:
+    """Cut-outs of hands: photographed on a green board, and drawn."""
+    found = []
+    for photo, _ in labelled(folder, "hand"):
+        skin = cv2.medianBlur((photo[..., 2] > photo[..., 1] * 0.95).astype(np.uint8) * 255, 5)
+        found += [np.dstack([photo, cv2.erode(skin, np.ones((3, 3), np.uint8))])] * 20
+    for drawing in _emoji(work, HANDS):
+        drawing[..., :3] = drawing[..., 1:2] * np.array([0.62, 0.75, 1])  # from yellow to skin
+        found.append(drawing)
+    return found

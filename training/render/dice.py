@@ -1,0 +1,66 @@
+"""Random makes of pipped dice."""
+
+import numpy as np
+
+from training.render import colours
+from training.render.bodies import BOX_ACROSS, BOX_UPWARD, Array, Body, Random, box
+
+
+def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
+    """Give a die its material and ink: plain, marbled, speckled, wooden or clear."""
+    if colour is None:
+        makes = (colours.white, colours.white, colours.red, colours.vivid, colours.any_colour)
+        colour = makes[rng.integers(5)](rng)
+    ink = colours.ink_for(rng, colour)
+    die["colour"], die["ink"], die["decal_ink"] = colour**2, ink**2, ink**2
+    die["gloss"], die["shine"] = rng.uniform(0.05, 1.1), np.exp(rng.uniform(2, 5.3))
+    die["pip_depth"] = rng.choice([0, 0.4, 0.8, 1.3, 1.8]) * rng.uniform(0.7, 1.2)
+    die["pip_metal"] = rng.random() * (ink @ colours.LUMA > 0.5 and rng.random() < 0.3)
+    if colour @ colours.LUMA < 0.42 and rng.random() < 0.2:  # gilt or silvered pips
+        ink = colours.gold(rng) * rng.uniform(0.75, 1)
+        die["ink"], die["pip_metal"], die["pip_depth"] = ink**2, rng.uniform(0.3, 1), rng.uniform(0.5, 1.5)
+    die["vein_seed"] = rng.uniform(0, 16)
+    material, pale = rng.random(), colour.min() > 0.6
+    if material < (0.04 if pale else 0.3):
+        die["clear"] = rng.uniform(0.4, 1)
+        if pale or rng.random() < 0.85:
+            die["ink"] = die["decal_ink"] = (colours.black if pale else colours.white)(rng) ** 2
+    elif material < (0.14 if pale else 0.58):
+        other = colours.any_colour(rng) if rng.random() < 0.45 else colour * rng.uniform(0.3, 1.7)
+        if abs((other - ink) @ colours.LUMA) < 0.15:
+            other = (other + colour) / 2
+        die["vein"], die["vein_contrast"] = other.clip(0, 1) ** 2, rng.uniform(0.5, 2.5)
+        die["vein_scale"] = rng.choice([1.5, 2.5, 4, 7, 18]) * np.exp(rng.normal(0, 0.4, 3))
+
+
+def pipped(rng: Random, size: float = 1, colour: Array | None = None) -> Body:
+    die = box(np.full(3, size / 2), size * rng.choice([0.02, 0.05, 0.09, 0.13, 0.2]), (0, 0, 0))
+    finish(rng, die, colour)
+    spread = rng.uniform(0.2, 0.3)
+    if rng.random() < 0.45:  # ball corners leave a round face, with less room for pips
+        die["ball"], spread = size * rng.uniform(0.68, 0.79), rng.uniform(0.18, 0.255)
+        die["rounding"] = size * rng.uniform(0.02, 0.1)
+    spread = min(spread, 0.42 - die["rounding"] / size * 0.9)
+    radius = min(rng.uniform(0.062, 0.125), spread * 0.56)
+    die["pip_spread"], die["pip_radius"] = spread * size, radius * size
+    die["six_spread"] = spread * size * np.array([rng.uniform(0.8, 1), rng.uniform(1, 1.13)])
+    if rng.random() < 0.25:
+        die["pip_radius"][1] = size * rng.uniform(0.12, 0.24)
+        if die["colour"].min() > 0.3 and rng.random() < 0.7:  # the big red one, and often four
+            die["ink"][[1, 4] if rng.random() < 0.6 else [1]] = colours.red(rng) ** 2
+    if rng.random() < 0.03:
+        die["pip_ring"] = rng.uniform(0.5, 0.7)
+    if rng.random() < 0.03:
+        die["ink"] = [colours.ink_for(rng, die["colour"] ** 0.5) ** 2 for _ in range(7)]
+    show(rng, die, int(rng.integers(1, 7)))
+    return die
+
+
+def show(rng: Random, die: Body, value: int, face: int = 4) -> None:
+    """Number a die's faces, opposite ones adding to seven, so that `face` shows `value`."""
+    others = [low for low in rng.permutation(3) + 1 if low not in (value, 7 - value)]
+    pairs = [(low, 7 - low)[:: 1 if rng.random() < 0.5 else -1] for low in others]
+    pairs.insert(face // 2, (7 - value, value) if face % 2 else (value, 7 - value))
+    die["pips"][:6] = np.ravel(pairs)
+    turned = rng.random((6, 1)) < 0.5
+    die["across"][:6] = np.where(turned, BOX_UPWARD, BOX_ACROSS)

@@ -1,0 +1,126 @@
+"""Procedural table tops: felt, wood, cloth, carpet and print."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw
+
+from training.render import colours, decals
+from training.render.bodies import Array, Random
+
+SIDE = 448
+
+
+def cloud(rng: Random, cells: float, stretch: float = 1, side: int = SIDE) -> Array:
+    """Smooth noise of about unit spread."""
+    grid = rng.standard_normal((int(cells) + 2, int(cells / stretch) + 2), np.float32)
+    return cv2.resize(grid, (side, side), interpolation=cv2.INTER_CUBIC)
+
+
+def _fractal(rng: Random, stretch: float = 1) -> Array:
+    slope = rng.uniform(-0.7, 0.5)
+    layers = [cloud(rng, cells, stretch) * cells**slope for cells in (3, 9, 27, 80, 240)]
+    total = np.sum(layers, axis=0)
+    return np.asarray(total / total.std())
+
+
+def _paint(rng: Random) -> list[float]:
+    return list(colours.any_colour(rng) * 255)
+
+
+def _blank(rng: Random) -> Array:
+    return np.full((SIDE, SIDE, 3), _paint(rng), np.uint8)
+
+
+def plain(rng: Random) -> Array:
+    grain = 1 + _fractal(rng) * rng.uniform(0.03, 0.3) ** 2
+    return np.asarray(_blank(rng) * grain[..., None])
+
+
+def carpet(rng: Random) -> Array:
+    pile = cloud(rng, rng.uniform(40, 220)) + _fractal(rng) * rng.random()
+    share = (0.4 + pile * rng.uniform(0.1, 0.5)).clip(0, 1)[..., None]
+    first = np.array(_paint(rng))
+    second = first * rng.uniform(0.2, 0.7) if rng.random() < 0.6 else np.array(_paint(rng))
+    return np.asarray(first + (second - first) * share)
+
+
+def wood(rng: Random) -> Array:
+    rings = np.sin(cloud(rng, rng.uniform(2, 9), rng.uniform(2, 8)) * rng.uniform(3, 20))
+    pores = (cloud(rng, 200, rng.uniform(3, 12)) - 1).clip(0) * rng.uniform(0, 0.5)
+    grain = 1 + rings * rng.uniform(0, 0.15) + _fractal(rng, 14) * rng.uniform(0.02, 0.15) - pores
+    return np.asarray(colours.wood(rng) * 255 * grain[..., None])
+
+
+def checks(rng: Random) -> Array:
+    """Gingham, stripes, tiles, graph paper and grilles."""
+    ruler = np.arange(SIDE)
+    period, duty = rng.uniform(5, 70), rng.uniform(0.05, 0.6)
+    rows = (ruler / period % 1 < duty)[:, None] * 1.0
+    columns = (ruler / (period * rng.choice([1, 1, 0.6, 2])) % 1 < duty)[None] * 1.0
+    weaves = ((rows + columns) / 2, np.maximum(rows, columns), abs(rows - columns), rows + 0 * columns)
+    share = cv2.GaussianBlur(weaves[rng.integers(4)].astype("f4"), (3, 3), 0)[..., None]
+    return np.asarray(plain(rng) * (1 - share) + share * _paint(rng))
+
+
+def dotted(rng: Random) -> Array:
+    """Polka dots, pegboard and mesh: pips without a die."""
+    sheet, ink, step = _blank(rng), _paint(rng), int(rng.integers(10, 60))
+    radius, stagger = int(step * rng.uniform(0.12, 0.42)), rng.integers(2) * step // 2
+    jitter = rng.choice([0, 0, step / 3])
+    for row, y in enumerate(range(0, SIDE, step)):
+        for x in range(row % 2 * stagger, SIDE, step):
+            spot = (int(x + jitter * rng.normal()), int(y + jitter * rng.normal()))
+            cv2.circle(sheet, spot, radius, ink, -1, cv2.LINE_AA)
+    return sheet
+
+
+def ornament(rng: Random) -> Array:
+    """Blotches of a few dyes, as on a rug or a map."""
+    field = cloud(rng, rng.uniform(5, 36)) + 0.3 * cloud(rng, 70)
+    dyes = np.array([_paint(rng) for _ in range(rng.integers(2, 6))], np.float32)
+    blotches = dyes[(field * rng.uniform(0.6, 2) + 50).astype(int) % len(dyes)]
+    return np.asarray(cv2.GaussianBlur(blotches, (3, 3), 0) * (1 + 0.1 * cloud(rng, 200))[..., None])
+
+
+def scraps(rng: Random) -> Array:
+    """Overlapping shapes of every size."""
+    sheet, inks = _blank(rng), [_paint(rng) for _ in range(rng.integers(2, 9))]
+    for size in sorted(4 / rng.uniform(0.03, 1, rng.integers(15, 300)), reverse=True):
+        centre, ink = rng.integers(0, SIDE, 2), inks[rng.integers(len(inks))]
+        shape, stroke = rng.integers(4), int(rng.choice([-1, -1, 2, 5]))
+        sides = (2 * size, 2 * size * rng.choice([1, rng.uniform(0.2, 1)]))
+        frame = (centre.tolist(), sides, rng.uniform(0, 180))
+        if shape < 2:
+            cv2.ellipse(sheet, frame, ink, stroke, cv2.LINE_AA)
+        elif shape == 2:
+            cv2.drawContours(sheet, [cv2.boxPoints(frame).astype(int)], 0, ink, stroke, cv2.LINE_AA)
+        else:
+            end = (centre + rng.normal(0, size * 6, 2)).astype(int)
+            cv2.line(sheet, centre.tolist(), end.tolist(), ink, abs(stroke), cv2.LINE_AA)
+    return sheet
+
+
+def printed(rng: Random) -> Array:
+    sheet, y = Image.new("RGB", (SIDE, SIDE)), 0
+    pen = ImageDraw.Draw(sheet)
+    while y < SIDE:
+        size, paper = int(np.exp(rng.uniform(2.4, 4.4))), colours.any_colour(rng)
+        if y == 0 or rng.random() < 0.25:
+            pen.rectangle((0, y, SIDE, SIDE), tuple((paper * 255).astype(int).tolist()))
+            ink = tuple((colours.ink_for(rng, paper) * 255).astype(int).tolist())
+        text = "".join(rng.choice(list("abdegoprstnmiOBDQRSEMN0368945.:%#@*    "), 900 // size))
+        pen.text((0, y), text, ink, decals.font(decals.FACES[rng.integers(len(decals.FACES))], size))
+        y += int(size * rng.uniform(1, 1.8))
+    return np.array(sheet)
+
+
+MAKERS: tuple[Callable[[Random], Array], ...] = (
+    *(plain, plain, plain, plain, wood, wood, carpet, carpet),
+    *(checks, dotted, ornament, scraps, printed),
+)
+
+
+def surface(rng: Random) -> Array:
+    return MAKERS[rng.integers(len(MAKERS))](rng).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Simulated play: rigid-body throws, hands and light, filmed by the ray caster."""

@@ -1,0 +1,119 @@
+"""Plays simulated throws to a watcher, and says how each was called."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from training.simulation.player import Film, Player
+from training.simulation.studio import Studio
+from vision.events import Event, Frame
+from vision.reader import Reader
+from vision.watcher import Watcher
+
+UNSEEN = 7_000_000  # training draws its dice and surfaces from other seeds
+ANSWER_WITHIN = 8.0  # seconds that a player waits for a call
+
+
+@dataclass(frozen=True)
+class Trial:
+    outcome: str
+    note: str = ""
+    delay: float | None = None
+
+
+class Session:
+    """One set-up, with a watcher that has seen its empty tray."""
+
+    def __init__(self, reader: Reader, seed: int, margin: float = 0.6) -> None:
+        self.rng = np.random.default_rng([UNSEEN, seed])
+        self.studio = Studio(self.rng, margin)
+        self.player = Player(self.studio)
+        self.watcher = Watcher(reader)
+        self.watch(self.player.wait(0.4))
+
+    def watch(self, *films: Iterable[Frame]) -> list[Event]:
+        events = (event for film in films for frame in film for event in self.watcher.see(frame))
+        return [event for event in events if event.kind != "cleared"]
+
+    def until_called(self, film: Film) -> list[Event]:
+        events = self.watch(film)
+        while not events and self.studio.at < self.player.rest_at + ANSWER_WITHIN:
+            events = self.watch(self.player.wait(0.1))
+        return events
+
+    def fidget(self) -> Film:
+        """Something that is not a throw, done while scored dice lie in the tray."""
+        player, luck = self.player, self.rng.random()
+        if luck < 0.12:
+            yield from player.slide(player.dice[0], within=1.5)
+            yield from player.withdraw()
+        elif luck < 0.2:
+            yield from player.cover()
+        elif luck < 0.28:
+            yield from player.change_light()
+        elif luck < 0.36:
+            yield from player.flash(0.7)
+        elif luck < 0.44:
+            count = len(player.dice)
+            yield from player.collect()
+            yield from player.set_down(count)
+        else:
+            return
+        yield from player.wait(0.5)
+
+
+def _describe(events: list[Event]) -> str:
+    return "; ".join(f"{e.kind} {e.reading.values} {' '.join(e.reading.doubts)}" for e in events)
+
+
+def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator[Trial]:
+    """Throws of one, two or five dice, each followed by fidgeting and collecting."""
+    session = Session(reader, seed)
+    player, dice = session.player, (2, 5, 1, 2)[seed % 4]
+    session.watcher.expected = (dice,) if hint else ()
+    session.studio.sway = 3.0 * (seed % 10 == 9)
+    for _ in range(count):
+        again = player.thrown if session.rng.random() < 0.15 else None
+        calls = session.until_called(player.throw(dice, again))
+        calls += session.watch(player.wait(0.1), session.fidget(), player.collect(), player.wait(0.15))
+        sure = [call.reading.values for call in calls if call.kind == "throw" and call.reading.sure]
+        if any(values != player.thrown for values in sure):
+            outcome = "wrong"
+        elif len(calls) != 1:
+            outcome = "doubled" if calls else "missed"
+        else:
+            outcome = "right" if sure else "asked"
+        delay = calls[0].at - player.rest_at if outcome == "right" else None
+        yield Trial(outcome, f"{player.thrown}: {_describe(calls)}", delay)
+
+
+def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
+    """Throws in which one die jumps the tray, and rests beside it or rolls out of view."""
+    beside = seed % 2
+    session = Session(reader, seed, margin=3.5 if beside else 0.6)
+    player, dice = session.player, (2, 5, 1, 2, 2)[seed % 5]
+    session.watcher.expected = (dice,)
+    session.watcher.outline = session.studio.outline if beside else None
+    for _ in range(count):
+        calls = session.until_called(player.throw(dice, stray="beside" if beside else "gone"))
+        calls += session.watch(player.collect(), player.wait(0.5))
+        if any(call.kind == "throw" and call.reading.sure for call in calls):
+            outcome = "scored"
+        elif [call.kind for call in calls] == ["void" if beside else "fallen"]:
+            outcome = "noticed"
+        else:
+            outcome = "asked" if calls else "missed"
+        yield Trial(outcome, _describe(calls))
+
+
+def pick_ups(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
+    """A hand carries a die out of view, in plain sight half of the time."""
+    session = Session(reader, seed)
+    player, dice = session.player, (2, 1)[seed % 2]
+    session.watcher.expected = (dice,)
+    for _ in range(count):
+        session.until_called(player.throw(dice))
+        calls = session.watch(player.collect(), player.wait(2))
+        fallen = any(call.kind == "fallen" for call in calls)
+        yield Trial("fallen" if fallen else "called" if calls else "quiet", _describe(calls))

@@ -1,0 +1,88 @@
+"""A camera over a make-believe tray. It gives only pictures, so the dice still have to be read."""
+
+import math
+import random
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.events import Frame
+from vision.reading import Image
+
+ART = Path(__file__).parent
+SPRITE, POSES, TUMBLES = 128, 24, 3  # pixels across a pose, poses in a tumble, tumbles for a face
+RATE = 25  # frames a second
+PAUSE = 0.7  # seconds that the tray is empty before a throw
+LANES = (150, 234, 318, 402, 486, 570)  # each die rolls along its own, so none collide
+
+
+@dataclass(frozen=True)
+class Roll:
+    tumble: int
+    lane: float
+    distance: float
+    starts: float
+    lasts: float
+
+
+class DemoTray:
+    name = "Demo tray"
+
+    def __init__(self, seed: int | None = None) -> None:
+        self._random = random.Random(seed)
+        self._tray = cv2.imread(str(ART / "tray.jpg"))
+        self._poses = cv2.imread(str(ART / "dice.webp"), cv2.IMREAD_UNCHANGED)
+        self._rolls: list[Roll] = []
+        self._began = time.monotonic()
+        self._closed = threading.Event()
+
+    def throw(self, count: int) -> None:
+        """Clear the tray and throw dice. A throw that has yet to be seen at rest is left to finish."""
+        if not 1 <= count <= len(LANES):
+            raise ValueError(f"The demo throws 1 to {len(LANES)} dice, not {count}.")
+        now, luck = time.monotonic() - self._began, self._random
+        if any(now < roll.starts + roll.lasts for roll in self._rolls):
+            return
+        self._rolls = [
+            Roll(
+                tumble=luck.randrange(6 * TUMBLES),
+                lane=lane + luck.uniform(-5, 5),
+                distance=luck.uniform(330, 800),
+                starts=now + PAUSE + luck.uniform(0, 0.12),
+                lasts=luck.uniform(0.8, 1.15),
+            )
+            for lane in luck.sample(LANES, count)
+        ]
+
+    def picture(self, at: float) -> Image:
+        """The tray, so many seconds after the demo began."""
+        picture = np.array(self._tray, np.uint8)
+        for roll in self._rolls:
+            if at >= roll.starts:
+                pose = min(int((at - roll.starts) / roll.lasts * POSES), POSES - 1)
+                left = 1 - pose / (POSES - 1)
+                x = SPRITE / 2 + (roll.distance - SPRITE / 2) * (1 - left**1.7)
+                y = roll.lane - 45 * left * abs(math.sin(7 * left))
+                row, column = roll.tumble * SPRITE, pose * SPRITE
+                _paste(picture, self._poses[row : row + SPRITE, column : column + SPRITE], x, y)
+        return picture
+
+    def frames(self) -> Iterator[Frame]:
+        while not self._closed.wait(1 / RATE - time.monotonic() % (1 / RATE)):
+            at = time.monotonic() - self._began
+            yield Frame(self.picture(at), at)
+
+    def close(self) -> None:
+        self._closed.set()
+
+
+def _paste(picture: Image, sprite: cv2.typing.MatLike, x: float, y: float) -> None:
+    left, top = round(x - SPRITE / 2), round(y - SPRITE / 2)
+    window = picture[top : top + SPRITE, left : left + SPRITE]
+    cover = sprite[..., 3:] / np.float32(255)
+    window[:] = window * (1 - cover) + sprite[..., :3] * cover

@@ -1,0 +1,94 @@
+"""Finds where dice may be, and where hands are."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.faces import HAND, HEAT, SHIFT, SPAN, STRIDE
+from vision.network import Floats, Network, sigmoid
+from vision.reading import Box, Image
+from vision.scaling import shrink
+
+PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
+FAINTEST = 0.2  # heat below this is not worth a crop
+MOST = 300  # spots in one picture
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place that may hold a die, in pixels of the full picture."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    heat: float
+
+    @property
+    def size(self) -> float:
+        return (self.width + self.height) / 2
+
+    @property
+    def box(self) -> Box:
+        across, down = self.width / 2, self.height / 2
+        return round(self.x - across), round(self.y - down), round(self.x + across), round(self.y + down)
+
+    def distance(self, other: "Spot") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
+    def is_same(self, other: "Spot") -> bool:
+        small, large = sorted((self.size, other.size))
+        return large < 1.8 * small and self.distance(other) < 0.42 * small
+
+
+def distinct(spots: list[Spot]) -> list[Spot]:
+    """The hottest of each group of spots that are one and the same."""
+    kept: list[Spot] = []
+    for spot in sorted(spots, key=lambda spot: -spot.heat):
+        if len(kept) < MOST and not any(map(spot.is_same, kept)):
+            kept.append(spot)
+    return kept
+
+
+def _brightened(image: Image) -> Image:
+    sample = np.sort(image[::6, ::6].max(axis=2), axis=None)
+    gain = min(170 / max(int(sample[-len(sample) // 300 - 1]), 1), 4)
+    return np.asarray(cv2.convertScaleAbs(image, alpha=gain), np.uint8) if gain > 1 else image
+
+
+class Detector:
+    def __init__(self, weights: Path) -> None:
+        self._network = Network(weights / "detector.onnx")
+
+    def search(self, image: Image, zoom: float = 1) -> tuple[list[Spot], Floats]:
+        """Spots, and a small map of how likely each part of the picture is to be a hand.
+
+        One search finds dice from about 11 to 100 pixels wide in its own copy of the picture.
+        """
+        spots, hands, copy = self._search(image, image, zoom)
+        if zoom < 2:
+            for smaller in (0.3, 0.12):
+                large, _, copy = self._search(image, copy, smaller)
+                least = 17 * image.shape[1] / copy.shape[1]  # smaller dice were seen better already
+                spots += [spot for spot in large if spot.size > least]
+        return distinct(spots), hands
+
+    def _search(self, image: Image, copy: Image, zoom: float) -> tuple[list[Spot], Floats, Image]:
+        rows, columns = image.shape[:2]
+        scale = zoom * math.sqrt(PIXELS / (rows * columns))
+        # The network takes sides in multiples of 32, and was taught to bear the stretch.
+        width, height = (min(max(round(side * scale / 32), 2), 64) * 32 for side in (columns, rows))
+        copy = _brightened(shrink(copy, width, height))
+        maps = self._network(copy[None])[0]
+        heat = sigmoid(maps[HEAT])
+        # Touching dice can peak in neighbouring cells, so near-peaks count too.
+        peaks = (heat > FAINTEST) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
+        down, across = np.nonzero(peaks)
+        span = 32 * np.exp(maps[SPAN][:, down, across].clip(-2, 2))
+        centre = (np.array([across, down]) + 0.5) * STRIDE + maps[SHIFT][:, down, across] * span.mean(0)
+        back = np.array([[columns / width], [rows / height]])
+        found = np.vstack([centre * back, span * back, heat[down, across]]).T
+        return [Spot(*spot) for spot in found.tolist()], sigmoid(maps[HAND]), copy

@@ -1,0 +1,30 @@
+"""Runs one of the two networks."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from vision.reading import Image
+
+Floats = NDArray[np.float32]
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+class Network:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the other cores are for the camera and the page
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+    def __call__(self, pictures: Image) -> Floats:
+        """The answers for a stack of pictures of one size."""
+        pixels = np.ascontiguousarray(pictures.transpose(0, 3, 1, 2), np.float32)
+        answers: Floats = self._session.run(None, {"pixels": pixels})[0]
+        return answers
+
+
+def sigmoid(x: Floats) -> Floats:
+    return (1 / (1 + np.exp(-x.clip(-30, 30)))).astype(np.float32)

@@ -1,0 +1,94 @@
+"""Reads the dice in one picture, and says when it cannot be sure of them."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import median
+
+from vision.crops import CropReader, Verdict
+from vision.detector import PIXELS, Detector, Spot, distinct
+from vision.faces import HIDDEN, LOGO, NUMERAL
+from vision.network import WEIGHTS
+from vision.reading import Die, Image, Reading
+
+# docs/accuracy.md says how these were chosen.
+SURE_FACE = 0.9
+SURE_DIE, MAYBE_DIE = 0.9, 0.2
+ASKEW = 0.6
+FEWEST_PIXELS = 16  # across a die, below which pips merge
+SMALL = 15  # pixels across a die in the detector's copy, below which it starts to miss them
+
+
+class Reader:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self.detector = Detector(weights)
+        self.crops = CropReader(weights)
+
+    def read(self, image: Image) -> Reading:
+        verdicts = self.verdicts(image)
+        dice = sorted((as_die(v, image) for v in verdicts if v.presence >= 0.5), key=lambda d: d.box)
+        doubts = [die.doubt for die in dice]
+        if any(MAYBE_DIE < verdict.presence < 0.5 for verdict in verdicts):
+            doubts.append("Something in the picture may be another die.")
+        return Reading(tuple(dice), each_once(doubts))
+
+    def verdicts(self, image: Image) -> list[Verdict]:
+        """What the crop reader makes of every separate thing that might be a die."""
+        spots, _ = self.detector.search(image)
+        verdicts = self.crops.judge(image, spots)
+        scale = math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
+        sizes = [verdict.spot.size * scale for verdict in verdicts if verdict.presence >= 0.5]
+        if not sizes or median(sizes) < SMALL * (1.6 if len(sizes) > 6 else 1):
+            closer, _ = self.detector.search(image, zoom=2)  # few pixels a die, or a crowd
+            large = [spot for spot in spots if spot.size * scale > 30]
+            verdicts = self.crops.judge(image, distinct(closer + large))
+        return separate(verdicts)
+
+
+def separate(verdicts: list[Verdict]) -> list[Verdict]:
+    """Drop second sightings of a die, and of its parts."""
+    kept: list[Verdict] = []
+    likely = [verdict for verdict in verdicts if verdict.presence > 0.05]
+    for verdict in sorted(likely, key=lambda verdict: -verdict.presence):
+        if not any(_within(verdict.spot, other.spot) for other in kept):
+            kept.append(verdict)
+    return kept
+
+
+def _within(a: Spot, b: Spot) -> bool:
+    small, large = sorted((a.size, b.size))
+    return a.distance(b) < (0.4 * large if large > 1.8 * small else 0.36 * small)
+
+
+def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(doubt for doubt in doubts if doubt))
+
+
+def as_die(verdict: Verdict, image: Image) -> Die:
+    faces, (rows, columns) = verdict.faces, image.shape[:2]
+    face = int(faces.argmax())
+    left, top, right, bottom = verdict.spot.box
+    return Die(
+        kind=verdict.kind if face == NUMERAL else "d6",
+        value=face if face <= 6 else None,
+        box=(max(left, 0), max(top, 0), min(right, columns), min(bottom, rows)),
+        confidence=float(faces[face]) * verdict.presence,
+        level=int(verdict.raised > ASKEW),
+        cocked=verdict.cocked > ASKEW,
+        likely=tuple(sorted(range(1, 7), key=lambda value: -faces[value])),
+        doubt=_doubt(verdict, face, float(faces[face])),
+    )
+
+
+def _doubt(verdict: Verdict, face: int, certainty: float) -> str | None:
+    reasons = (
+        (face == NUMERAL, "A die has numerals, and only pips are read."),
+        (verdict.raised > ASKEW, "A die may be sitting on another."),
+        (verdict.cocked > ASKEW, "A die may be cocked."),
+        (face == LOGO, "A die shows a logo instead of pips."),
+        (face == HIDDEN, "A die's top is hidden or blurred."),
+        (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
+        (certainty < SURE_FACE, "A die is hard to read."),
+        (verdict.presence < SURE_DIE, "Something in the picture may not be a die."),
+    )
+    return next((reason for applies, reason in reasons if applies), None)

@@ -1,0 +1,30 @@
+"""Cutting and resizing, the same in training as in the reader."""
+
+from typing import cast
+
+import cv2
+
+from vision.reading import Image
+
+
+def shrink(image: Image, width: int, height: int) -> Image:
+    """Resize. Halving first looks like OpenCV's area filter and takes a fifth of the time."""
+    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
+        rows, columns = image.shape[0] // 2, image.shape[1] // 2
+        even = image[: 2 * rows, : 2 * columns]
+        image = cast(Image, cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+    return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR))
+
+
+def cut(image: Image, x: float, y: float, width: float, height: float) -> Image:
+    """The rectangle centred on a point. Past the picture's edge, the last pixel is repeated."""
+    rows, columns = image.shape[:2]
+    across, down = max(round(width), 2), max(round(height), 2)
+    left = min(max(round(x - across / 2), 1 - across), columns - 1)
+    top = min(max(round(y - down / 2), 1 - down), rows - 1)
+    inside = image[max(top, 0) : top + down, max(left, 0) : left + across]
+    if inside.shape[:2] == (down, across):
+        return inside
+    above, below = max(-top, 0), max(top + down - rows, 0)
+    before, after = max(-left, 0), max(left + across - columns, 0)
+    return cast(Image, cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE))

@@ -1,0 +1,52 @@
+"""Tells the dice that were just thrown from those that were set down, nudged or knocked."""
+
+from dataclasses import dataclass, field
+
+from vision.tracker import Departure
+from vision.tracks import Track
+
+ROLL = 1.2  # die widths that one die at least must cover by itself
+NUDGE = 3.0  # die widths that a push may send a die without making it a throw
+
+
+@dataclass
+class Thrown:
+    tracks: list[Track] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def is_back(track: Track, departure: Departure) -> bool:
+    """Whether a die that has just settled is one that lay there before, showing the same face."""
+    before = departure.track
+    apart = track.spot.distance(before.spot) / before.spot.size
+    if track.value != before.value and None not in (track.value, before.value):
+        return False
+    if apart < 0.4 and track.rolled < ROLL:  # only the light or the focus changed
+        return True
+    pushed = departure.by_hand and track.moved_at - departure.at < 0.4
+    return pushed and track.rolled < NUDGE / 2 and apart < NUDGE
+
+
+def pick_out(fresh: list[Track], knocked: list[Departure], expected: tuple[int, ...]) -> Thrown:
+    """The throw among the dice that have come to rest since the last one."""
+    rolled = [track for track in fresh if track.rolled >= ROLL]
+    if not rolled:
+        return Thrown()
+    if not expected:
+        # With no count to go by, a die that the throw knocked over is part of it.
+        return Thrown(fresh if len(fresh) > len(knocked) else [])
+
+    thrown = Thrown(list(fresh))
+    for departure in knocked[: len(fresh)]:
+        before = departure.track
+        nearest = min(thrown.tracks, key=lambda track: track.path[0].distance(before.spot))
+        thrown.tracks.remove(nearest)
+        if nearest.value != before.value and not thrown.doubts:
+            thrown.doubts.append("The throw knocked a die that was lying in the tray.")
+    if not thrown.tracks and thrown.doubts and len(rolled) in expected:
+        return Thrown(fresh, ["The dice moved, but no one was seen to throw them."])
+
+    free = [track for track in thrown.tracks if track.free]
+    if len(thrown.tracks) not in expected and len(free) in expected:
+        thrown.tracks = free  # the others came out from under a hand
+    return thrown

@@ -1,0 +1,126 @@
+"""Keeps a track for every die in view, reads those that rest, and notes those that leave."""
+
+import math
+from dataclasses import dataclass, replace
+from statistics import median
+
+from vision.detector import PIXELS, Spot
+from vision.events import Frame
+from vision.faces import HIDDEN
+from vision.hands import Hands
+from vision.motion import Mask
+from vision.reader import MAYBE_DIE, Reader, as_die
+from vision.reading import Image
+from vision.tracks import Track
+
+REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
+PATIENCE = 1.0  # seconds of second looks before a doubt stands
+SPIN = 6.0  # the same for a blurred die, which may be spinning on a corner
+LOST = 0.2  # seconds that a moving die may go unseen
+WARM = 0.3  # detector heat that starts a track
+
+
+@dataclass(eq=False)
+class Departure:
+    """A die that had settled, and is no longer where it was."""
+
+    track: Track
+    at: float
+    by_hand: bool
+
+
+class Tracker:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._zoom = 1.0
+        self.hands = Hands()
+        self.tracks: list[Track] = []
+        self.departures: list[Departure] = []  # the watcher removes those it has accounted for
+        self.exits: list[float] = []  # when dice rolled out of view
+
+    def look(self, frame: Frame, changed: Mask) -> None:
+        image, at = frame.image, frame.at
+        spots, hands = self._reader.detector.search(image, self._zoom)
+        self.hands.see(hands, changed, (image.shape[1], image.shape[0]), at)
+        moving = []
+        for track in list(self.tracks):
+            if track.stay(image, spots, at):
+                continue
+            if self.hands.near(track.spot) and (track.settled or self._settle_early(track)):
+                track.covered_at = at
+            elif track.settled:
+                self.tracks.remove(track)
+                self.departures.append(Departure(track, at, track.covered_at > track.seen_at))
+            else:
+                moving.append(track)
+        taken = [track.spot for track in self.tracks if track not in moving]
+        spots = [s for s in spots if all(s.distance(t) > 0.5 * max(t.size, s.size) for t in taken)]
+        self._follow(moving, spots, image, at)
+        self._read(image, at)
+
+    def _follow(self, moving: list[Track], spots: list[Spot], image: Image, at: float) -> None:
+        pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, at)]
+        pairs.sort(key=lambda pair: pair[0].heading_for(at).distance(pair[1]))
+        for track, spot in pairs:
+            if track in moving and spot in spots:
+                free = not (self.hands.near(spot) or self.hands.near(track.spot))
+                track.move(spot, image, at, free)
+                moving.remove(track)
+                spots.remove(spot)
+        for track in moving:
+            track.still_looks = 0
+            if at - track.seen_at > LOST:
+                self.tracks.remove(track)
+                if track.rolled > 1 and _leaving(track, image):
+                    self.exits.append(track.seen_at)
+        self.tracks += [Track.new(spot, image, at) for spot in spots if spot.heat > WARM]
+
+    def _read(self, image: Image, at: float) -> None:
+        due = [track for track in self.tracks if _is_due(track, at)]
+        verdicts = self._reader.crops.judge(image, [track.spot for track in due])
+        for track, verdict in zip(due, verdicts, strict=True):
+            die = as_die(verdict, image)
+            same = track.die is not None and track.die.value == die.value
+            track.agreed = 0 if die.doubt else track.agreed * same + 1
+            track.die, track.presence, track.read_at = die, verdict.presence, at
+            patience = SPIN if verdict.faces.argmax() == HIDDEN and _inside(track.spot, image) else PATIENCE
+            if track.still_looks >= 2 and at - track.moved_at >= REST:
+                track.settled = track.agreed >= 2 or track.presence < MAYBE_DIE
+                if at - track.moved_at > patience and not track.settled:
+                    track.settle_in_doubt("A die is hard to read.")
+        if any(track.settled for track in due):
+            self._refocus(image)
+
+    def _settle_early(self, track: Track) -> bool:
+        """A hand has come for a die that was read but not yet confirmed."""
+        if track.die and track.presence > 0.5 and track.still_looks >= 2 and track.free:
+            track.settle_in_doubt("A hand came before the dice could be read.")
+        return track.settled
+
+    def _refocus(self, image: Image) -> None:
+        """Search a larger copy from now on if the dice are few pixels wide."""
+        sizes = [track.spot.size for track in self.tracks if track.settled and track.agreed]
+        if sizes:
+            pixels = median(sizes) * math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
+            self._zoom = 1.5 if pixels < 13 else 1 if pixels > 15 else self._zoom
+
+
+def _is_due(track: Track, at: float) -> bool:
+    if track.settled or track.seen_at < at:
+        return False
+    if not track.still_looks:  # restless but going nowhere: a spinning die, or no die at all?
+        return track.rolled < 1 and at - max(track.first_seen, track.read_at) > 0.3
+    if track.die is None:
+        return at - track.moved_at >= REST / 2
+    return at - track.moved_at >= REST and (track.agreed > 0 or at - track.read_at > 0.06)
+
+
+def _inside(spot: Spot, image: Image) -> bool:
+    left, top, right, bottom = spot.box
+    return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]
+
+
+def _leaving(track: Track, image: Image) -> bool:
+    """Whether a die that was lost from sight was on its way over the picture's edge."""
+    ahead = track.heading_for(track.seen_at + 0.12)
+    return not _inside(replace(ahead, width=ahead.width * 0.8, height=ahead.height * 0.8), image)

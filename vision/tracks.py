@@ -1,0 +1,109 @@
+"""Follows each die from frame to frame, and judges die by die when it rests."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+
+from vision.detector import Spot
+from vision.reading import Die, Image
+from vision.scaling import cut, shrink
+
+WINDOW, PLAY = 32, 5  # pixels across the patch around a die, and how far the die may shift in it
+WINDOW_SIZES = 1.35  # the patch's width, in die widths
+ALIKE = 0.88  # correlation between two pictures of a die that has not turned
+CREEP = 2.5  # die widths a second: a swaying camera, or the last of a slide
+FASTEST = 70  # die widths a second that a thrown die may cover
+
+
+def patch(image: Image, spot: Spot) -> Image:
+    side = spot.size * WINDOW_SIZES
+    grey = cv2.cvtColor(shrink(cut(image, spot.x, spot.y, side, side), WINDOW, WINDOW), cv2.COLOR_BGR2GRAY)
+    return cv2.GaussianBlur(grey, (3, 3), 0)  # type: ignore[return-value]
+
+
+def find_again(look: Image, image: Image, near: Spot) -> Spot | None:
+    """Where a die that looked like this is now, if it is close by and has not turned.
+
+    Correlation ignores brightness, so shadows, LEDs and exposure jumps do not count as motion.
+    """
+    scores = cv2.matchTemplate(patch(image, near), look[PLAY:-PLAY, PLAY:-PLAY], cv2.TM_CCOEFF_NORMED)
+    _, best, _, (across, down) = cv2.minMaxLoc(scores)
+    if best < ALIKE:
+        return None
+    step = near.size * WINDOW_SIZES / WINDOW
+    return replace(near, x=near.x + (across - PLAY) * step, y=near.y + (down - PLAY) * step)
+
+
+@dataclass(eq=False)
+class Track:
+    spot: Spot
+    look: Image  # its patch when it last moved
+    path: list[Spot]  # where it has been, thinned out
+    first_seen: float
+    moved_at: float
+    seen_at: float
+    velocity: tuple[float, float] = (0, 0)
+    still_looks: int = 0
+    covered_at: float = -math.inf  # when a hand last hid it
+    free: bool = False  # it has moved with no hand near
+    rolled: float = 0  # die widths covered with no hand near
+    die: Die | None = None  # the latest reading
+    presence: float = 0
+    read_at: float = -math.inf
+    agreed: int = 0  # readings in a row that were sure of one value
+    settled: bool = False  # at rest and read
+    lying: bool = False  # settled, and no part of the throw under way
+
+    @classmethod
+    def new(cls, spot: Spot, image: Image, at: float) -> "Track":
+        return cls(spot, patch(image, spot), [spot], at, at, at)
+
+    def stay(self, image: Image, spots: list[Spot], at: float) -> bool:
+        """Whether it lies as it did. A settled die may slide, so long as it does not turn."""
+        found = find_again(self.look, image, self.spot)
+        if found is None and self.settled:
+            near = min(spots, key=self.spot.distance, default=None)
+            if near and near.distance(self.spot) < 0.8 * self.spot.size:
+                found = find_again(self.look, image, replace(self.spot, x=near.x, y=near.y))
+        if found is None:
+            return False
+        allowed = self.spot.size * (0.05 + CREEP * (at - self.seen_at))
+        if not self.settled and found.distance(self.spot) > allowed:
+            return False
+        self.spot, self.seen_at, self.velocity = found, at, (0, 0)
+        self.still_looks += 1
+        return True
+
+    def heading_for(self, at: float) -> Spot:
+        across, down = (speed * (at - self.seen_at) for speed in self.velocity)
+        return replace(self.spot, x=self.spot.x + across, y=self.spot.y + down)
+
+    def could_reach(self, spot: Spot, at: float) -> bool:
+        reach = min(0.6 + FASTEST * (at - self.seen_at), 6) * self.spot.size
+        return self.spot.distance(spot) < reach and 0.5 < spot.size / self.spot.size < 2
+
+    def move(self, spot: Spot, image: Image, at: float, free: bool) -> None:
+        elapsed = max(at - self.seen_at, 1e-3)
+        self.velocity = (spot.x - self.spot.x) / elapsed, (spot.y - self.spot.y) / elapsed
+        step = spot.distance(self.spot) / spot.size
+        if free:
+            self.free = True
+            self.rolled += step * (step > 0.15)  # less is only the detector's jitter
+        if len(self.path) < 40 and spot.distance(self.path[-1]) > spot.size:
+            self.path.append(spot)
+        self.spot, self.look = spot, patch(image, spot)
+        self.moved_at = self.seen_at = at
+        self.still_looks, self.agreed, self.die, self.settled = 0, 0, None, False
+
+    def settle_in_doubt(self, doubt: str) -> None:
+        if self.die:
+            self.die, self.settled = replace(self.die, doubt=self.die.doubt or doubt), True
+
+    @property
+    def is_die(self) -> bool:
+        return self.die is not None and self.presence >= 0.5
+
+    @property
+    def value(self) -> int | None:
+        return self.die.value if self.die else None
