@@ -81,7 +81,7 @@ def seconds_to_ready() -> float:
 
 def throw_in_the_demo(server: Running) -> None:
     """One throw the whole way: drawn, watched, read, saved with its picture and announced."""
-    before, deadline = server.state()["moves"], time.monotonic() + 30
+    before, deadline = server.state()["moves"], time.monotonic() + 10
     server.ask("/api/demo/throw", {})
     while (state := server.state())["moves"] == before and time.monotonic() < deadline:
         server.ask("/api/picture.jpg")

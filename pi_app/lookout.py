@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -31,7 +32,8 @@ class Lookout:
         self._camera, self._watcher, self._table = camera, watcher, table
         self._view: View | None = None
         self._drawn: tuple[View, bytes] | None = None
-        self._drawing = threading.Lock()
+        # One thread draws, since the allocator keeps frame-sized scratch space for each that has.
+        self._artist = ThreadPoolExecutor(1, "artist")
         self._stopping = False
         self._thread = threading.Thread(target=self._run, name="lookout", daemon=True)
         self._report()
@@ -46,17 +48,20 @@ class Lookout:
 
     def close(self) -> None:
         self._stopping = True
+        self._artist.shutdown()
         self._camera.close()
         if self._thread.is_alive():
             self._thread.join(5)
 
     def picture(self) -> bytes | None:
         """The newest frame with its dice marked, drawn only on demand and once for all phones."""
-        with self._drawing:
-            view = self._view
-            if view and (self._drawn is None or self._drawn[0] is not view):
-                self._drawn = view, _jpeg(annotate(view.image, view.dice, self._table.outline))
-            return self._drawn[1] if self._drawn else None
+        return self._artist.submit(self._draw).result()
+
+    def _draw(self) -> bytes | None:
+        view = self._view
+        if view and (self._drawn is None or self._drawn[0] is not view):
+            self._drawn = view, _jpeg(annotate(view.image, view.dice, self._table.outline))
+        return self._drawn[1] if self._drawn else None
 
     def _run(self) -> None:
         try:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pi_app.sighting import SeenDie, Sighting
 from rules.game import Game
+from rules.moves import parse
 from rules.words import count_dice
 from vision.events import Outline
 
@@ -41,6 +42,7 @@ def best_guess(seen: Sighting, game: Game) -> str | None:
 
 
 def question_json(seen: Sighting, game: Game) -> dict[str, object]:
+    guess = best_guess(seen, game)
     rivals = [game.names[player] for player in game.rivals]
     dice: list[dict[str, object]] = [
         {"value": die.guess, "likely": die.likely, "box": die.box, "doubt": die.doubt}
@@ -51,13 +53,13 @@ def question_json(seen: Sighting, game: Game) -> dict[str, object]:
     return {
         "id": seen.id,
         "text": " ".join(map(sentence, seen.doubts)),
-        "prompt": game.prompt,
+        "player": game.maker_of(parse(guess)) if guess else game.thrower,
         "picture": seen.picture_url,
         "size": seen.size,
         "dice": dice,
         "counts": game.dice_wanted if seen.earlier else dice_accepted(game),
         "owners": rivals,
-        "guess": best_guess(seen, game),
+        "guess": guess,
         "fallen": [f"fallen {name}" for name in rivals] or ["fallen"],
     }
 

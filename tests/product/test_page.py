@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.tables import eventually, served, thrown
-from vision.cameras import open_camera
+from vision.demo import DemoTray
 
 THREE = ["Ann", "Bob", "Cy"]
 
@@ -138,11 +138,11 @@ def test_marking_the_tray_and_a_roll_off(page, app):
 class TestTheDemo:
     @pytest.fixture
     def camera(self):
-        return open_camera("demo")
+        return DemoTray(seed=1)
 
     def test_the_camera_sees_what_throw_throws(self, page, app):
         app.table.start("hazard", THREE)
         expect(page.locator("#demo")).to_be_visible()
         expect(page.locator("#picture")).to_be_visible()
         tap(page, "Throw")
-        assert eventually(lambda: app.table.state["dice"] or app.table.state["question"], 60)
+        assert eventually(lambda: app.table.state["dice"] or app.table.state["question"])

@@ -64,7 +64,7 @@ const drawQuestion = onChange((question) => {
     );
     fill(
       $("question"),
-      h("small", { class: "whose" }, `Please check: ${question.prompt}`),
+      h("small", { class: "whose" }, `Please check ${question.owners.length ? "the roll-off" : `${question.player}'s throw`}`),
       h("h2", {}, question.text),
       question.picture && marked(question),
       h("div", { class: "rows" }, (lone ? [lone] : rows).map(rowOf)),
