@@ -5,7 +5,6 @@ Run as `python -m benchmarks.throws`. Everything here is rendered, not filmed.
 
 from collections import Counter
 from functools import partial
-from statistics import median
 
 import click
 import cv2
@@ -44,8 +43,6 @@ def main(names: tuple[str, ...], count: int | None, seed: int) -> None:
                     click.echo(f"  set-up {set_up}.{number}: {trial.outcome}: {trial.note}")
         outcomes = Counter(trial.outcome for trial in results).most_common()
         click.echo(f"{len(results)} {name}: " + ", ".join(f"{n} {what}" for what, n in outcomes))
-        if delays := [trial.delay for trial in results if trial.delay is not None]:
-            click.echo(f"  median from rest to call: {median(delays):.2f} s")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from vision.reader import Reader
+
 ROOT = Path(__file__).resolve().parent.parent
 
 
@@ -13,3 +15,8 @@ def data():
     if not (folder / "photos").is_dir() or not (folder / "clips").is_dir():
         pytest.skip(f"no labelled photos and clips in {folder}: set DICEWATCH_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader()

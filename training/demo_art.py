@@ -9,8 +9,9 @@ import numpy as np
 from training.render import colours, dice, surfaces
 from training.render.bodies import Array, Body, Random, box, hull, rotation, yaw
 from training.render.stage import LIGHT, View, draw
-from vision.demo import ART, POSES, SPRITE, TUMBLES
+from vision.demo import ART, POSES, SPRITE
 
+TUMBLES = 3  # for each face
 PIXELS, TILT = 54, np.radians(20)
 
 
@@ -62,8 +63,9 @@ def _tumble(rng: Random, value: int) -> Array:
 def main() -> None:
     rng = np.random.default_rng(0)
     cv2.imwrite(str(ART / "tray.jpg"), _tray(rng), [cv2.IMWRITE_JPEG_QUALITY, 88])
-    rows = [_tumble(rng, value) for value in range(1, 7) for _ in range(TUMBLES)]
-    cv2.imwrite(str(ART / "dice.webp"), np.vstack(rows), [cv2.IMWRITE_WEBP_QUALITY, 92])
+    for number in range(6 * TUMBLES):
+        poses = _tumble(rng, number // TUMBLES + 1)
+        cv2.imwrite(str(ART / f"tumble-{number:02}.webp"), poses, [cv2.IMWRITE_WEBP_QUALITY, 92])
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ class Verdict:
 
 class CropReader:
     def __init__(self, weights: Path) -> None:
-        self._network = Network(weights / "crops.onnx")
+        self.network = Network(weights / "crops.onnx")
 
     def judge(self, image: Image, spots: list[Spot]) -> list[Verdict]:
         verdicts = [Verdict(spot) for spot in spots]
@@ -85,7 +85,7 @@ class CropReader:
         for start in range(0, len(looks), BATCH):
             batch = looks[start : start + BATCH]
             crops = np.array([_crop(image, verdict.spot, *framing) for verdict, framing in batch])
-            for (verdict, _), answer in zip(batch, self._network(crops), strict=True):
+            for (verdict, _), answer in zip(batch, self.network(crops), strict=True):
                 verdict.answers.append(answer)
 
 

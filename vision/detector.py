@@ -13,7 +13,7 @@ from vision.reading import Box, Image
 from vision.scaling import shrink
 
 PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
-FAINTEST = 0.2  # heat below this is not worth a crop
+FAINTEST = 0.3  # heat below this is not worth a crop
 MOST = 300  # spots in one picture
 
 
@@ -61,7 +61,7 @@ def _brightened(image: Image) -> Image:
 
 class Detector:
     def __init__(self, weights: Path) -> None:
-        self._network = Network(weights / "detector.onnx")
+        self.network = Network(weights / "detector.onnx")
 
     def search(self, image: Image, zoom: float = 1) -> tuple[list[Spot], Floats]:
         """Spots, and a small map of how likely each part of the picture is to be a hand.
@@ -82,7 +82,7 @@ class Detector:
         # The network takes sides in multiples of 32, and was taught to bear the stretch.
         width, height = (min(max(round(side * scale / 32), 2), 64) * 32 for side in (columns, rows))
         copy = _brightened(shrink(copy, width, height))
-        maps = self._network(copy[None])[0]
+        maps = self.network(copy[None])[0]
         heat = sigmoid(maps[HEAT])
         # Touching dice can peak in neighbouring cells, so near-peaks count too.
         peaks = (heat > FAINTEST) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))

@@ -7,7 +7,7 @@ from vision.detector import Spot
 from vision.motion import Mask
 from vision.network import Floats
 
-LINGER = 0.12  # seconds for which a place still counts as handled
+LINGER = 0.07  # seconds for which a place still counts as handled
 FURNITURE = 3.0  # what looks like a hand but has not stirred for this long is the table
 REACH = 0.9  # die widths from a die's centre, within which a hand may be touching it
 
@@ -25,10 +25,11 @@ class Hands:
             self._stirred_at, self._hand_at = np.full((2, rows, columns), -np.inf)
         stirred = cv2.resize(changed.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
         self._stirred_at[cv2.dilate(stirred, np.ones((5, 5), np.uint8)) > 0.1] = at
-        hand = ((likelihood > 0.5) & (self._stirred_at > at - FURNITURE)).astype(np.uint8)
-        _, blobs, measures, _ = cv2.connectedComponentsWithStats(hand)
-        big = measures[:, cv2.CC_STAT_AREA] >= 0.008 * hand.size  # a blurred die is no hand
-        self._hand_at[(hand > 0) & big[blobs]] = at
+        # Fingers are fainter than the arm they belong to, so a faint blob with a clear core counts.
+        faint = ((likelihood > 0.12) & (self._stirred_at > at - FURNITURE)).astype(np.uint8)
+        count, blobs = cv2.connectedComponents(faint)
+        cores = np.bincount(blobs[(likelihood > 0.5) & (faint > 0)], minlength=count)
+        self._hand_at[cores[blobs] >= 0.004 * faint.size] = at  # a blurred die is too small
         # The last look always counts, however slow the camera.
         self._near = self._hand_at >= min(at - LINGER, self._looked_at)
         self._scale, self._looked_at = (columns / size[0], rows / size[1]), at

@@ -21,17 +21,18 @@ def is_back(track: Track, departure: Departure) -> bool:
     apart = track.spot.distance(before.spot) / before.spot.size
     if track.value != before.value and None not in (track.value, before.value):
         return False
-    if apart < 0.4 and track.rolled < ROLL:  # only the light or the focus changed
+    if apart < 0.4 and len(track.path) == 1:  # only the light or the focus changed
         return True
     pushed = departure.by_hand and track.moved_at - departure.at < 0.4
-    return pushed and track.rolled < NUDGE / 2 and apart < NUDGE
+    return pushed and track.rolled < NUDGE and apart < NUDGE
 
 
 def pick_out(fresh: list[Track], knocked: list[Departure], expected: tuple[int, ...]) -> Thrown:
     """The throw among the dice that have come to rest since the last one."""
     rolled = [track for track in fresh if track.rolled >= ROLL]
     if not rolled:
-        return Thrown()
+        dropped = len(fresh) in expected and not knocked and any(track.free for track in fresh)
+        return Thrown(fresh, ["The dice hardly rolled. Were they thrown?"]) if dropped else Thrown()
     if not expected:
         # With no count to go by, a die that the throw knocked over is part of it.
         return Thrown(fresh if len(fresh) > len(knocked) else [])

@@ -11,13 +11,13 @@ from vision.hands import Hands
 from vision.motion import Mask
 from vision.reader import MAYBE_DIE, Reader, as_die
 from vision.reading import Image
-from vision.tracks import Track
+from vision.tracks import Track, patch
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
 PATIENCE = 1.0  # seconds of second looks before a doubt stands
 SPIN = 6.0  # the same for a blurred die, which may be spinning on a corner
 LOST = 0.2  # seconds that a moving die may go unseen
-WARM = 0.3  # detector heat that starts a track
+WARM = 0.4  # detector heat that starts a track
 
 
 @dataclass(eq=False)
@@ -42,21 +42,34 @@ class Tracker:
         image, at = frame.image, frame.at
         spots, hands = self._reader.detector.search(image, self._zoom)
         self.hands.see(hands, changed, (image.shape[1], image.shape[0]), at)
+        spots = _of_one_size(spots)
         moving = []
         for track in list(self.tracks):
             if track.stay(image, spots, at):
                 continue
-            if self.hands.near(track.spot) and (track.settled or self._settle_early(track)):
+            if track.settled and not track.is_die:
+                self.tracks.remove(track)
+            elif self.hands.near(track.spot) and (track.settled or self._settle_early(track)):
                 track.covered_at = at
-            elif track.settled:
+            elif not track.settled:
+                moving.append(track)
+            elif not self._only_relit(track, spots, image, at):
                 self.tracks.remove(track)
                 self.departures.append(Departure(track, at, track.covered_at > track.seen_at))
-            else:
-                moving.append(track)
-        taken = [track.spot for track in self.tracks if track not in moving]
-        spots = [s for s in spots if all(s.distance(t) > 0.5 * max(t.size, s.size) for t in taken)]
+        staying = [track for track in self.tracks if track not in moving]
+        spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
         self._follow(moving, spots, image, at)
         self._read(image, at)
+
+    def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
+        """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""
+        here = [spot for spot in spots if spot.distance(track.spot) < 0.2 * track.spot.size]
+        if not here or track.value is None:
+            return False
+        if as_die(self._reader.crops.judge(image, [track.spot])[0], image).value != track.value:
+            return False
+        track.look, track.seen_at = patch(image, track.spot), at
+        return True
 
     def _follow(self, moving: list[Track], spots: list[Spot], image: Image, at: float) -> None:
         pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, at)]
@@ -71,9 +84,19 @@ class Tracker:
             track.still_looks = 0
             if at - track.seen_at > LOST:
                 self.tracks.remove(track)
-                if track.rolled > 1 and _leaving(track, image):
+                if self._rolled_out(track):
                     self.exits.append(track.seen_at)
         self.tracks += [Track.new(spot, image, at) for spot in spots if spot.heat > WARM]
+
+    def _rolled_out(self, track: Track) -> bool:
+        """Whether a lost track was a die, on its way over the picture's edge by itself."""
+        if len(track.path) < 2 or track.held or track.best is None:
+            return False
+        spot, image = track.best
+        ahead = track.heading_for(track.seen_at + 0.12)
+        if _inside(replace(ahead, width=ahead.width * 0.8, height=ahead.height * 0.8), image):
+            return False
+        return self._reader.crops.judge(image, [spot])[0].presence > 0.5
 
     def _read(self, image: Image, at: float) -> None:
         due = [track for track in self.tracks if _is_due(track, at)]
@@ -83,6 +106,8 @@ class Tracker:
             same = track.die is not None and track.die.value == die.value
             track.agreed = 0 if die.doubt else track.agreed * same + 1
             track.die, track.presence, track.read_at = die, verdict.presence, at
+            if die.doubt and any(t.agreed and t.explains(track.spot) for t in self.tracks):
+                track.presence = 0  # a second, worse sighting of a die
             patience = SPIN if verdict.faces.argmax() == HIDDEN and _inside(track.spot, image) else PATIENCE
             if track.still_looks >= 2 and at - track.moved_at >= REST:
                 track.settled = track.agreed >= 2 or track.presence < MAYBE_DIE
@@ -105,11 +130,20 @@ class Tracker:
             self._zoom = 1.5 if pixels < 13 else 1 if pixels > 15 else self._zoom
 
 
+def _of_one_size(spots: list[Spot]) -> list[Spot]:
+    """Dice that are thrown together are much the same size, so the clearest set the measure."""
+    clear = [spot.size for spot in spots if spot.heat > 0.6]
+    if not clear:
+        return spots
+    usual = median(clear)
+    return [spot for spot in spots if spot.heat > 0.7 or usual / 2 < spot.size < usual * 2]
+
+
 def _is_due(track: Track, at: float) -> bool:
     if track.settled or track.seen_at < at:
         return False
     if not track.still_looks:  # restless but going nowhere: a spinning die, or no die at all?
-        return track.rolled < 1 and at - max(track.first_seen, track.read_at) > 0.3
+        return len(track.path) == 1 and at - max(track.first_seen, track.read_at) > 0.3
     if track.die is None:
         return at - track.moved_at >= REST / 2
     return at - track.moved_at >= REST and (track.agreed > 0 or at - track.read_at > 0.06)
@@ -118,9 +152,3 @@ def _is_due(track: Track, at: float) -> bool:
 def _inside(spot: Spot, image: Image) -> bool:
     left, top, right, bottom = spot.box
     return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]
-
-
-def _leaving(track: Track, image: Image) -> bool:
-    """Whether a die that was lost from sight was on its way over the picture's edge."""
-    ahead = track.heading_for(track.seen_at + 0.12)
-    return not _inside(replace(ahead, width=ahead.width * 0.8, height=ahead.height * 0.8), image)

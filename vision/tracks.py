@@ -13,6 +13,7 @@ WINDOW, PLAY = 32, 5  # pixels across the patch around a die, and how far the di
 WINDOW_SIZES = 1.35  # the patch's width, in die widths
 ALIKE = 0.88  # correlation between two pictures of a die that has not turned
 CREEP = 2.5  # die widths a second: a swaying camera, or the last of a slide
+TUMBLE = 8  # die widths that a second of turning on the spot is worth
 FASTEST = 70  # die widths a second that a thrown die may cover
 
 
@@ -47,7 +48,9 @@ class Track:
     still_looks: int = 0
     covered_at: float = -math.inf  # when a hand last hid it
     free: bool = False  # it has moved with no hand near
-    rolled: float = 0  # die widths covered with no hand near
+    held: bool = False  # a hand was near when it last moved
+    best: tuple[Spot, Image] | None = None  # the clearest sight of it on the move
+    rolled: float = 0  # die widths covered, or tumbled, with no hand near
     die: Die | None = None  # the latest reading
     presence: float = 0
     read_at: float = -math.inf
@@ -75,6 +78,12 @@ class Track:
         self.still_looks += 1
         return True
 
+    def explains(self, spot: Spot) -> bool:
+        """Whether a spot is this thing again, or a part of this die, or a frame around it."""
+        if self.is_die:
+            return spot.distance(self.spot) < 0.5 * max(spot.size, self.spot.size)
+        return spot.is_same(self.spot)
+
     def heading_for(self, at: float) -> Spot:
         across, down = (speed * (at - self.seen_at) for speed in self.velocity)
         return replace(self.spot, x=self.spot.x + across, y=self.spot.y + down)
@@ -87,9 +96,12 @@ class Track:
         elapsed = max(at - self.seen_at, 1e-3)
         self.velocity = (spot.x - self.spot.x) / elapsed, (spot.y - self.spot.y) / elapsed
         step = spot.distance(self.spot) / spot.size
+        self.held = not free
+        if free and (self.best is None or spot.heat > self.best[0].heat):
+            self.best = spot, image
         if free:
             self.free = True
-            self.rolled += step * (step > 0.15)  # less is only the detector's jitter
+            self.rolled += max(step, TUMBLE * min(elapsed, 0.08))
         if len(self.path) < 40 and spot.distance(self.path[-1]) > spot.size:
             self.path.append(spot)
         self.spot, self.look = spot, patch(image, spot)

@@ -42,6 +42,7 @@ class Watcher:
         self._stirred_at = -math.inf  # when the picture last changed
         self._rolled_at = -math.inf  # when a die last moved by itself
         self._waiting: Event | None = None  # the throw as it stands, until it can be called
+        self._most = 0  # dice of this throw that have been seen at rest together
         self._occupied = False
 
     @property
@@ -116,6 +117,7 @@ class Watcher:
         self._rolled_at = max([self._rolled_at, *(t.moved_at for t in pending), *tracker.exits])
 
         taken = any(d.by_hand and not d.track.lying and d.track.free for d in tracker.departures)
+        self._most = max(self._most, sum(t.settled and t.is_die and t.rolled >= ROLL for t in active))
         if self._waiting and taken:
             return self._call(self._waiting, at)
         if any(not t.settled and (t.still_looks or t.free or t.first_seen == at) for t in pending):
@@ -126,7 +128,7 @@ class Watcher:
         if event is None and quiet > FORGET:
             if self._waiting:  # its dice have vanished
                 return self._call(self._waiting, at)
-            self._close()
+            self._close(at)
         if event and quiet >= wait:
             return self._call(event, at)
         if event and (not self._waiting or _differs(event, self._waiting)):
@@ -160,6 +162,8 @@ class Watcher:
         doubts, missing = [*(die.doubt for die in dice), *thrown.doubts], 0
         if not full and any(not t.is_die and t.free and self._in_tray(t) for t in fresh):
             doubts.append("Something in the tray may be another die.")
+        if not full and sum(track.is_die for track in fresh) < self._most:
+            doubts.append("A die was picked up before the throw was over.")
         wait = 0 if full else WAIT_FEWER if self.expected else WAIT_ANY
         if full and len(dice) not in self.expected:
             doubts.append(f"There are {len(dice)} dice instead of {max(self.expected)}.")
@@ -182,16 +186,18 @@ class Watcher:
     def _call(self, event: Event, at: float) -> list[Event]:
         for track in self._tracker.tracks:
             track.rolled, track.free = 0, False  # any that still move are not the next throw
-        self._close()
+        self._close(at)
         return [replace(event, at=at)]
 
-    def _close(self) -> None:
+    def _close(self, at: float) -> None:
         """Whatever rests in view now is no part of the next throw."""
-        self._waiting = None
+        self._waiting, self._most = None, 0
         self._tracker.exits.clear()
-        self._tracker.departures.clear()
+        # A die that a finger has just pushed may still be sliding.
+        recent = [d for d in self._tracker.departures if d.by_hand and d.track.lying and d.at > at - 0.4]
+        self._tracker.departures[:] = recent
         for track in self._tracker.tracks:
-            track.lying = track.settled
+            track.lying, track.best = track.settled, None
 
     def _clear(self, at: float) -> list[Event]:
         tracks = [track for track in self._tracker.tracks if self._in_tray(track)]

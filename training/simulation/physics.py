@@ -10,7 +10,7 @@ from training.render.bodies import Array
 
 METRES = 0.016
 STEP = 1 / 960
-LONGEST = 4.0  # seconds
+LONGEST = 2.5  # seconds
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def _model(count: int, half: tuple[float, float], wall: float, grip: float) -> m
     die = f'<body><freejoint/><geom type="box" size="{side} {side} {side}" friction="0.2"/></body>'
     return mujoco.MjModel.from_xml_string(
         f'<mujoco><option timestep="{STEP}" cone="elliptic"/>'
-        '<default><geom solref="0.004 0.22" density="1200"/></default><worldbody>'
+        '<default><geom solref="0.0065 0.135" density="1200"/></default><worldbody>'
         f'<geom type="plane" size="1 1 1" friction="{grip}"/>{walls}{die * count}'
         "</worldbody></mujoco>"
     )
@@ -59,6 +59,6 @@ def roll(
         mujoco.mj_step(model, data, round(1 / rate / STEP))
         turns = data.xmat[1:].reshape(-1, 3, 3).copy()
         film.append([Pose(*pose) for pose in zip(data.xpos[1:] / METRES, turns, strict=True)])
-        if abs(speeds[:, :3]).max() < 0.004 and abs(speeds[:, 3:]).max() < 0.4:
+        if abs(speeds[:, :3]).max() < 0.008 and abs(speeds[:, 3:]).max() < 0.8:
             break
     return film

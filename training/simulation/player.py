@@ -33,7 +33,7 @@ class Player:
         self.rest_at = 0.0
         self._grip: Array | None = None
         self._reach = np.array([np.cos(studio.bearing), np.sin(studio.bearing), 0])
-        self._felt_grip = self.rng.uniform(0.35, 0.9)
+        self._felt_grip = self.rng.uniform(0.25, 0.6)
         self._away = -self._reach * 19
 
     def wait(self, seconds: float) -> Film:
@@ -122,9 +122,9 @@ class Player:
         launches = [Launch(Pose(d["centre"], d["turn"]), np.zeros(3), np.zeros(3)) for d in self.dice]
         for index in range(count):
             offset = side * (index % 3 - 1) * 1.5 + (0, 0, 2.3 + index // 3 * 1.8)
-            velocity = self._reach * rng.uniform(12, 32) + rng.normal(0, 5, 3)
+            velocity = self._reach * rng.uniform(16, 40) + rng.normal(0, 5, 3)
             if escapes and index == 0:
-                velocity = velocity * rng.uniform(1.2, 2.2) + (0, 0, rng.uniform(20, 50))
+                velocity = velocity * rng.uniform(0.8, 1.6) + (0, 0, rng.uniform(20, 50))
             turn = rotation(rng.normal(size=3), rng.uniform(0, 7))
             launches.append(Launch(Pose(start + offset, turn), velocity, rng.normal(0, 22, 3)))
         return launches

@@ -19,7 +19,6 @@ ANSWER_WITHIN = 8.0  # seconds that a player waits for a call
 class Trial:
     outcome: str
     note: str = ""
-    delay: float | None = None
 
 
 class Session:
@@ -84,8 +83,7 @@ def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator
             outcome = "doubled" if calls else "missed"
         else:
             outcome = "right" if sure else "asked"
-        delay = calls[0].at - player.rest_at if outcome == "right" else None
-        yield Trial(outcome, f"{player.thrown}: {_describe(calls)}", delay)
+        yield Trial(outcome, f"{player.thrown}: {_describe(calls)}")
 
 
 def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:

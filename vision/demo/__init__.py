@@ -15,7 +15,7 @@ from vision.events import Frame
 from vision.reading import Image
 
 ART = Path(__file__).parent
-SPRITE, POSES, TUMBLES = 128, 24, 3  # pixels across a pose, poses in a tumble, tumbles for a face
+SPRITE, POSES = 128, 24  # pixels across a pose, and poses in a tumble
 RATE = 25  # frames a second
 PAUSE = 0.7  # seconds that the tray is empty before a throw
 LANES = (150, 234, 318, 402, 486, 570)  # each die rolls along its own, so none collide
@@ -23,7 +23,7 @@ LANES = (150, 234, 318, 402, 486, 570)  # each die rolls along its own, so none 
 
 @dataclass(frozen=True)
 class Roll:
-    tumble: int
+    poses: cv2.typing.MatLike  # side by side
     lane: float
     distance: float
     starts: float
@@ -36,7 +36,6 @@ class DemoTray:
     def __init__(self, seed: int | None = None) -> None:
         self._random = random.Random(seed)
         self._tray = cv2.imread(str(ART / "tray.jpg"))
-        self._poses = cv2.imread(str(ART / "dice.webp"), cv2.IMREAD_UNCHANGED)
         self._rolls: list[Roll] = []
         self._began = time.monotonic()
         self._closed = threading.Event()
@@ -48,9 +47,10 @@ class DemoTray:
         now, luck = time.monotonic() - self._began, self._random
         if any(now < roll.starts + roll.lasts for roll in self._rolls):
             return
+        tumbles = sorted(ART.glob("tumble-*.webp"))
         self._rolls = [
             Roll(
-                tumble=luck.randrange(6 * TUMBLES),
+                poses=cv2.imread(str(luck.choice(tumbles)), cv2.IMREAD_UNCHANGED),
                 lane=lane + luck.uniform(-5, 5),
                 distance=luck.uniform(330, 800),
                 starts=now + PAUSE + luck.uniform(0, 0.12),
@@ -68,8 +68,7 @@ class DemoTray:
                 left = 1 - pose / (POSES - 1)
                 x = SPRITE / 2 + (roll.distance - SPRITE / 2) * (1 - left**1.7)
                 y = roll.lane - 45 * left * abs(math.sin(7 * left))
-                row, column = roll.tumble * SPRITE, pose * SPRITE
-                _paste(picture, self._poses[row : row + SPRITE, column : column + SPRITE], x, y)
+                _paste(picture, roll.poses[:, pose * SPRITE : (pose + 1) * SPRITE], x, y)
         return picture
 
     def frames(self) -> Iterator[Frame]:

@@ -1,0 +1,168 @@
+"""The reader's and the watcher's speed on one thread, beside the usual blob recipe.
+
+Run as `python -m benchmarks.speed`. Times are this thread's CPU time.
+"""
+
+import importlib.util
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import cache, partial
+from pathlib import Path
+from statistics import median
+
+import click
+import cv2
+import numpy as np
+import onnx
+
+from training.render import dice, surfaces
+from training.render.bodies import yaw
+from training.render.stage import View, draw, room_light
+from vision.cameras import open_camera
+from vision.evaluation import ClipLabel, ClipScore, ClipTally, PhotoLabel, read_labels, score_clip
+from vision.events import Frame
+from vision.network import WEIGHTS, Floats, Network
+from vision.photos import load_photo
+from vision.reader import Reader
+from vision.reading import Image
+from vision.watcher import Watcher
+
+SIZE = (1280, 960)
+
+
+def milliseconds(work: Callable[[], object], repeats: int = 15) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.thread_time()
+        work()
+        times.append(time.thread_time() - start)
+    return 1000 * median(times)
+
+
+@cache
+def _cost(path: Path, shape: tuple[int, ...]) -> int:
+    """Multiply-adds in a network's convolutions and dense layers, for pictures of one shape."""
+    model = onnx.load(path)
+    for axis, size in zip(model.graph.input[0].type.tensor_type.shape.dim, shape, strict=True):
+        axis.dim_value = size
+    model.graph.output[0].type.tensor_type.ClearField("shape")
+    graph = onnx.shape_inference.infer_shapes(model).graph
+    sizes = {
+        value.name: math.prod(axis.dim_value for axis in value.type.tensor_type.shape.dim)
+        for value in (*graph.value_info, *graph.output)
+    }
+    weights = {weight.name: weight.dims for weight in graph.initializer}
+    total = 0
+    for node in graph.node:
+        if node.op_type in ("Conv", "Gemm", "MatMul"):
+            dims = weights[node.input[1]]
+            total += sizes[node.output[0]] * math.prod(dims[:1] if node.op_type == "MatMul" else dims[1:])
+    return total
+
+
+class Counting(Network):
+    spent = 0
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._path = path
+
+    def __call__(self, pictures: Image) -> Floats:
+        count, rows, columns, _ = pictures.shape
+        self.spent += count * _cost(self._path, (1, 3, rows, columns))
+        return super().__call__(pictures)
+
+
+def millions(image: Image) -> float:
+    reader = Reader()
+    detector, crops = Counting(WEIGHTS / "detector.onnx"), Counting(WEIGHTS / "crops.onnx")
+    reader.detector.network, reader.crops.network = detector, crops
+    reader.read(image)
+    return (detector.spent + crops.spent) / 1e6
+
+
+def rendered(count: int) -> Image:
+    """White dice on green felt, about as a Camera Module 3 sees them from 40 cm."""
+    rng = np.random.default_rng(1)
+    view, bodies = View.of_table(SIZE, 56, 30, np.radians(15)), []
+    for place in rng.permutation(63)[:count]:
+        bodies.append(dice.pipped(rng, colour=np.full(3, 0.9)))
+        bodies[-1]["centre"][:2] = 2.1 * (place % 9 - 4), 2.1 * (place // 9 - 3)
+        bodies[-1]["turn"] = yaw(rng.uniform(0, 7))
+    felt = (1 + 0.04 * surfaces.cloud(rng, 200))[..., None] * (60, 110, 40)
+    return draw(view, view.lay(felt.astype(np.uint8), 56), bodies, room_light(rng, view))[0]
+
+
+def five_dice_photos(data: Path) -> Iterator[Image]:
+    """The real photos of five dice, padded to 1280×960."""
+    for label in read_labels(data / "photos" / "pips"):
+        if isinstance(label, PhotoLabel) and len(label.dice) == 5:
+            photo = load_photo(label.path)
+            scale = min(SIZE[0] / photo.shape[1], SIZE[1] / photo.shape[0])
+            fitted = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            gaps = (0, SIZE[1] - fitted.shape[0], 0, SIZE[0] - fitted.shape[1])
+            padded = cv2.copyMakeBorder(fitted, *gaps, cv2.BORDER_CONSTANT, value=cv2.mean(photo))
+            yield np.asarray(padded, np.uint8)
+
+
+def idle(reader: Reader, image: Image) -> float:
+    """Mean milliseconds a frame while dice lie still under sensor noise."""
+    rng, watcher = np.random.default_rng(0), Watcher(reader)
+    noisy = [(image + rng.normal(0, 3, image.shape)).clip(0, 255).astype(np.uint8) for _ in range(8)]
+    for index in range(960):
+        if index == 60:
+            start = time.thread_time()
+        watcher.see(Frame(noisy[index % 8], index / 30))
+    return 1000 * (time.thread_time() - start) / 900
+
+
+def slowed(reader: Reader, label: ClipLabel, times: int) -> ClipScore:
+    """Play a clip in real time to a watcher whose every step takes `times` as long."""
+    watcher, events = Watcher(reader), []
+    with closing(open_camera(str(label.path))) as camera:
+        for frame in camera.frames():
+            start, began = time.thread_time(), time.monotonic()
+            events += watcher.see(frame)
+            time.sleep(max(began + times * (time.thread_time() - start) - time.monotonic(), 0))
+    return score_clip(label, events + watcher.finish())
+
+
+def _blob_reader(data: Path) -> Callable[[Image], object]:
+    spec = importlib.util.spec_from_file_location("blob_reader", data / "blob_reader.py")
+    assert spec and spec.loader
+    module = importlib.util.module_from_spec(spec)
+    del sys.argv[1:]  # it reads any photos named on the command line
+    spec.loader.exec_module(module)
+    read: Callable[[Image], object] = module.read
+    return read
+
+
+@click.command()
+@click.option("--data", type=click.Path(exists=True, path_type=Path), default="../shared", envvar="DICEWATCH_DATA")
+def main(data: Path) -> None:
+    cv2.setNumThreads(1)
+    reader, blobs = Reader(), _blob_reader(data)
+    five, fifty = rendered(5), rendered(50)
+    groups = {"5 rendered dice": [five], "50 rendered dice": [fifty]}
+    groups["5 real dice"] = list(five_dice_photos(data))
+    for name, images in groups.items():
+        ours = [milliseconds(partial(reader.read, image)) for image in images]
+        theirs = [milliseconds(partial(blobs, image), 5) for image in images]
+        costs = [millions(image) for image in images]
+        quicker = sum(a <= b for a, b in zip(ours, theirs, strict=True))
+        click.echo(
+            f"{name}: {median(ours):.1f} ms, blobs {median(theirs):.1f} ms, "
+            f"quicker on {quicker} of {len(images)}; {median(costs):.0f} M multiply-adds, "
+            f"{sum(cost <= 500 for cost in costs)} within 500 M, most {max(costs):.0f} M"
+        )
+    click.echo(f"idle tray: {idle(reader, five):.2f} ms a frame")
+    click.echo(f"weights: {sum(path.stat().st_size for path in WEIGHTS.glob('*.onnx')) / 1e6:.1f} MB")
+    clips = [label for label in read_labels(data / "clips") if isinstance(label, ClipLabel)]
+    click.echo(f"clips slowed tenfold: {ClipTally.of([slowed(reader, clip, 10) for clip in clips])}")
+
+
+if __name__ == "__main__":
+    main()
