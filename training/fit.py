@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from training.render.bodies import Array
 
-Sampler = Callable[[], tuple[Array, Array]]
+Batches = Callable[[], list[tuple[Array, Array]]]
 CHECKPOINT_EVERY = 500
 
 
@@ -21,8 +21,7 @@ def _rows(weights: Tensor) -> Tensor:
 
 def fit(
     network: nn.Module,
-    sample: Sampler,
-    batch: int,
+    batch: Batches,
     steps: int,
     rate: float,
     checkpoint: Path,
@@ -43,7 +42,7 @@ def fit(
     ]
     average = 0.0
     for step in range(done, steps):
-        pictures, wanted = (torch.from_numpy(np.stack(x)) for x in zip(*(sample() for _ in range(batch)), strict=True))
+        pictures, wanted = (torch.from_numpy(np.stack(x)) for x in zip(*batch(), strict=True))
         with torch.autocast("cpu", torch.bfloat16):
             answers = network(pictures.permute(0, 3, 1, 2).float())
         loss = network.loss(answers.float(), wanted)

@@ -72,7 +72,10 @@ def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[
     """Scenes without dice in which the detector finds some."""
     for _ in range(tries):
         empty = scene(rng, props, with_dice=False)
-        spots, _ = reader.detector.search(empty.picture, zoom=rng.uniform(0.35, 0.8))
-        if spots:
-            empty.labels = np.array([(spot.box, *NOT_A_DIE) for spot in spots[:6]], LABEL)
+        spots, _ = reader.detector.search(empty.picture, zoom=rng.uniform(0.35, 1))
+        verdicts = reader.crops.judge(empty.picture, spots[:6])
+        # Those that fool the crop reader as well are listed more often, and so drawn more often.
+        boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]
+        if boxes:
+            empty.labels = np.array([(box, *NOT_A_DIE) for box in boxes], LABEL)
             yield empty

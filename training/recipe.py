@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from training import mining, pictures, samples, shards
-from training.fit import export, fit
+from training.fit import Batches, export, fit
 from training.networks import CropReader, Detector
 from training.render.bodies import Array, Random
 from training.render.scenes import UNKNOWN, Props, Scene, scene
@@ -30,7 +30,7 @@ class Round:
     rate: float
 
 
-ROUNDS = (Round(6, 4000, 4500, 0.004), Round(6, 10000, 8000, 0.003))
+ROUNDS = (Round(6, 4000, 4500, 0.004), Round(6, 10000, 8000, 0.003), Round(5, 13000, 10000, 0.002))
 
 
 @dataclass(frozen=True)
@@ -95,22 +95,25 @@ class Job:
         return draw
 
     def _fit(
-        self, name: str, network: torch.nn.Module, sample: Callable[[], tuple[Array, Array]], batch: int, steps: int
+        self, name: str, network: torch.nn.Module, batch: Batches, steps: int
     ) -> None:
         if self.round:
             network.load_state_dict(torch.load(self.work / f"{name}-{self.round - 1}.pt")[1])
         checkpoint = self.work / f"{name}-{self.round}.pt"
-        fit(network, sample, batch, self.scaled(steps), self.plan.rate, checkpoint)
+        fit(network, batch, self.scaled(steps), self.plan.rate, checkpoint)
         export(network, self.weights / f"{name}.onnx")
 
     def fit_detector(self) -> None:
         rng = self.random(1)
         draw, textures = self._scenes(rng, phantoms=0.3), self.props(rng).textures + pictures.backdrops(self.photos, self.work)
 
-        def sample() -> tuple[Array, Array]:
-            return samples.patch(rng, draw(), textures[rng.integers(len(textures))])
+        def batch() -> list[tuple[Array, Array]]:
+            # A network that only ever saw small patches comes to rely on their edges.
+            side = int(rng.choice([96, 160, 224, 224, 320]))
+            backdrops = (textures[i] for i in rng.integers(len(textures), size=800_000 // side**2))
+            return [samples.patch(rng, draw(), backdrop, side) for backdrop in backdrops]
 
-        self._fit("detector", Detector(), sample, 32, self.plan.detector_steps)
+        self._fit("detector", Detector(), batch, self.plan.detector_steps)
 
     def fit_reader(self) -> None:
         rng = self.random(2)
@@ -124,4 +127,4 @@ class Job:
                 return sample()  # dice that barely show would teach that any smudge is a die
             return samples.crop(rng, chosen, index)
 
-        self._fit("crops", CropReader(), sample, 128, self.plan.reader_steps)
+        self._fit("crops", CropReader(), lambda: [sample() for _ in range(128)], self.plan.reader_steps)

@@ -12,10 +12,6 @@ from training.render.scenes import SIDE, UNKNOWN, Scene
 from vision.faces import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIFT, SPAN, STRIDE
 from vision.scaling import cut, shrink
 
-PATCH = 160
-CELLS = PATCH // STRIDE
-RULER = (np.arange(CELLS) + 0.5) * STRIDE
-GRID = np.dstack(np.meshgrid(RULER, RULER))
 LARGEST = 100  # bigger dice are left to a look at a smaller copy of the picture
 
 
@@ -47,41 +43,44 @@ def _stretch(rng: Random) -> Array:
     return np.array([stretch, 1 / stretch])
 
 
-def patch(rng: Random, scene: Scene, backdrop: Array) -> tuple[Array, Array]:
+def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array, Array]:
     """A picture, and the detector's maps with two more: where heat and where boxes count."""
-    zoom = math.exp(np.interp(rng.random(), (0, 0.12, 0.95, 1), (-2, -1, 0.1, 1.2)))
+    zoom = math.exp(np.interp(rng.random(), (0, 0.08, 0.9, 1), (-2, -1, 0.2, 1.1)))
     turn, scale = Turn.random(rng, scene.steep), zoom * _stretch(rng)
-    taken = np.minimum(PATCH / scale, SIDE).astype(int)
-    shown = np.minimum(taken * scale, PATCH).round().astype(int)
-    source, target, scale = rng.integers(SIDE - taken + 1), rng.integers(PATCH - shown + 1), shown / taken
+    taken = np.minimum(side / scale, SIDE).astype(int)
+    shown = np.minimum(taken * scale, side).round().astype(int)
+    source, target, scale = rng.integers(SIDE - taken + 1), rng.integers(side - shown + 1), shown / taken
     (x, y), (u, v) = source, target
-    centre, width = rng.uniform(0.3, 0.7, 2) * backdrop.shape[1::-1], rng.uniform(120, 320)
-    picture = shrink(cut(backdrop, centre[0], centre[1], width, width), PATCH, PATCH)
-    hand = np.zeros((PATCH, PATCH), np.uint8)
+    centre, width = rng.uniform(0.3, 0.7, 2) * backdrop.shape[1::-1], min(side * rng.uniform(0.7, 2), 450)
+    picture = shrink(cut(backdrop, centre[0], centre[1], width, width), side, side)
+    hand = np.zeros((side, side), np.uint8)
     window = np.s_[v : v + shown[1], u : u + shown[0]]
     picture[window] = shrink(scene.picture[y : y + taken[1], x : x + taken[0]], *shown)
     hand[window] = cv2.resize(scene.hand[y // 4 : (y + taken[1]) // 4, x // 4 : (x + taken[0]) // 4], shown)
     picture = turn.picture(picture)
 
-    maps = np.zeros((CELLS, CELLS, 8), np.float32)
-    maps[..., HAND] = turn.picture(cv2.resize(hand, (CELLS, CELLS))) / 255
+    cells = side // STRIDE
+    ruler = (np.arange(cells) + 0.5) * STRIDE
+    grid = np.dstack(np.meshgrid(ruler, ruler))
+    maps = np.zeros((cells, cells, 8), np.float32)
+    maps[..., HAND] = turn.picture(cv2.resize(hand, (cells, cells))) / 255
     maps[..., 6] = 1
     boxes = (scene.labels["box"][scene.labels["face"] != NO_DIE].reshape(-1, 2, 2) - source) * scale + target
-    centres = turn.offset(boxes.mean(axis=1) - PATCH / 2) + PATCH / 2
+    centres = turn.offset(boxes.mean(axis=1) - side / 2) + side / 2
     for centre, span in zip(centres, abs(turn.offset(boxes[:, 1] - boxes[:, 0])), strict=True):
-        size, out = (span[0] + span[1]) / 2, max(abs(centre - PATCH / 2)) - PATCH / 2
+        size, out = (span[0] + span[1]) / 2, max(abs(centre - side / 2)) - side / 2
         if out > size / 2:
             continue
-        apart = (RULER - centre[0]) ** 2 + (RULER[:, None] - centre[1]) ** 2
+        apart = (ruler - centre[0]) ** 2 + (ruler[:, None] - centre[1]) ** 2
         if size > LARGEST or out > 0:
             maps[apart < (0.3 * size) ** 2, 6] = 0
             continue
         heat = np.exp((apart.min() - apart) / (2 * max(0.15 * size, 4) ** 2))
         mine = np.nonzero(heat > maps[..., HEAT] + 0.01)
-        cells = maps[mine]
-        cells[:, HEAT], cells[:, 7] = heat[mine], heat[mine] * (heat[mine] > 0.15)
-        cells[:, SHIFT], cells[:, SPAN] = (centre - GRID[mine]) / size, np.log(span / 32)
-        maps[mine] = cells
+        won = maps[mine]
+        won[:, HEAT], won[:, 7] = heat[mine], heat[mine] * (heat[mine] > 0.15)
+        won[:, SHIFT], won[:, SPAN] = (centre - grid[mine]) / size, np.log(span / 32)
+        maps[mine] = won
     return sensor.photograph(rng, picture, 0.8), maps
 
 

@@ -64,7 +64,8 @@ def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(doubt for doubt in doubts if doubt))
 
 
-def as_die(verdict: Verdict, image: Image) -> Die:
+def as_die(verdict: Verdict, image: Image, rolled: bool = False) -> Die:
+    """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
     faces, (rows, columns) = verdict.faces, image.shape[:2]
     face = int(faces.argmax())
     left, top, right, bottom = verdict.spot.box
@@ -76,11 +77,11 @@ def as_die(verdict: Verdict, image: Image) -> Die:
         level=int(verdict.raised > ASKEW),
         cocked=verdict.cocked > ASKEW,
         likely=tuple(sorted(range(1, 7), key=lambda value: -faces[value])),
-        doubt=_doubt(verdict, face, float(faces[face])),
+        doubt=_doubt(verdict, face, float(faces[face]), 0.5 if rolled else SURE_DIE),
     )
 
 
-def _doubt(verdict: Verdict, face: int, certainty: float) -> str | None:
+def _doubt(verdict: Verdict, face: int, certainty: float, presence: float) -> str | None:
     reasons = (
         (face == NUMERAL, "A die has numerals, and only pips are read."),
         (verdict.raised > ASKEW, "A die may be sitting on another."),
@@ -89,6 +90,6 @@ def _doubt(verdict: Verdict, face: int, certainty: float) -> str | None:
         (face == HIDDEN, "A die's top is hidden or blurred."),
         (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
         (certainty < SURE_FACE, "A die is hard to read."),
-        (verdict.presence < SURE_DIE, "Something in the picture may not be a die."),
+        (verdict.presence < presence, "Something in the picture may not be a die."),
     )
     return next((reason for applies, reason in reasons if applies), None)

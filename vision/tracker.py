@@ -9,9 +9,9 @@ from vision.events import Frame
 from vision.faces import HIDDEN
 from vision.hands import Hands
 from vision.motion import Mask
-from vision.reader import MAYBE_DIE, Reader, as_die
+from vision.reader import MAYBE_DIE, SURE_DIE, Reader, as_die
 from vision.reading import Image
-from vision.tracks import Track, patch
+from vision.tracks import Track, find_again, patch
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
 PATIENCE = 1.0  # seconds of second looks before a doubt stands
@@ -33,6 +33,7 @@ class Tracker:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._zoom = 1.0
+        self._last: Image | None = None
         self.hands = Hands()
         self.tracks: list[Track] = []
         self.departures: list[Departure] = []  # the watcher removes those it has accounted for
@@ -60,6 +61,7 @@ class Tracker:
         spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
         self._follow(moving, spots, image, at)
         self._read(image, at)
+        self._last = image
 
     def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""
@@ -86,7 +88,11 @@ class Tracker:
                 self.tracks.remove(track)
                 if self._rolled_out(track):
                     self.exits.append(track.seen_at)
-        self.tracks += [Track.new(spot, image, at) for spot in spots if spot.heat > WARM]
+        for spot in spots:
+            if spot.heat > WARM:
+                track = Track.new(spot, image, at)
+                track.old = self._last is None or bool(find_again(track.look, self._last, spot))
+                self.tracks.append(track)
 
     def _rolled_out(self, track: Track) -> bool:
         """Whether a lost track was a die, on its way over the picture's edge by itself."""
@@ -102,12 +108,14 @@ class Tracker:
         due = [track for track in self.tracks if _is_due(track, at)]
         verdicts = self._reader.crops.judge(image, [track.spot for track in due])
         for track, verdict in zip(due, verdicts, strict=True):
-            die = as_die(verdict, image)
+            die = as_die(verdict, image, rolled=len(track.path) > 2)
             same = track.die is not None and track.die.value == die.value
             track.agreed = 0 if die.doubt else track.agreed * same + 1
             track.die, track.presence, track.read_at = die, verdict.presence, at
             if die.doubt and any(t.agreed and t.explains(track.spot) for t in self.tracks):
                 track.presence = 0  # a second, worse sighting of a die
+            if track.old and len(track.path) == 1 and track.presence < SURE_DIE:
+                track.presence = 0  # a pattern in the cloth
             patience = SPIN if verdict.faces.argmax() == HIDDEN and _inside(track.spot, image) else PATIENCE
             if track.still_looks >= 2 and at - track.moved_at >= REST:
                 track.settled = track.agreed >= 2 or track.presence < MAYBE_DIE

@@ -47,6 +47,7 @@ class Track:
     velocity: tuple[float, float] = (0, 0)
     still_looks: int = 0
     covered_at: float = -math.inf  # when a hand last hid it
+    old: bool = False  # it was there already in the look before it was noticed
     free: bool = False  # it has moved with no hand near
     held: bool = False  # a hand was near when it last moved
     best: tuple[Spot, Image] | None = None  # the clearest sight of it on the move

@@ -117,7 +117,7 @@ class Watcher:
         self._rolled_at = max([self._rolled_at, *(t.moved_at for t in pending), *tracker.exits])
 
         taken = any(d.by_hand and not d.track.lying and d.track.free for d in tracker.departures)
-        self._most = max(self._most, sum(t.settled and t.is_die and t.rolled >= ROLL for t in active))
+        self._most = max(self._most, sum(t.settled and t.is_die and t.free for t in active))
         if self._waiting and taken:
             return self._call(self._waiting, at)
         if any(not t.settled and (t.still_looks or t.free or t.first_seen == at) for t in pending):

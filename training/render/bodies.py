@@ -34,6 +34,7 @@ BODY = np.dtype(
         ("pip_radius", "f8", 7),
         ("pip_spread", "f8"),
         ("six_spread", "f8", 2),
+        ("two_spread", "f8"),  # if set, a two's pips lie on the face's axis, this far out
         ("pip_depth", "f8"),
         ("pip_ring", "f8"),  # bird's-eye pips have a bare ring at this share of the radius
         ("pip_metal", "f8"),
@@ -41,7 +42,9 @@ BODY = np.dtype(
         ("vein", "f8", 3),  # the second colour of marbled or speckled material
         ("vein_scale", "f8", 3),
         ("vein_contrast", "f8"),
+        ("vein_rarity", "f8"),  # raised, it leaves only flecks
         ("vein_seed", "f8"),
+        ("metal", "f8"),
         ("gloss", "f8"),
         ("shine", "f8"),
         ("clear", "f8"),  # 0 is opaque

@@ -81,9 +81,9 @@ def lit(
     glint += light.fill_power * clamp(dot(mirror, vector(light.fill))) ** body.shine
     glint += light.glare * clamp((dot(mirror, vector(light.window)) - 0.88) * 10)
     glint += 0.015 + 0.3 * (1 - facing) ** 4
-    metal = cover * body.pip_metal
+    metal, sheen = cover * body.pip_metal + (1 - cover) * body.metal, colour
     colour = (colour[0] * bounce[0], colour[1] * bounce[1], colour[2] * bounce[2])
-    colour = along(scaled(colour, 1 - 0.55 * metal), ink, metal * glint * 3)
+    colour = along(scaled(colour, 1 - 0.55 * metal), sheen, metal * glint * 3)
     return along(colour, (1.0, 1.0, 1.0), glint * body.gloss)
 
 

@@ -61,8 +61,11 @@ def counter(rng: Random) -> list[Body]:
     radius = rng.uniform(0.25, 1.1)
     body = _plastic(rng, (radius, radius, rng.uniform(0.04, 0.3)), rng.uniform(0.02, 0.2))
     body["shape"] = DISC
-    if rng.random() < 0.5:
+    if rng.random() < 0.6:
         body["decal"][TOP] = decals.NUMERALS + rng.integers(3 * decals.EACH)
+        if rng.random() < 0.5:  # struck, not printed
+            body["colour"] = (colours.white, colours.gold)[rng.integers(2)](rng) ** 2 * 0.7
+            body["decal_ink"], body["metal"], body["pip_depth"] = body["colour"] * 0.7, 0.7, 4
     elif rng.random() < 0.6:
         body["pips"][TOP], body["pip_spread"] = rng.choice([1, 2, 4]), radius * 0.2
         body["pip_radius"] = radius * 0.1
@@ -94,5 +97,5 @@ def cable(rng: Random) -> list[Body]:
 
 
 def thing(rng: Random) -> list[Body]:
-    makers = (domino, domino, domino, keys, card, counter, counter, ring, lump, lump, cable)
+    makers = (domino, domino, domino, keys, keys, card, card, counter, counter, ring, lump, lump, cable)
     return makers[rng.integers(len(makers))](rng)

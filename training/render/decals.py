@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from training.render.bodies import Array, Random
 
 SIDE, EACH = 64, 300
-NUMERALS, LOGOS, LETTERS, BRANDS, SUITS = (1 + group * EACH for group in range(5))
+NUMERALS, LOGOS, LETTERS, BRANDS, SUITS, SERIALS = (1 + group * EACH for group in range(6))
 FACES = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif", "DejaVuSerif-Bold", "STIXGeneralBol")
 # Dingbats that no one would take for a single pip.
 SIGNS = "☠☢☣☤☥☘☂☃☄★☆☎☭☮☸♔♕♘♚♛♜♞♠♣♥♻⚒⚓⚔⚕⚖⚘⚙⚚⚛⚜⚠⚡✂✈✠✪✯✵❀❄❦☀☹☺♆☫☬⚑"
@@ -60,7 +60,7 @@ def _legend(rng: Random, face: str) -> Array:
 @cache
 def atlas() -> Array:
     rng, middle = np.random.default_rng(0), [(32.0, 32.0)]
-    groups: list[list[Array]] = [[], [], [], [], []]
+    groups: list[list[Array]] = [[] for _ in range(6)]
     for index in range(EACH):
         face, number = FACES[rng.integers(len(FACES))], rng.integers(1, 21 if index >= 150 else 7)
         sign = _printed(SIGNS[index % len(SIGNS)], FACES[index // 2 % 2], 66, middle)
@@ -70,5 +70,6 @@ def atlas() -> Array:
         groups[2].append(_legend(rng, face))
         groups[3].append(_printed(word(rng, 6), face, int(rng.integers(10, 20)), [(32, 10)]))
         groups[4].append(_printed("♠♣♥♦"[index % 4], FACES[0], 18, spots + middle * (index % 3)))
+        groups[5].append(np.rot90(_printed(str(rng.integers(100, 1000)), face, 20, middle)))
     blank = np.zeros((SIDE, SIDE), np.uint8)
     return np.array([blank, *(decal for group in groups for decal in group)])

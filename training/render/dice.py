@@ -16,7 +16,7 @@ def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
     die["gloss"], die["shine"] = rng.uniform(0.05, 1.1), np.exp(rng.uniform(2, 5.3))
     die["pip_depth"] = rng.choice([0, 0.4, 0.8, 1.3, 1.8]) * rng.uniform(0.7, 1.2)
     die["pip_metal"] = rng.random() * (ink @ colours.LUMA > 0.5 and rng.random() < 0.3)
-    if colour @ colours.LUMA < 0.42 and rng.random() < 0.2:  # gilt or silvered pips
+    if colour @ colours.LUMA < 0.42 and rng.random() < 0.3:  # gilt or silvered pips
         ink = colours.gold(rng) * rng.uniform(0.75, 1)
         die["ink"], die["pip_metal"], die["pip_depth"] = ink**2, rng.uniform(0.3, 1), rng.uniform(0.5, 1.5)
     die["vein_seed"] = rng.uniform(0, 16)
@@ -31,21 +31,35 @@ def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
             other = (other + colour) / 2
         die["vein"], die["vein_contrast"] = other.clip(0, 1) ** 2, rng.uniform(0.5, 2.5)
         die["vein_scale"] = rng.choice([1.5, 2.5, 4, 7, 18]) * np.exp(rng.normal(0, 0.4, 3))
+    elif material > 0.9:  # grime, or glitter
+        die["vein"], die["vein_contrast"] = (colour * rng.uniform(0.45, 1.4)).clip(0, 1) ** 2, 6
+        die["vein_scale"], die["vein_rarity"] = rng.uniform(6, 16), rng.uniform(0.4, 0.7)
+    elif material > 0.8 and not pale:
+        die["metal"] = rng.uniform(0.3, 1)
 
 
 def pipped(rng: Random, size: float = 1, colour: Array | None = None) -> Body:
     die = box(np.full(3, size / 2), size * rng.choice([0.02, 0.05, 0.09, 0.13, 0.2]), (0, 0, 0))
     finish(rng, die, colour)
     spread = rng.uniform(0.2, 0.3)
-    if rng.random() < 0.45:  # ball corners leave a round face, with less room for pips
-        die["ball"], spread = size * rng.uniform(0.68, 0.79), rng.uniform(0.18, 0.255)
+    if rng.random() < 0.5:  # ball corners leave a round face, with less room for pips
+        die["ball"], spread = size * rng.uniform(0.66, 0.78), rng.uniform(0.18, 0.255)
         die["rounding"] = size * rng.uniform(0.02, 0.1)
     spread = min(spread, 0.42 - die["rounding"] / size * 0.9)
+    spread = min(spread, 0.53 * ((die["ball"] / size) ** 2 - 0.25) ** 0.5)
     radius = min(rng.uniform(0.062, 0.125), spread * 0.56)
     die["pip_spread"], die["pip_radius"] = spread * size, radius * size
     die["six_spread"] = spread * size * np.array([rng.uniform(0.8, 1), rng.uniform(1, 1.13)])
-    if rng.random() < 0.25:
+    style = rng.random()
+    if style < 0.07:  # casino dice: razor edges, and big pips filled flush
+        die["rounding"], die["ball"], die["pip_depth"] = 0.01, size, 0
+        die["pip_radius"], spread = size * rng.uniform(0.1, 0.135), size * rng.uniform(0.28, 0.33)
+        die["pip_spread"] = die["six_spread"] = spread
+    elif style < 0.32:
         die["pip_radius"][1] = size * rng.uniform(0.12, 0.24)
+        if rng.random() < 0.5:  # as made in East Asia, with a fat, upright two
+            die["pip_radius"][2] = size * rng.uniform(0.095, 0.135)
+            die["two_spread"] = die["pip_radius"][2] * rng.uniform(1.3, 1.8)
         if die["colour"].min() > 0.3 and rng.random() < 0.7:  # the big red one, and often four
             die["ink"][[1, 4] if rng.random() < 0.6 else [1]] = colours.red(rng) ** 2
     if rng.random() < 0.03:

@@ -37,8 +37,10 @@ def from_nearest_pip(body: Body, value: int, u: float, v: float) -> tuple[float,
     wide = tall = body.pip_spread
     if value == 6:
         wide, tall = body.six_spread[0], body.six_spread[1]
+    if value == 2 and body.two_spread:
+        wide, tall = 0.0, body.two_spread
     if value <= 3:
-        side = 1.0 if u + v > 0 else -1.0
+        side = 1.0 if u * wide + v * tall > 0 else -1.0
         du, dv = u - side * wide, v - side * tall
     else:
         du, dv = u - (wide if u > 0 else -wide), v - (tall if v > 0 else -tall)
@@ -104,7 +106,8 @@ def material(body: Body, p: Vector, veins: Array) -> Vector:
     scale, seed = body.vein_scale, body.vein_seed
     q = (p[0] * scale[0] + seed, p[1] * scale[1] + seed * 3, p[2] * scale[2] + seed * 7)
     swirl = noise(veins, along(q, (1.7, -1.3, 1.1), noise(veins, (q[1], q[2], q[0]))))
-    return mix(vector(body.colour), vector(body.vein), clamp(0.35 + swirl * body.vein_contrast))
+    share = clamp(0.35 + (swirl - body.vein_rarity) * body.vein_contrast)
+    return mix(vector(body.colour), vector(body.vein), share)
 
 
 @compiled

@@ -80,6 +80,8 @@ def _another(rng: Random, make: Body) -> Body:
         die["decal_size"] *= rng.uniform(0.6, 0.9)
     elif extra < 0.3:
         die["decal"][:6][die["pips"][:6] == 1] = decals.BRANDS + rng.integers(decals.EACH)
+        if die["six_spread"][0] > 0.55 * die["half"][0]:  # a casino's serial number
+            die["decal"][:6][die["pips"][:6] == 6] = decals.SERIALS + rng.integers(decals.EACH)
         die["decal_size"] *= rng.uniform(0.75, 0.95)
         die["decal_ink"] = colours.ink_for(rng, die["colour"] ** 0.5) ** 2
     return die
@@ -225,8 +227,8 @@ def scene(rng: Random, props: Props, with_dice: bool = True) -> Scene:
     labels = []
     for index, die in enumerate(placed):
         if label := _label(view, die, owners == index):
-            if rng.random() < 0.03:  # still rolling
-                sensor.smear(rng, picture, owners == index, label[0], 0.7)
+            if rng.random() < 0.04:  # still rolling
+                sensor.smear(rng, picture, owners == index, label[0], 0.9)
                 label = (label[0], UNKNOWN, label[2], UNKNOWN, UNKNOWN)
             labels.append(label)
     hand = (owners >= first_limb).astype(np.uint8) * 255

@@ -81,8 +81,8 @@ def _direction(rng: Random, most: float) -> Array:
 def room_light(rng: Random, view: View) -> Array:
     light = np.zeros(1, LIGHT)
     light["key"], light["fill"], light["window"] = (_direction(rng, d) for d in (68, 88, 70))
-    if rng.random() < 0.2:  # glare: a window mirrored in the top faces
-        light["window"] = view.axes[2] * (1, 1, -1)
+    if rng.random() < 0.3:  # glare: a window mirrored in the top faces
+        light["window"] = view.axes[2] * (1, 1, -1) + rng.normal(0, 0.06, 3)
     powers = rng.dirichlet((2.0, 0.8, 1.8)) + np.array([0, 0, 0.04])
     level = powers @ (light["key"][0, 2], light["fill"][0, 2], 1)
     light["key_power"], light["fill_power"], light["ambient"] = powers / level

@@ -21,7 +21,7 @@ class Studio:
     def __init__(self, rng: Random, margin: float = 0.6, texture: Array | None = None) -> None:
         """`margin` is how many die widths of table show around the tray."""
         self.rng, self.at, self.rate = rng, 0.0, float(rng.choice([15, 24, 30]))
-        pixels = rng.uniform(27, 36) if margin < 2 else rng.uniform(25, 28)
+        pixels = rng.uniform(33, 41) if margin < 2 else rng.uniform(27, 29)
         tilt = np.radians(rng.choice([rng.uniform(0, 8), rng.uniform(20, 32)]))
         self.view = View.of_table(SIZE, pixels, rng.uniform(26, 36), tilt)
         near = self.view.on_table(*SIZE)

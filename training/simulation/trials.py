@@ -89,7 +89,7 @@ def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator
 def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
     """Throws in which one die jumps the tray, and rests beside it or rolls out of view."""
     beside = seed % 2
-    session = Session(reader, seed, margin=3.5 if beside else 0.6)
+    session = Session(reader, seed, margin=2.8 if beside else 0.6)
     player, dice = session.player, (2, 5, 1, 2, 2)[seed % 5]
     session.watcher.expected = (dice,)
     session.watcher.outline = session.studio.outline if beside else None
