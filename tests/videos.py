@@ -1,14 +1,18 @@
 """Small videos made on the spot."""
 
+from itertools import chain
+
 import cv2
 import numpy as np
 
 
 def write_video(path, images, fps=30):
-    height, width = images[0].shape[:2]
+    images = iter(images)
+    first = next(images)
+    height, width = first.shape[:2]
     codec = "MJPG" if path.suffix == ".avi" else "mp4v"
     writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), fps, (width, height))
-    for image in images:
+    for image in chain([first], images):
         writer.write(image)
     writer.release()
     return path

@@ -30,7 +30,7 @@ class Round:
     rate: float
 
 
-ROUNDS = (Round(6, 4000, 4500, 0.004), Round(6, 10000, 8000, 0.003), Round(5, 13000, 10000, 0.002))
+ROUNDS = (Round(6, 4000, 4500, 0.004), Round(6, 10000, 8000, 0.003), Round(6, 12000, 9000, 0.002))
 
 
 @dataclass(frozen=True)

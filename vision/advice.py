@@ -6,39 +6,53 @@ import cv2
 import numpy as np
 
 from vision.reading import Die, Image
-from vision.scaling import shrink
+from vision.scaling import cut, shrink
 
 DARK = "The picture is too dark. Add a lamp."
 SMALL = "The dice are too small in the picture. Move the camera closer."
 BLURRED = "The picture is out of focus. Refocus the camera, or move it further away."
-GLARE = "There is glare on the dice. Move the lamp to one side."
+GLARE = "There is glare in the tray. Move the lamp to one side."
 
 LEAST_LIGHT = 36  # grey level of the brightest part of the picture
 LEAST_SIZE = 24  # pixels across a die
-LEAST_SHARPNESS = 0.42
+LEAST_SHARPNESS = 0.4
 STEADY = 2.0  # seconds that a fault must last, so that a passing hand is none
 
 
 def fault(image: Image, dice: tuple[Die, ...]) -> str | None:
-    sample = image[:: len(image) // 60 + 1, :: len(image) // 60 + 1].max(axis=2)
-    faces = [_face(image, die) for die in dice[:8] if die.size >= 4]
+    step = len(image) // 60 + 1
+    sample = np.asarray(cv2.cvtColor(image[::step, ::step], cv2.COLOR_BGR2GRAY), np.uint8)
+    faces = [_face(image, die) for die in dice[:5]]
     # A black tray is not a dark room, so the dice have the last word.
     if max(np.percentile(part, 98) for part in (sample, *faces)) < LEAST_LIGHT:
         return DARK
-    if not faces:
-        return None
-    if median(die.size for die in dice) < LEAST_SIZE:
-        return SMALL
-    if median(map(_sharpness, faces)) < LEAST_SHARPNESS:
-        return BLURRED
-    if any(die.doubt and (_face(image, die) > 248).mean() > 0.3 for die in dice[:8] if die.size >= 4):
+    if _has_hot_spot(sample, step, dice):
         return GLARE
+    if faces and median(die.size for die in dice) < LEAST_SIZE:
+        return SMALL
+    if faces and median(map(_sharpness, faces)) < LEAST_SHARPNESS:
+        return BLURRED
     return None
+
+
+def _has_hot_spot(sample: Image, step: int, dice: tuple[Die, ...]) -> bool:
+    """Whether a patch is burnt out. White dice that read well may be, and so may the table."""
+    burnt = (sample > 250).astype(np.uint8)
+    for die in dice:
+        if not die.doubt:
+            left, top, right, bottom = (edge // step for edge in die.box)
+            burnt[top : bottom + 1, left : right + 1] = 0
+    rows, columns = burnt.shape
+    patches = cv2.connectedComponentsWithStats(burnt)[2][1:].tolist()
+    return any(
+        0.0015 < area / burnt.size < 0.1 and 0 < x < columns - width and 0 < y < rows - height
+        for x, y, width, height, area in patches
+    )
 
 
 def _face(image: Image, die: Die) -> Image:
     left, top, right, bottom = die.box
-    patch = image[top : max(bottom, top + 1), left : max(right, left + 1)]
+    patch = cut(image, *die.centre, right - left, bottom - top)
     return np.asarray(cv2.cvtColor(shrink(patch, 32, 32), cv2.COLOR_BGR2GRAY), np.uint8)
 
 

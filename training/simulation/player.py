@@ -139,29 +139,35 @@ class Player:
             return "between"
         return "tray" if out < 0 else "beside"
 
-    def _find_throw(self, count: int, stray: str | None, wanted: list[int] | None) -> list[list[Pose]]:
+    def _find_throw(self, count: int, stray: str | None, wanted: list[int] | None, half: int) -> list[list[Pose]]:
         """Throw unseen until the dice land flat where they should, and leave lying dice alone."""
         old, tray = len(self.dice), (self.studio.half, WALL, self._felt_grip)
-        while True:
+        for _ in range(3000):
             launches = self._launches(count, stray is not None)
             if stray and self._place(physics.roll([launches[old]], *tray, 10)[-1][0]) != stray:
                 continue  # trying the stray die alone is much quicker
             film = physics.roll(launches, *tray, self.studio.rate * 8)
             ends = film[-1]
             kept = all(np.allclose(e.turn[2], d["turn"][2], atol=0.1) for e, d in zip(ends, self.dice, strict=False))
-            places = ["tray"] * old + [stray or "tray"] + ["tray"] * (count - 1)
-            if kept and [self._place(end) for end in ends] == places:
+            places = [self._place(launch.pose) for launch in launches[:old]]
+            places += [stray or "tray"] + ["tray"] * (count - 1)
+            if kept and ends[-1].centre[0] * half >= 0 and [self._place(end) for end in ends] == places:
                 break
+        else:
+            raise RuntimeError("No throw lands as asked in this tray.")
         for index in range(count):
             die, top = self.make.copy(), int((BOX_NORMALS @ ends[old + index].turn[2]).argmax())
             dice.show(self.rng, die, wanted[index] if wanted else int(self.rng.integers(1, 7)), top)
             self.dice.append(die)
         return film
 
-    def throw(self, count: int, wanted: list[int] | None = None, stray: str | None = None) -> Film:
-        """Throw from a hand in view or out of it. One `stray` die ends "beside" the tray or "gone"."""
+    def throw(self, count: int, wanted: list[int] | None = None, stray: str | None = None, half: int = 0) -> Film:
+        """Throw from a hand in view or out of it.
+
+        One `stray` die ends "beside" the tray or "gone". `half` is -1 for the left, 1 for the right.
+        """
         lying = list(self.dice)
-        film = self._find_throw(count, stray, wanted)
+        film = self._find_throw(count, stray, wanted, half)
         bodies, self.dice = self.dice, lying
         release = film[0][-1].centre - self._reach * 2.5
         in_view = self.rng.random() < 0.6

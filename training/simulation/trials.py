@@ -21,15 +21,14 @@ class Trial:
     note: str = ""
 
 
-class Session:
+class Sitting:
     """One set-up, with a watcher that has seen its empty tray."""
 
-    def __init__(self, reader: Reader, seed: int, margin: float = 0.6) -> None:
-        self.rng = np.random.default_rng([UNSEEN, seed])
-        self.studio = Studio(self.rng, margin)
-        self.player = Player(self.studio)
+    def __init__(self, reader: Reader, player: Player, expected: tuple[int, ...]) -> None:
+        self.player, self.studio, self.rng = player, player.studio, player.rng
         self.watcher = Watcher(reader)
-        self.watch(self.player.wait(0.4))
+        self.watcher.expected = expected
+        self.watch(player.wait(0.4))
 
     def watch(self, *films: Iterable[Frame]) -> list[Event]:
         events = (event for film in films for frame in film for event in self.watcher.see(frame))
@@ -62,20 +61,23 @@ class Session:
         yield from player.wait(0.5)
 
 
+def _stranger(seed: int, margin: float = 0.6) -> Player:
+    return Player(Studio(np.random.default_rng([UNSEEN, seed]), margin))
+
+
 def _describe(events: list[Event]) -> str:
     return "; ".join(f"{e.kind} {e.reading.values} {' '.join(e.reading.doubts)}" for e in events)
 
 
 def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator[Trial]:
     """Throws of one, two or five dice, each followed by fidgeting and collecting."""
-    session = Session(reader, seed)
-    player, dice = session.player, (2, 5, 1, 2)[seed % 4]
-    session.watcher.expected = (dice,) if hint else ()
-    session.studio.sway = 3.0 * (seed % 10 == 9)
+    player, dice = _stranger(seed), (2, 5, 1, 2)[seed % 4]
+    sitting = Sitting(reader, player, (dice,) if hint else ())
+    sitting.studio.sway = 3.0 * (seed % 10 == 9)
     for _ in range(count):
-        again = player.thrown if session.rng.random() < 0.15 else None
-        calls = session.until_called(player.throw(dice, again))
-        calls += session.watch(player.wait(0.1), session.fidget(), player.collect(), player.wait(0.15))
+        again = player.thrown if sitting.rng.random() < 0.15 else None
+        calls = sitting.until_called(player.throw(dice, again))
+        calls += sitting.watch(player.wait(0.1), sitting.fidget(), player.collect(), player.wait(0.15))
         sure = [call.reading.values for call in calls if call.kind == "throw" and call.reading.sure]
         if any(values != player.thrown for values in sure):
             outcome = "wrong"
@@ -89,13 +91,12 @@ def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator
 def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
     """Throws in which one die jumps the tray, and rests beside it or rolls out of view."""
     beside = seed % 2
-    session = Session(reader, seed, margin=2.8 if beside else 0.6)
-    player, dice = session.player, (2, 5, 1, 2, 2)[seed % 5]
-    session.watcher.expected = (dice,)
-    session.watcher.outline = session.studio.outline if beside else None
+    player, dice = _stranger(seed, margin=2.8 if beside else 0.6), (2, 5, 1, 2, 2)[seed % 5]
+    sitting = Sitting(reader, player, (dice,))
+    sitting.watcher.outline = sitting.studio.outline if beside else None
     for _ in range(count):
-        calls = session.until_called(player.throw(dice, stray="beside" if beside else "gone"))
-        calls += session.watch(player.collect(), player.wait(0.5))
+        calls = sitting.until_called(player.throw(dice, stray="beside" if beside else "gone"))
+        calls += sitting.watch(player.collect(), player.wait(0.5))
         if any(call.kind == "throw" and call.reading.sure for call in calls):
             outcome = "scored"
         elif [call.kind for call in calls] == ["void" if beside else "fallen"]:
@@ -107,11 +108,10 @@ def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
 
 def pick_ups(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
     """A hand carries a die out of view, in plain sight half of the time."""
-    session = Session(reader, seed)
-    player, dice = session.player, (2, 1)[seed % 2]
-    session.watcher.expected = (dice,)
+    player, dice = _stranger(seed), (2, 1)[seed % 2]
+    sitting = Sitting(reader, player, (dice,))
     for _ in range(count):
-        session.until_called(player.throw(dice))
-        calls = session.watch(player.collect(), player.wait(2))
+        sitting.until_called(player.throw(dice))
+        calls = sitting.watch(player.collect(), player.wait(2))
         fallen = any(call.kind == "fallen" for call in calls)
         yield Trial("fallen" if fallen else "called" if calls else "quiet", _describe(calls))
