@@ -59,7 +59,9 @@ def _cost(path: Path, shape: tuple[int, ...]) -> int:
     for node in graph.node:
         if node.op_type in ("Conv", "Gemm", "MatMul"):
             dims = weights[node.input[1]]
-            total += sizes[node.output[0]] * math.prod(dims[:1] if node.op_type == "MatMul" else dims[1:])
+            total += sizes[node.output[0]] * math.prod(
+                dims[:1] if node.op_type == "MatMul" else dims[1:]
+            )
     return total
 
 
@@ -111,7 +113,9 @@ def five_dice_photos(data: Path) -> Iterator[Image]:
 def idle(reader: Reader, image: Image) -> float:
     """Mean milliseconds a frame while dice lie still under sensor noise."""
     rng, watcher = np.random.default_rng(0), Watcher(reader)
-    noisy = [(image + rng.normal(0, 3, image.shape)).clip(0, 255).astype(np.uint8) for _ in range(8)]
+    noisy = [
+        (image + rng.normal(0, 3, image.shape)).clip(0, 255).astype(np.uint8) for _ in range(8)
+    ]
     for index in range(960):
         if index == 60:
             start = time.thread_time()
@@ -141,7 +145,12 @@ def _blob_reader(data: Path) -> Callable[[Image], object]:
 
 
 @click.command()
-@click.option("--data", type=click.Path(exists=True, path_type=Path), default="../shared", envvar="DICEWATCH_DATA")
+@click.option(
+    "--data",
+    type=click.Path(exists=True, path_type=Path),
+    default="../shared",
+    envvar="DICEWATCH_DATA",
+)
 def main(data: Path) -> None:
     cv2.setNumThreads(1)
     reader, blobs = Reader(), _blob_reader(data)
@@ -159,9 +168,13 @@ def main(data: Path) -> None:
             f"{sum(cost <= 500 for cost in costs)} within 500 M, most {max(costs):.0f} M"
         )
     click.echo(f"idle tray: {idle(reader, five):.2f} ms a frame")
-    click.echo(f"weights: {sum(path.stat().st_size for path in WEIGHTS.glob('*.onnx')) / 1e6:.1f} MB")
+    click.echo(
+        f"weights: {sum(path.stat().st_size for path in WEIGHTS.glob('*.onnx')) / 1e6:.1f} MB"
+    )
     clips = [label for label in read_labels(data / "clips") if isinstance(label, ClipLabel)]
-    click.echo(f"clips slowed tenfold: {ClipTally.of([slowed(reader, clip, 10) for clip in clips])}")
+    click.echo(
+        f"clips slowed tenfold: {ClipTally.of([slowed(reader, clip, 10) for clip in clips])}"
+    )
 
 
 if __name__ == "__main__":

@@ -25,10 +25,33 @@ def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
 
 @click.command()
 @click.option("--seed", default=0, show_default=True)
-@click.option("--work", type=FOLDER, default="build/training", show_default=True, help="Where scenes and checkpoints are kept. A run that was stopped goes on from them.")
-@click.option("--data", type=FOLDER, default="../shared", envvar="DICEWATCH_DATA", show_default=True, help="The folder that holds photos/train.")
-@click.option("--weights", type=FOLDER, default=WEIGHTS, help="Where the ONNX files go [default: vision/weights].")
-@click.option("--scale", default=1.0, type=click.FloatRange(0.001), help="Multiplies the scenes and steps; 0.01 is a quick trial.")
+@click.option(
+    "--work",
+    type=FOLDER,
+    default="build/training",
+    show_default=True,
+    help="Where scenes and checkpoints are kept. A run that was stopped goes on from them.",
+)
+@click.option(
+    "--data",
+    type=FOLDER,
+    default="../shared",
+    envvar="DICEWATCH_DATA",
+    show_default=True,
+    help="The folder that holds photos/train.",
+)
+@click.option(
+    "--weights",
+    type=FOLDER,
+    default=WEIGHTS,
+    help="Where the ONNX files go [default: vision/weights].",
+)
+@click.option(
+    "--scale",
+    default=1.0,
+    type=click.FloatRange(0.001),
+    help="Multiplies the scenes and steps; 0.01 is a quick trial.",
+)
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None:
     """Render the training scenes, fit the detector and the crop reader, and export them."""
     photos = data / "photos" / "train"

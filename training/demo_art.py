@@ -38,7 +38,9 @@ def _tray(rng: Random) -> Array:
 def _sprite(die: Body) -> Array:
     """A die and its shadow on nothing, drawn at twice the size."""
     view = View.of_table((2 * SPRITE, 2 * SPRITE), 2 * PIXELS, 42, TILT)
-    picture, owners = draw(view, np.full((2 * SPRITE, 2 * SPRITE, 3), 100, np.uint8), [die], _light())
+    picture, owners = draw(
+        view, np.full((2 * SPRITE, 2 * SPRITE, 3), 100, np.uint8), [die], _light()
+    )
     solid = (owners >= 0)[..., None]
     alpha = np.where(solid, 255, (99 - picture[..., :1].astype(int)).clip(0) * 2.55)
     layers = np.dstack([picture * solid, alpha]).astype(np.uint8)
@@ -48,7 +50,12 @@ def _sprite(die: Body) -> Array:
 def _tumble(rng: Random, value: int) -> Array:
     """A row of poses that slow down, and end flat on the table."""
     die = box((0.5, 0.5, 0.5), 0.1, (0.72, 0.84, 0.9))
-    die["ink"], die["pip_radius"], die["pip_spread"], die["six_spread"] = 0.01, 0.09, 0.25, (0.23, 0.27)
+    die["ink"], die["pip_radius"], die["pip_spread"], die["six_spread"] = (
+        0.01,
+        0.09,
+        0.25,
+        (0.23, 0.27),
+    )
     die["ball"], die["pip_depth"], die["gloss"], die["shine"] = 0.78, 0.8, 0.5, 60
     dice.show(rng, die, value)
     rest, axis = yaw(rng.uniform(0, np.pi)), (rng.normal(0, 0.3), 1, rng.normal(0, 0.5))

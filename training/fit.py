@@ -51,7 +51,9 @@ def fit(
         for matrix, weights in zip(matrices, inner, strict=True):
             matrix.grad = _rows(weights.grad)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min((step - done + 1) / 60, 1, 1.4 * (1 - step / steps))
+            optimiser.param_groups[0]["lr"] = rate * min(
+                (step - done + 1) / 60, 1, 1.4 * (1 - step / steps)
+            )
             optimiser.step()
         average += (loss.item() - average) / min(step - done + 1, 200)
         if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:

@@ -22,7 +22,9 @@ class Detector(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(conv(3, 16, 2), conv(16, 32, 2), conv(32, 32, 2), Residual(conv(32, 32)))
+        self.fine = nn.Sequential(
+            conv(3, 16, 2), conv(16, 32, 2), conv(32, 32, 2), Residual(conv(32, 32))
+        )
         self.middle = nn.Sequential(conv(32, 64, 2), Residual(conv(64, 64)))
         self.wide = nn.Sequential(conv(64, 64, 2), Residual(conv(64, 64), conv(64, 64)))
         self.join = nn.Sequential(Residual(conv(64, 64)), conv(64, 32, size=1))
@@ -73,7 +75,9 @@ class CropReader(nn.Module):
     @staticmethod
     def loss(answers: Tensor, wanted: Tensor) -> Tensor:
         face, kind, pose = wanted[:, 0].long(), wanted[:, 1].long(), wanted[:, 2:4]
-        total = F.cross_entropy(answers[:, faces.FACE], face, ignore_index=-1, label_smoothing=0.005)
+        total = F.cross_entropy(
+            answers[:, faces.FACE], face, ignore_index=-1, label_smoothing=0.005
+        )
         total += 0.2 * F.cross_entropy(answers[:, faces.KIND], kind, ignore_index=-1)
         # A die whose face is unknown is still a die.
         absent = answers[:, faces.FACE].softmax(1)[:, faces.NO_DIE]

@@ -41,14 +41,19 @@ def labelled(folder: Path, wanted: str = "") -> Iterator[tuple[Array, dict[str, 
 def backdrops(folder: Path, work: Path) -> list[Array]:
     """Photographs with no dice in them."""
     samples = [getattr(skimage.data, name)() for name in SAMPLES]
-    found = [cv2.cvtColor(s, cv2.COLOR_GRAY2BGR if s.ndim == 2 else cv2.COLOR_RGB2BGR) for s in samples]
+    found = [
+        cv2.cvtColor(s, cv2.COLOR_GRAY2BGR if s.ndim == 2 else cv2.COLOR_RGB2BGR) for s in samples
+    ]
     found += [photo for photo, _ in labelled(folder, "empty")] * 3
     by_name = {path.name: path for path in sorted((work / "opencv-doc").rglob("*.jpg"))}
     for name, path in by_name.items():
         if path.stat().st_size > 20_000 and not name.startswith(("left", "right")):  # chessboards
             found.append(cv2.imread(str(path)))
     scales = [min(700 / max(photo.shape), 1) for photo in found]
-    return [cv2.resize(p, None, fx=s, fy=s, interpolation=cv2.INTER_AREA) for p, s in zip(found, scales, strict=True)]
+    return [
+        cv2.resize(p, None, fx=s, fy=s, interpolation=cv2.INTER_AREA)
+        for p, s in zip(found, scales, strict=True)
+    ]
 
 
 def _emoji(work: Path, signs: str) -> list[Array]:

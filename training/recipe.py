@@ -59,7 +59,9 @@ class Job:
         real = pictures.backdrops(self.photos, self.work)
         tables = [s.picture for s in shards.load(self.work, "backdrops")] or real
         textures = [surface(rng) for _ in range(200)]
-        textures += [pool[i] for pool in (real, real, tables) for i in rng.integers(len(pool), size=35)]
+        textures += [
+            pool[i] for pool in (real, real, tables) for i in rng.integers(len(pool), size=35)
+        ]
         return Props(textures, pictures.things(self.work), pictures.hands(self.photos, self.work))
 
     def render(self, shard: int) -> None:
@@ -77,7 +79,9 @@ class Job:
     def mine_phantoms(self) -> None:
         path, rng = self.work / f"phantoms-{self.round}", self.random(4)
         if not shards.exists(path):
-            shards.save(path, mining.phantoms(rng, Reader(self.weights), self.props(rng), self.scaled(6000)))
+            shards.save(
+                path, mining.phantoms(rng, Reader(self.weights), self.props(rng), self.scaled(6000))
+            )
 
     def _scenes(self, rng: Random, phantoms: float) -> Callable[[], Scene]:
         """Draws scenes in proportion to their dice, so that every die is seen equally often."""
@@ -94,9 +98,7 @@ class Job:
 
         return draw
 
-    def _fit(
-        self, name: str, network: torch.nn.Module, batch: Batches, steps: int
-    ) -> None:
+    def _fit(self, name: str, network: torch.nn.Module, batch: Batches, steps: int) -> None:
         if self.round:
             network.load_state_dict(torch.load(self.work / f"{name}-{self.round - 1}.pt")[1])
         checkpoint = self.work / f"{name}-{self.round}.pt"
@@ -105,7 +107,10 @@ class Job:
 
     def fit_detector(self) -> None:
         rng = self.random(1)
-        draw, textures = self._scenes(rng, phantoms=0.3), self.props(rng).textures + pictures.backdrops(self.photos, self.work)
+        draw, textures = (
+            self._scenes(rng, phantoms=0.3),
+            self.props(rng).textures + pictures.backdrops(self.photos, self.work),
+        )
 
         def batch() -> list[tuple[Array, Array]]:
             # A network that only ever saw small patches comes to rely on their edges.
@@ -123,8 +128,12 @@ class Job:
             chosen = draw()
             index = int(rng.integers(len(chosen.labels)))
             face, cocked = chosen.labels[["face", "cocked"]][index]
-            if (face == UNKNOWN and not cocked) or (face in (UNKNOWN, HIDDEN) and rng.random() < 0.6):
+            if (face == UNKNOWN and not cocked) or (
+                face in (UNKNOWN, HIDDEN) and rng.random() < 0.6
+            ):
                 return sample()  # dice that barely show would teach that any smudge is a die
             return samples.crop(rng, chosen, index)
 
-        self._fit("crops", CropReader(), lambda: [sample() for _ in range(128)], self.plan.reader_steps)
+        self._fit(
+            "crops", CropReader(), lambda: [sample() for _ in range(128)], self.plan.reader_steps
+        )

@@ -35,7 +35,9 @@ class Turn:
         return cv2.transpose(picture) if self.swap else picture
 
     def offset(self, offset: Array) -> Array:
-        return (offset * (-1 if self.mirror else 1, -1 if self.upend else 1))[..., :: -1 if self.swap else 1]
+        return (offset * (-1 if self.mirror else 1, -1 if self.upend else 1))[
+            ..., :: -1 if self.swap else 1
+        ]
 
 
 def _stretch(rng: Random) -> Array:
@@ -49,14 +51,23 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
     turn, scale = Turn.random(rng, scene.steep), zoom * _stretch(rng)
     taken = np.minimum(side / scale, SIDE).astype(int)
     shown = np.minimum(taken * scale, side).round().astype(int)
-    source, target, scale = rng.integers(SIDE - taken + 1), rng.integers(side - shown + 1), shown / taken
+    source, target, scale = (
+        rng.integers(SIDE - taken + 1),
+        rng.integers(side - shown + 1),
+        shown / taken,
+    )
     (x, y), (u, v) = source, target
-    centre, width = rng.uniform(0.3, 0.7, 2) * backdrop.shape[1::-1], min(side * rng.uniform(0.7, 2), 450)
+    centre, width = (
+        rng.uniform(0.3, 0.7, 2) * backdrop.shape[1::-1],
+        min(side * rng.uniform(0.7, 2), 450),
+    )
     picture = shrink(cut(backdrop, centre[0], centre[1], width, width), side, side)
     hand = np.zeros((side, side), np.uint8)
     window = np.s_[v : v + shown[1], u : u + shown[0]]
     picture[window] = shrink(scene.picture[y : y + taken[1], x : x + taken[0]], *shown)
-    hand[window] = cv2.resize(scene.hand[y // 4 : (y + taken[1]) // 4, x // 4 : (x + taken[0]) // 4], shown)
+    hand[window] = cv2.resize(
+        scene.hand[y // 4 : (y + taken[1]) // 4, x // 4 : (x + taken[0]) // 4], shown
+    )
     picture = turn.picture(picture)
 
     cells = side // STRIDE
@@ -65,7 +76,9 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
     maps = np.zeros((cells, cells, 8), np.float32)
     maps[..., HAND] = turn.picture(cv2.resize(hand, (cells, cells))) / 255
     maps[..., 6] = 1
-    boxes = (scene.labels["box"][scene.labels["face"] != NO_DIE].reshape(-1, 2, 2) - source) * scale + target
+    boxes = (
+        scene.labels["box"][scene.labels["face"] != NO_DIE].reshape(-1, 2, 2) - source
+    ) * scale + target
     centres = turn.offset(boxes.mean(axis=1) - side / 2) + side / 2
     for centre, span in zip(centres, abs(turn.offset(boxes[:, 1] - boxes[:, 0])), strict=True):
         size, out = (span[0] + span[1]) / 2, max(abs(centre - side / 2)) - side / 2

@@ -34,14 +34,29 @@ class Spot:
     @property
     def box(self) -> Box:
         across, down = self.width / 2, self.height / 2
-        return round(self.x - across), round(self.y - down), round(self.x + across), round(self.y + down)
+        return (
+            round(self.x - across),
+            round(self.y - down),
+            round(self.x + across),
+            round(self.y + down),
+        )
 
     def distance(self, other: "Spot") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
+    def overlaps(self, other: "Spot") -> bool:
+        """Whether one lies mostly within the other, as two dice side by side never do."""
+        across = _shared(self.x, self.width, other.x, other.width)
+        down = _shared(self.y, self.height, other.y, other.height)
+        return across * down > 0.62 * min(self.width * self.height, other.width * other.height)
+
     def is_same(self, other: "Spot") -> bool:
         small, large = sorted((self.size, other.size))
         return large < 1.8 * small and self.distance(other) < 0.42 * small
+
+
+def _shared(a: float, a_length: float, b: float, b_length: float) -> float:
+    return max(min((a_length + b_length) / 2 - abs(a - b), a_length, b_length), 0)
 
 
 def distinct(spots: list[Spot]) -> list[Spot]:
@@ -88,7 +103,9 @@ class Detector:
         peaks = (heat > FAINTEST) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
         down, across = np.nonzero(peaks)
         span = 32 * np.exp(maps[SPAN][:, down, across].clip(-2, 2))
-        centre = (np.array([across, down]) + 0.5) * STRIDE + maps[SHIFT][:, down, across] * span.mean(0)
+        centre = (np.array([across, down]) + 0.5) * STRIDE + maps[SHIFT][
+            :, down, across
+        ] * span.mean(0)
         back = np.array([[columns / width], [rows / height]])
         found = np.vstack([centre * back, span * back, heat[down, across]]).T
         return [Spot(*spot) for spot in found.tolist()], sigmoid(maps[HAND]), copy

@@ -7,7 +7,7 @@ from vision.detector import Spot
 from vision.motion import Mask
 from vision.network import Floats
 
-LINGER = 0.07  # seconds for which a place still counts as handled
+LINGER = 0.05  # seconds for which a place still counts as handled
 FURNITURE = 3.0  # what looks like a hand but has not stirred for this long is the table
 REACH = 0.9  # die widths from a die's centre, within which a hand may be touching it
 
@@ -23,7 +23,9 @@ class Hands:
         rows, columns = likelihood.shape
         if self._hand_at.shape != likelihood.shape:
             self._stirred_at, self._hand_at = np.full((2, rows, columns), -np.inf)
-        stirred = cv2.resize(changed.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
+        stirred = cv2.resize(
+            changed.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA
+        )
         self._stirred_at[cv2.dilate(stirred, np.ones((5, 5), np.uint8)) > 0.1] = at
         # Fingers are fainter than the arm they belong to, so a faint blob with a clear core counts.
         faint = ((likelihood > 0.12) & (self._stirred_at > at - FURNITURE)).astype(np.uint8)

@@ -26,7 +26,9 @@ class Reader:
 
     def read(self, image: Image) -> Reading:
         verdicts = self.verdicts(image)
-        dice = sorted((as_die(v, image) for v in verdicts if v.presence >= 0.5), key=lambda d: d.box)
+        dice = sorted(
+            (as_die(v, image) for v in verdicts if v.presence >= 0.5), key=lambda d: d.box
+        )
         doubts = [die.doubt for die in dice]
         if any(MAYBE_DIE < verdict.presence < 0.5 for verdict in verdicts):
             doubts.append("Something in the picture may be another die.")
@@ -50,14 +52,9 @@ def separate(verdicts: list[Verdict]) -> list[Verdict]:
     kept: list[Verdict] = []
     likely = [verdict for verdict in verdicts if verdict.presence > 0.05]
     for verdict in sorted(likely, key=lambda verdict: -verdict.presence):
-        if not any(_within(verdict.spot, other.spot) for other in kept):
+        if not any(verdict.spot.overlaps(other.spot) for other in kept):
             kept.append(verdict)
     return kept
-
-
-def _within(a: Spot, b: Spot) -> bool:
-    small, large = sorted((a.size, b.size))
-    return a.distance(b) < (0.4 * large if large > 1.8 * small else 0.36 * small)
 
 
 def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:

@@ -27,4 +27,6 @@ def cut(image: Image, x: float, y: float, width: float, height: float) -> Image:
         return inside
     above, below = max(-top, 0), max(top + down - rows, 0)
     before, after = max(-left, 0), max(left + across - columns, 0)
-    return cast(Image, cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE))
+    return cast(
+        Image, cv2.copyMakeBorder(inside, above, below, before, after, cv2.BORDER_REPLICATE)
+    )

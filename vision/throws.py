@@ -6,6 +6,7 @@ from vision.tracker import Departure
 from vision.tracks import Track
 
 ROLL = 1.2  # die widths that one die at least must cover by itself
+PUSH = 0.4  # seconds that a pushed die may slide on
 NUDGE = 3.0  # die widths that a push may send a die without making it a throw
 
 
@@ -23,12 +24,13 @@ def is_back(track: Track, departure: Departure) -> bool:
         return False
     if apart < 0.4 and len(track.path) == 1:  # only the light or the focus changed
         return True
-    pushed = departure.by_hand and track.moved_at - departure.at < 0.4
+    pushed = departure.by_hand and track.moved_at - departure.at < PUSH
     return pushed and track.rolled < NUDGE and apart < NUDGE
 
 
-def pick_out(fresh: list[Track], knocked: list[Departure], expected: tuple[int, ...]) -> Thrown:
+def pick_out(fresh: list[Track], departures: list[Departure], expected: tuple[int, ...]) -> Thrown:
     """The throw among the dice that have come to rest since the last one."""
+    knocked = [d for d in departures if d.track.lying and not d.by_hand]
     rolled = [track for track in fresh if track.rolled >= ROLL]
     if not rolled:
         dropped = len(fresh) in expected and not knocked and any(track.free for track in fresh)

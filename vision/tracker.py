@@ -11,7 +11,7 @@ from vision.hands import Hands
 from vision.motion import Mask
 from vision.reader import MAYBE_DIE, SURE_DIE, Reader, as_die
 from vision.reading import Image
-from vision.tracks import Track, find_again, patch
+from vision.tracks import CLEAR, Track, find_again, patch
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
 PATIENCE = 1.0  # seconds of second looks before a doubt stands
@@ -37,7 +37,7 @@ class Tracker:
         self.hands = Hands()
         self.tracks: list[Track] = []
         self.departures: list[Departure] = []  # the watcher removes those it has accounted for
-        self.exits: list[float] = []  # when dice rolled out of view
+        self.exits: list[Track] = []  # dice that rolled out of view
 
     def look(self, frame: Frame, changed: Mask) -> None:
         image, at = frame.image, frame.at
@@ -83,24 +83,26 @@ class Tracker:
                 moving.remove(track)
                 spots.remove(spot)
         for track in moving:
-            track.still_looks = 0
+            track.still_looks, track.unseen = 0, True
             if at - track.seen_at > LOST:
                 self.tracks.remove(track)
                 if self._rolled_out(track):
-                    self.exits.append(track.seen_at)
+                    self.exits.append(track)
         for spot in spots:
             if spot.heat > WARM:
-                track = Track.new(spot, image, at)
+                track = Track.new(spot, image, at, self.hands.near(spot))
                 track.old = self._last is None or bool(find_again(track.look, self._last, spot))
                 self.tracks.append(track)
 
     def _rolled_out(self, track: Track) -> bool:
         """Whether a lost track was a die, on its way over the picture's edge by itself."""
-        if len(track.path) < 2 or track.held or track.best is None:
+        if track.held or track.old or track.best is None:
             return False
         spot, image = track.best
         ahead = track.heading_for(track.seen_at + 0.12)
-        if _inside(replace(ahead, width=ahead.width * 0.8, height=ahead.height * 0.8), image):
+        # Seen only once, it was going fast, and being near the edge must do.
+        span = 2.5 if track.seen_at == track.first_seen else 0.8
+        if _inside(replace(ahead, width=ahead.width * span, height=ahead.height * span), image):
             return False
         return self._reader.crops.judge(image, [spot])[0].presence > 0.5
 
@@ -112,17 +114,35 @@ class Tracker:
             same = track.die is not None and track.die.value == die.value
             track.agreed = 0 if die.doubt else track.agreed * same + 1
             track.die, track.presence, track.read_at = die, verdict.presence, at
-            if die.doubt and any(t.agreed and t.explains(track.spot) for t in self.tracks):
-                track.presence = 0  # a second, worse sighting of a die
             if track.old and len(track.path) == 1 and track.presence < SURE_DIE:
                 track.presence = 0  # a pattern in the cloth
-            patience = SPIN if verdict.faces.argmax() == HIDDEN and _inside(track.spot, image) else PATIENCE
+            blurred = verdict.faces.argmax() == HIDDEN and _inside(track.spot, image)
+            if blurred and len(track.path) > 3 and not track.held:
+                track.presence = max(track.presence, 0.5)  # a blur that rolled in is a spinning die
+            patience = SPIN if blurred else PATIENCE
             if track.still_looks >= 2 and at - track.moved_at >= REST:
                 track.settled = track.agreed >= 2 or track.presence < MAYBE_DIE
                 if at - track.moved_at > patience and not track.settled:
                     track.settle_in_doubt("A die is hard to read.")
+            if track.settled:
+                track.best = None  # it holds a whole frame
         if any(track.settled for track in due):
+            self._drop_doubles()
             self._refocus(image)
+
+    def _drop_doubles(self) -> None:
+        """Two tracks can end on one die, which must not be counted twice."""
+        kept: list[Track] = []
+        dice = [t for t in self.tracks if t.is_die and t.settled and t.covered_at < t.seen_at]
+        for track in sorted(dice, key=lambda t: (not t.lying, -t.agreed, t.spot.size)):
+            if double := next((other for other in kept if other.explains(track.spot)), None):
+                double.rolled, double.free = (
+                    max(double.rolled, track.rolled),
+                    double.free or track.free,
+                )
+                self.tracks.remove(track)
+            else:
+                kept.append(track)
 
     def _settle_early(self, track: Track) -> bool:
         """A hand has come for a die that was read but not yet confirmed."""
@@ -140,7 +160,7 @@ class Tracker:
 
 def _of_one_size(spots: list[Spot]) -> list[Spot]:
     """Dice that are thrown together are much the same size, so the clearest set the measure."""
-    clear = [spot.size for spot in spots if spot.heat > 0.6]
+    clear = [spot.size for spot in spots if spot.heat > CLEAR]
     if not clear:
         return spots
     usual = median(clear)
@@ -150,8 +170,11 @@ def _of_one_size(spots: list[Spot]) -> list[Spot]:
 def _is_due(track: Track, at: float) -> bool:
     if track.settled or track.seen_at < at:
         return False
-    if not track.still_looks:  # restless but going nowhere: a spinning die, or no die at all?
-        return len(track.path) == 1 and at - max(track.first_seen, track.read_at) > 0.3
+    if (
+        not track.still_looks
+    ):  # restless for long, or going nowhere: a spinning die, or no die at all?
+        overdue = len(track.path) == 1 or at - track.first_seen > 1.5
+        return overdue and at - max(track.first_seen, track.read_at) > 0.3
     if track.die is None:
         return at - track.moved_at >= REST / 2
     return at - track.moved_at >= REST and (track.agreed > 0 or at - track.read_at > 0.06)

@@ -12,6 +12,7 @@ from vision.scaling import cut, shrink
 WINDOW, PLAY = 32, 5  # pixels across the patch around a die, and how far the die may shift in it
 WINDOW_SIZES = 1.35  # the patch's width, in die widths
 ALIKE = 0.88  # correlation between two pictures of a die that has not turned
+CLEAR = 0.6  # detector heat that is seldom anything but a die
 CREEP = 2.5  # die widths a second: a swaying camera, or the last of a slide
 TUMBLE = 8  # die widths that a second of turning on the spot is worth
 FASTEST = 70  # die widths a second that a thrown die may cover
@@ -19,7 +20,9 @@ FASTEST = 70  # die widths a second that a thrown die may cover
 
 def patch(image: Image, spot: Spot) -> Image:
     side = spot.size * WINDOW_SIZES
-    grey = cv2.cvtColor(shrink(cut(image, spot.x, spot.y, side, side), WINDOW, WINDOW), cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(
+        shrink(cut(image, spot.x, spot.y, side, side), WINDOW, WINDOW), cv2.COLOR_BGR2GRAY
+    )
     return cv2.GaussianBlur(grey, (3, 3), 0)  # type: ignore[return-value]
 
 
@@ -28,7 +31,9 @@ def find_again(look: Image, image: Image, near: Spot) -> Spot | None:
 
     Correlation ignores brightness, so shadows, LEDs and exposure jumps do not count as motion.
     """
-    scores = cv2.matchTemplate(patch(image, near), look[PLAY:-PLAY, PLAY:-PLAY], cv2.TM_CCOEFF_NORMED)
+    scores = cv2.matchTemplate(
+        patch(image, near), look[PLAY:-PLAY, PLAY:-PLAY], cv2.TM_CCOEFF_NORMED
+    )
     _, best, _, (across, down) = cv2.minMaxLoc(scores)
     if best < ALIKE:
         return None
@@ -46,6 +51,7 @@ class Track:
     seen_at: float
     velocity: tuple[float, float] = (0, 0)
     still_looks: int = 0
+    unseen: bool = False  # the last look did not find it
     covered_at: float = -math.inf  # when a hand last hid it
     old: bool = False  # it was there already in the look before it was noticed
     free: bool = False  # it has moved with no hand near
@@ -53,15 +59,16 @@ class Track:
     best: tuple[Spot, Image] | None = None  # the clearest sight of it on the move
     rolled: float = 0  # die widths covered, or tumbled, with no hand near
     die: Die | None = None  # the latest reading
-    presence: float = 0
+    presence: float = 1  # until it has been read
     read_at: float = -math.inf
     agreed: int = 0  # readings in a row that were sure of one value
     settled: bool = False  # at rest and read
     lying: bool = False  # settled, and no part of the throw under way
 
     @classmethod
-    def new(cls, spot: Spot, image: Image, at: float) -> "Track":
-        return cls(spot, patch(image, spot), [spot], at, at, at)
+    def new(cls, spot: Spot, image: Image, at: float, held: bool) -> "Track":
+        best = None if held else (spot, image)
+        return cls(spot, patch(image, spot), [spot], at, at, at, held=held, best=best)
 
     def stay(self, image: Image, spots: list[Spot], at: float) -> bool:
         """Whether it lies as it did. A settled die may slide, so long as it does not turn."""
@@ -81,23 +88,21 @@ class Track:
 
     def explains(self, spot: Spot) -> bool:
         """Whether a spot is this thing again, or a part of this die, or a frame around it."""
-        if self.is_die:
-            return spot.distance(self.spot) < 0.5 * max(spot.size, self.spot.size)
-        return spot.is_same(self.spot)
+        return spot.overlaps(self.spot) if self.is_die else spot.is_same(self.spot)
 
     def heading_for(self, at: float) -> Spot:
         across, down = (speed * (at - self.seen_at) for speed in self.velocity)
         return replace(self.spot, x=self.spot.x + across, y=self.spot.y + down)
 
     def could_reach(self, spot: Spot, at: float) -> bool:
-        reach = min(0.6 + FASTEST * (at - self.seen_at), 6) * self.spot.size
+        reach = min(0.6 + FASTEST * (at - self.seen_at), 3 if self.unseen else 5) * self.spot.size
         return self.spot.distance(spot) < reach and 0.5 < spot.size / self.spot.size < 2
 
     def move(self, spot: Spot, image: Image, at: float, free: bool) -> None:
         elapsed = max(at - self.seen_at, 1e-3)
         self.velocity = (spot.x - self.spot.x) / elapsed, (spot.y - self.spot.y) / elapsed
         step = spot.distance(self.spot) / spot.size
-        self.held = not free
+        self.held, self.unseen = not free, False
         if free and (self.best is None or spot.heat > self.best[0].heat):
             self.best = spot, image
         if free:
@@ -107,6 +112,8 @@ class Track:
             self.path.append(spot)
         self.spot, self.look = spot, patch(image, spot)
         self.moved_at = self.seen_at = at
+        if spot.heat > CLEAR:
+            self.presence = 1
         self.still_looks, self.agreed, self.die, self.settled = 0, 0, None, False
 
     def settle_in_doubt(self, doubt: str) -> None:
@@ -120,3 +127,13 @@ class Track:
     @property
     def value(self) -> int | None:
         return self.die.value if self.die else None
+
+
+def dice_of(tracks: list[Track]) -> tuple[Die, ...]:
+    """The dice among the tracks, left to right, boxed where they are now."""
+    dice = []
+    for track in tracks:
+        if track.die and track.is_die:
+            left, top, right, bottom = track.spot.box
+            dice.append(replace(track.die, box=(max(left, 0), max(top, 0), right, bottom)))
+    return tuple(sorted(dice, key=lambda die: die.centre))

@@ -88,7 +88,14 @@ def test_a_game_of_ship_captain_and_crew(tmp_path, habit):
     films += [throw([6, 5], [3, 3, 6]), throw([], [1, 1, 5]), throw([4], [6, 5])]
     camera = filmed(tmp_path, thrower, *films)
     state, moves = play(tmp_path, camera, "ship-captain-crew", ["Ann", "Bob"], **{"first-to": "1"})
-    assert ["".join(sorted(move.split())) for move in moves] == ["12246", "1245", "33", "33566", "115", "456"]
+    assert ["".join(sorted(move.split())) for move in moves] == [
+        "12246",
+        "1245",
+        "33",
+        "33566",
+        "115",
+        "456",
+    ]
     assert (state["scores"], state["winner"]) == ({"Ann": 0, "Bob": 1}, "Bob")
 
 

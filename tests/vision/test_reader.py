@@ -62,9 +62,15 @@ SITUATIONS = {
     "plain": lambda: photo(six_dice()),
     "touching": lambda: photo(six_dice(gap=1.01, turned=0)),
     "side pips showing": lambda: photo(six_dice(), tilt=42),
-    "glare": lambda: photo(six_dice(colour=RED, ink=IVORY, gloss=1), window=(0, 0.17, 0.98), glare=0.3),
-    "merged six": lambda: cv2.GaussianBlur(photo(six_dice(pip_radius=0.125, six_spread=0.24)), (0, 0), 1.2),
-    "the colour of the tray": lambda: photo(six_dice(colour=(np.array(FELT) / 255) ** 2, ink=IVORY)),
+    "glare": lambda: photo(
+        six_dice(colour=RED, ink=IVORY, gloss=1), window=(0, 0.17, 0.98), glare=0.3
+    ),
+    "merged six": lambda: cv2.GaussianBlur(
+        photo(six_dice(pip_radius=0.125, six_spread=0.24)), (0, 0), 1.2
+    ),
+    "the colour of the tray": lambda: photo(
+        six_dice(colour=(np.array(FELT) / 255) ** 2, ink=IVORY)
+    ),
     "white on white": lambda: photo(six_dice(), table=(222, 228, 230)),
     "translucent": lambda: photo(six_dice(colour=RED, ink=IVORY, clear=0.9), table=(190, 200, 205)),
     "big red one": with_big_red_one,
@@ -114,7 +120,10 @@ def test_a_d20_is_not_read_as_a_d6(reader):
     d20["colour"], d20["decal_ink"], d20["decal_size"] = RED, IVORY, 0.2
     d20["decal"] = NUMERALS + 150 + np.arange(20)
     reading = reader.read(photo([d20]))
-    assert ([(found.kind, found.value) for found in reading.dice], reading.sure) == ([("d20", None)], False)
+    assert ([(found.kind, found.value) for found in reading.dice], reading.sure) == (
+        [("d20", None)],
+        False,
+    )
 
 
 def test_a_stack_and_a_cocked_die_are_not_sure(reader):

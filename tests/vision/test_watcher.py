@@ -111,7 +111,9 @@ def test_dice_that_lie_there_at_the_start_are_not_scored(reader):
     list(thrower.throw(2))
     film = list(thrower.wait(5))
     warming_up = [replace(f, image=f.image // 60) for f in film[:5]]
-    warming_up += [replace(f, image=cv2.blur(f.image, (19 - 2 * i,) * 2)) for i, f in enumerate(film[5:14])]
+    warming_up += [
+        replace(f, image=cv2.blur(f.image, (19 - 2 * i,) * 2)) for i, f in enumerate(film[5:14])
+    ]
     assert [event for frame in warming_up + film[14:] for event in watcher.see(frame)] == []
     assert sorted(die.value for die in watcher.dice) == thrower.thrown
 
@@ -138,7 +140,9 @@ def test_a_die_beside_the_tray_voids_the_throw_and_is_then_a_spare(reader):
 def with_glare(image, die):
     left, top, right, bottom = die.box
     glow = np.zeros_like(image)
-    cv2.circle(glow, (left + (right - left) // 3, (top + bottom) // 2), right - left, (255,) * 3, -1)
+    cv2.circle(
+        glow, (left + (right - left) // 3, (top + bottom) // 2), right - left, (255,) * 3, -1
+    )
     return cv2.add(image, cv2.blur(glow, (7, 7)))
 
 
@@ -146,7 +150,9 @@ FAULTS = {
     None: lambda image, die: image,
     advice.DARK: lambda image, die: image // 12,
     advice.BLURRED: lambda image, die: cv2.GaussianBlur(image, (0, 0), 3),
-    advice.SMALL: lambda image, die: cv2.resize(image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA),
+    advice.SMALL: lambda image, die: cv2.resize(
+        image, None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA
+    ),
     advice.GLARE: with_glare,
 }
 

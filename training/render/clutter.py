@@ -97,5 +97,19 @@ def cable(rng: Random) -> list[Body]:
 
 
 def thing(rng: Random) -> list[Body]:
-    makers = (domino, domino, domino, keys, keys, card, card, counter, counter, ring, lump, lump, cable)
+    makers = (
+        domino,
+        domino,
+        domino,
+        keys,
+        keys,
+        card,
+        card,
+        counter,
+        counter,
+        ring,
+        lump,
+        lump,
+        cable,
+    )
     return makers[rng.integers(len(makers))](rng)

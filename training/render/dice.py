@@ -18,7 +18,11 @@ def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
     die["pip_metal"] = rng.random() * (ink @ colours.LUMA > 0.5 and rng.random() < 0.3)
     if colour @ colours.LUMA < 0.42 and rng.random() < 0.3:  # gilt or silvered pips
         ink = colours.gold(rng) * rng.uniform(0.75, 1)
-        die["ink"], die["pip_metal"], die["pip_depth"] = ink**2, rng.uniform(0.3, 1), rng.uniform(0.5, 1.5)
+        die["ink"], die["pip_metal"], die["pip_depth"] = (
+            ink**2,
+            rng.uniform(0.3, 1),
+            rng.uniform(0.5, 1.5),
+        )
     die["vein_seed"] = rng.uniform(0, 16)
     material, pale = rng.random(), colour.min() > 0.6
     if material < (0.04 if pale else 0.3):

@@ -41,9 +41,18 @@ class Hand:
             part(wrist + (1, 0, 0), np.array([-0.8, 0, 0]), 1.0, self.skin, 2.5 * self.size),
             part(wrist, np.array([-24, 0, 3.0]), 1.4, self.sleeve, 1.9 * self.size),
         ]
-        fingers = [(0, -1.8, 1.7), (0.2, -0.6, 2.2), (0.3, 0.6, 2.4), (0.1, 1.8, 2.2), (-3.2, 2.6, 1.9)]
+        fingers = [
+            (0, -1.8, 1.7),
+            (0.2, -0.6, 2.2),
+            (0.3, 0.6, 2.4),
+            (0.1, 1.8, 2.2),
+            (-3.2, 2.6, 1.9),
+        ]
         for forward, across, length in fingers:
-            joint, fan = np.array([forward, across * self.side, 0]), across * self.side * self.spread
+            joint, fan = (
+                np.array([forward, across * self.side, 0]),
+                across * self.side * self.spread,
+            )
             for bend in (0.7 * curl, 2.0 * curl):
                 tip = joint + length * np.array([np.cos(bend), fan * 0.8, -0.7 * np.sin(bend)])
                 parts.append(part(joint, tip, 0.55, self.skin))

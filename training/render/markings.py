@@ -123,7 +123,11 @@ def seen_through(
         p = along(p, inside, chord(body, p, inside, 0.0)[1])
         cover, ink, _dent = marking(body, p, blur * 2.5, decals)
         if cover > 0:
-            ghost = (ink[0] * (0.06 + tint[0]), ink[1] * (0.06 + tint[1]), ink[2] * (0.06 + tint[2]))
+            ghost = (
+                ink[0] * (0.06 + tint[0]),
+                ink[1] * (0.06 + tint[1]),
+                ink[2] * (0.06 + tint[2]),
+            )
             return mix(scaled(tint, glow * 0.7), scaled(ghost, 0.4 + body.vein_seed % 0.8), cover)
         wall = row(body.normal, face_at(body, p))
         if dot(inside, wall) > 0.75:  # steep enough to leave the die

@@ -26,7 +26,9 @@ from vision.faces import HIDDEN, KINDS, LOGO, NUMERAL
 
 SIDE = 320
 UNKNOWN = -1  # a label that the loss leaves out
-LABEL = np.dtype([("box", "f4", 4), ("face", "i1"), ("kind", "i1"), ("cocked", "i1"), ("raised", "i1")])
+LABEL = np.dtype(
+    [("box", "f4", 4), ("face", "i1"), ("kind", "i1"), ("cocked", "i1"), ("raised", "i1")]
+)
 INRADIUS = {"d4": 0.25, "d8": 0.44, "d10": 0.48, "d12": 0.56, "d20": 0.6}
 PIP_PLACES = np.array([(x, y, 1) for x, y in product((-0.5, 0, 0.5), repeat=2)])
 
@@ -89,7 +91,9 @@ def _another(rng: Random, make: Body) -> Body:
 
 def _reach(body: Body, direction: Array) -> float:
     """How far a body extends from its centre in a direction."""
-    return float(min(((hull(body) - body["centre"]) @ direction).max() + body["rounding"], body["ball"]))
+    return float(
+        min(((hull(body) - body["centre"]) @ direction).max() + body["rounding"], body["ball"])
+    )
 
 
 def _overlap(a: Body, b: Body) -> bool:
@@ -120,9 +124,15 @@ def _lean(rng: Random, die: Body, support: Body) -> None:
     die["centre"][2] = _reach(die, np.array([0, 0, 1]))
 
 
-def _scatter(rng: Random, view: View, count: int, others: list[Body], ground: Array) -> list[Placed]:
+def _scatter(
+    rng: Random, view: View, count: int, others: list[Body], ground: Array
+) -> list[Placed]:
     placed: list[Placed] = []
-    crowding, variety, numerals = rng.choice([0.05, 0.3, 0.7]), rng.choice([0.2, 1, 1]), rng.random() < 0.07
+    crowding, variety, numerals = (
+        rng.choice([0.05, 0.3, 0.7]),
+        rng.choice([0.2, 1, 1]),
+        rng.random() < 0.07,
+    )
     stacking = 0.25 * (rng.random() < 0.15)
     make = None
     for _ in range(count):
@@ -175,7 +185,11 @@ def _table(rng: Random, view: View, props: Props, pixels: float) -> Array:
     table = laid()
     if rng.random() < 0.3:  # a mat, a sheet of paper or a round tray
         patch = np.zeros((SIDE, SIDE), np.uint8)
-        frame = (rng.uniform(0, SIDE, 2).tolist(), rng.uniform(100, 500, 2).tolist(), rng.uniform(0, 180))
+        frame = (
+            rng.uniform(0, SIDE, 2).tolist(),
+            rng.uniform(100, 500, 2).tolist(),
+            rng.uniform(0, 180),
+        )
         if rng.random() < 0.4:
             cv2.ellipse(patch, frame, [1], -1)
         else:
@@ -211,12 +225,18 @@ def scene(rng: Random, props: Props, with_dice: bool = True) -> Scene:
     table = _table(rng, view, props, pixels)
     others = _furnish(rng, view, int(rng.choice([0, 0, 0, 1, 2, 4] if with_dice else [0, 0, 2, 4])))
     ground = (np.array(cv2.mean(table)[:3]) / 255).clip(0.05, 1)
-    placed = _scatter(rng, view, with_dice * int(rng.uniform(0.25, 1) * 850 / pixels), others, ground)
+    placed = _scatter(
+        rng, view, with_dice * int(rng.uniform(0.25, 1) * 850 / pixels), others, ground
+    )
     bodies = [die.body for die in placed] + others
     first_limb = len(bodies)
     if pixels < 36 and rng.random() < 0.3:
         grip = view.on_table(*rng.uniform(-0.1, 1.1, 2) * SIDE) + (0, 0, rng.uniform(1.6, 4))
-        pose = (rng.uniform(0, 7), rng.uniform(0, 1.3), rng.choice([0, 0, np.pi]) + rng.normal(0, 0.4))
+        pose = (
+            rng.uniform(0, 7),
+            rng.uniform(0, 1.3),
+            rng.choice([0, 0, np.pi]) + rng.normal(0, 0.4),
+        )
         bodies += Hand.random(rng).posed(grip, *pose)
     picture, owners = draw(view, table, bodies, room_light(rng, view), decals.atlas())
     if pixels < 40 and rng.random() < 0.25:

@@ -32,7 +32,10 @@ def smear(rng: Random, picture: Array, shows: Array, box: Array, most: float) ->
     """Blur one moving thing, by at `most` that share of its box."""
     width = box[2] - box[0]
     left, top, right, bottom = (box + width * np.array([-0.4, -0.4, 0.4, 0.4])).clip(0).astype(int)
-    patch, kernel = picture[top:bottom, left:right], _streak(rng, width * most * rng.uniform(0.2, 1))
+    patch, kernel = (
+        picture[top:bottom, left:right],
+        _streak(rng, width * most * rng.uniform(0.2, 1)),
+    )
     cover = cv2.filter2D(shows[top:bottom, left:right].astype("f4"), -1, kernel)
     cover = (cover * 3).clip(0, 1)[..., None]
     patch[:] = patch * (1 - cover) + cv2.filter2D(patch, -1, kernel) * cover

@@ -75,7 +75,9 @@ class View:
 
 def _direction(rng: Random, most: float) -> Array:
     slope, bearing = np.radians(rng.uniform(0, most)), rng.uniform(0, 2 * np.pi)
-    return np.array([*(np.sin(slope) * np.array([np.cos(bearing), np.sin(bearing)])), np.cos(slope)])
+    return np.array(
+        [*(np.sin(slope) * np.array([np.cos(bearing), np.sin(bearing)])), np.cos(slope)]
+    )
 
 
 def room_light(rng: Random, view: View) -> Array:

@@ -59,7 +59,12 @@ def checks(rng: Random) -> Array:
     period, duty = rng.uniform(5, 70), rng.uniform(0.05, 0.6)
     rows = (ruler / period % 1 < duty)[:, None] * 1.0
     columns = (ruler / (period * rng.choice([1, 1, 0.6, 2])) % 1 < duty)[None] * 1.0
-    weaves = ((rows + columns) / 2, np.maximum(rows, columns), abs(rows - columns), rows + 0 * columns)
+    weaves = (
+        (rows + columns) / 2,
+        np.maximum(rows, columns),
+        abs(rows - columns),
+        rows + 0 * columns,
+    )
     share = cv2.GaussianBlur(weaves[rng.integers(4)].astype("f4"), (3, 3), 0)[..., None]
     return np.asarray(plain(rng) * (1 - share) + share * _paint(rng))
 
@@ -81,7 +86,9 @@ def ornament(rng: Random) -> Array:
     field = cloud(rng, rng.uniform(5, 36)) + 0.3 * cloud(rng, 70)
     dyes = np.array([_paint(rng) for _ in range(rng.integers(2, 6))], np.float32)
     blotches = dyes[(field * rng.uniform(0.6, 2) + 50).astype(int) % len(dyes)]
-    return np.asarray(cv2.GaussianBlur(blotches, (3, 3), 0) * (1 + 0.1 * cloud(rng, 200))[..., None])
+    return np.asarray(
+        cv2.GaussianBlur(blotches, (3, 3), 0) * (1 + 0.1 * cloud(rng, 200))[..., None]
+    )
 
 
 def scraps(rng: Random) -> Array:
@@ -111,7 +118,9 @@ def printed(rng: Random) -> Array:
             pen.rectangle((0, y, SIDE, SIDE), tuple((paper * 255).astype(int).tolist()))
             ink = tuple((colours.ink_for(rng, paper) * 255).astype(int).tolist())
         text = "".join(rng.choice(list("abdegoprstnmiOBDQRSEMN0368945.:%#@*    "), 900 // size))
-        pen.text((0, y), text, ink, decals.font(decals.FACES[rng.integers(len(decals.FACES))], size))
+        pen.text(
+            (0, y), text, ink, decals.font(decals.FACES[rng.integers(len(decals.FACES))], size)
+        )
         y += int(size * rng.uniform(1, 1.8))
     return np.array(sheet)
 

@@ -44,7 +44,9 @@ class Player:
         """A coloured LED blinks on the tray."""
         usual = self.studio.gain
         for blink in range(round(seconds * 6)):
-            self.studio.gain = usual * (1 + 0.6 * np.eye(3)[self.rng.integers(3)] * (blink % 2 == 0))
+            self.studio.gain = usual * (
+                1 + 0.6 * np.eye(3)[self.rng.integers(3)] * (blink % 2 == 0)
+            )
             yield from self.wait(1 / 6)
         self.studio.gain = usual
 
@@ -119,12 +121,15 @@ class Player:
     def _launches(self, count: int, escapes: bool) -> list[Launch]:
         rng, side = self.rng, np.cross(self._reach, (0, 0, 1))
         start = -self._reach * (min(self.studio.half) - 2) + side * rng.uniform(-1, 1)
-        launches = [Launch(Pose(d["centre"], d["turn"]), np.zeros(3), np.zeros(3)) for d in self.dice]
+        launches = [
+            Launch(Pose(d["centre"], d["turn"]), np.zeros(3), np.zeros(3)) for d in self.dice
+        ]
         for index in range(count):
             offset = side * (index % 3 - 1) * 1.5 + (0, 0, 2.3 + index // 3 * 1.8)
             velocity = self._reach * rng.uniform(16, 40) + rng.normal(0, 5, 3)
             if escapes and index == 0:
-                velocity = velocity * rng.uniform(0.8, 1.6) + (0, 0, rng.uniform(20, 50))
+                velocity = yaw(rng.normal(0, 0.6)) @ velocity * rng.uniform(0.8, 1.6)
+                velocity[2] = rng.uniform(20, 50)
             turn = rotation(rng.normal(size=3), rng.uniform(0, 7))
             launches.append(Launch(Pose(start + offset, turn), velocity, rng.normal(0, 22, 3)))
         return launches
@@ -132,26 +137,41 @@ class Player:
     def _place(self, pose: Pose) -> str:
         """Where a die ended: in the tray, beside it, gone from view, or somewhere in between."""
         out = (abs(pose.centre[:2]) - self.studio.half).max()
-        beyond = (abs(self.studio.view.project(pose.centre) - np.array(SIZE) / 2) - np.array(SIZE) / 2).max()
+        beyond = (
+            abs(self.studio.view.project(pose.centre) - np.array(SIZE) / 2) - np.array(SIZE) / 2
+        ).max()
         if beyond > 40:
             return "gone"
         if abs(pose.turn[2]).max() < 0.995 or pose.centre[2] > 0.6 or beyond > -22:
             return "between"
         return "tray" if out < 0 else "beside"
 
-    def _find_throw(self, count: int, stray: str | None, wanted: list[int] | None, half: int) -> list[list[Pose]]:
+    def _find_throw(
+        self, count: int, stray: str | None, wanted: list[int] | None, half: int
+    ) -> list[list[Pose]]:
         """Throw unseen until the dice land flat where they should, and leave lying dice alone."""
         old, tray = len(self.dice), (self.studio.half, WALL, self._felt_grip)
-        for _ in range(3000):
+        escape = None
+        for _ in range(5000):
             launches = self._launches(count, stray is not None)
-            if stray and self._place(physics.roll([launches[old]], *tray, 10)[-1][0]) != stray:
+            if escape and self.rng.random() < 0.9:
+                launches[old] = escape
+            elif stray and self._place(physics.roll([launches[old]], *tray, 10)[-1][0]) != stray:
                 continue  # trying the stray die alone is much quicker
+            escape = launches[old] if stray else None
             film = physics.roll(launches, *tray, self.studio.rate * 8)
             ends = film[-1]
-            kept = all(np.allclose(e.turn[2], d["turn"][2], atol=0.1) for e, d in zip(ends, self.dice, strict=False))
+            kept = all(
+                np.allclose(e.turn[2], d["turn"][2], atol=0.1)
+                for e, d in zip(ends, self.dice, strict=False)
+            )
             places = [self._place(launch.pose) for launch in launches[:old]]
             places += [stray or "tray"] + ["tray"] * (count - 1)
-            if kept and ends[-1].centre[0] * half >= 0 and [self._place(end) for end in ends] == places:
+            if (
+                kept
+                and ends[-1].centre[0] * half >= 0
+                and [self._place(end) for end in ends] == places
+            ):
                 break
         else:
             raise RuntimeError("No throw lands as asked in this tray.")
@@ -161,7 +181,9 @@ class Player:
             self.dice.append(die)
         return film
 
-    def throw(self, count: int, wanted: list[int] | None = None, stray: str | None = None, half: int = 0) -> Film:
+    def throw(
+        self, count: int, wanted: list[int] | None = None, stray: str | None = None, half: int = 0
+    ) -> Film:
         """Throw from a hand in view or out of it.
 
         One `stray` die ends "beside" the tray or "gone". `half` is -1 for the left, 1 for the right.
@@ -178,7 +200,10 @@ class Player:
             earlier = [_posed(*pair) for pair in zip(bodies, film[index - 1], strict=True)]
             back = (index / 8 / self.studio.rate) ** 2 * 60
             self._grip = release - self._reach * back if in_view and back < 16 else None
-            fast = any(abs(a["centre"] - b["centre"]).max() > 0.05 for a, b in zip(earlier, self.dice, strict=True))
+            fast = any(
+                abs(a["centre"] - b["centre"]).max() > 0.05
+                for a, b in zip(earlier, self.dice, strict=True)
+            )
             yield self.studio.film([earlier, self.dice] if fast else [self.dice], self._grip)
         self._grip, self.rest_at = None, self.studio.at
         self.thrown = sorted(value(die) for die in self.dice[len(lying) :])
@@ -193,6 +218,8 @@ class Player:
             centre = place + (0, 0, 0.3) - self._reach * 9 * np.exp(-5 * at)
             angle, speed = 70 * at * (1 - at / seconds / 2.4), 70 * (1 - at / seconds / 1.2)
             turns = (yaw(angle + speed * lag / rate) @ corner for lag in (0, 0.15, 0.3, 0.45))
-            yield self.studio.film([[*self.dice, _posed(self.make, Pose(centre, t))] for t in turns])
+            yield self.studio.film(
+                [[*self.dice, _posed(self.make, Pose(centre, t))] for t in turns]
+            )
         self.dice.append(_posed(self.make, Pose(place, rest)))
         self.thrown, self.rest_at = [value(self.dice[-1])], self.studio.at

@@ -54,17 +54,25 @@ class Studio:
 
     def _cut_out_hand(self) -> tuple[Array, Array]:
         """The hand is drawn once and slid about: what it lets through, and what it adds."""
-        view = View(SIZE[0] * 3 // 2, SIZE[1] * 3 // 2, self.view.focal / 2, self.view.eye, self.view.axes)
-        limbs = self._hand.posed(np.array([0, 0, HAND_HEIGHT]), self.bearing, self.rng.uniform(0.3, 0.9))
+        view = View(
+            SIZE[0] * 3 // 2, SIZE[1] * 3 // 2, self.view.focal / 2, self.view.eye, self.view.axes
+        )
+        limbs = self._hand.posed(
+            np.array([0, 0, HAND_HEIGHT]), self.bearing, self.rng.uniform(0.3, 0.9)
+        )
         grey = np.full((view.height, view.width, 3), 128, np.uint8)
         picture, owners = draw(view, grey, limbs, self.light)
         skin = (owners >= 0)[..., None]
         layers = np.where(skin, 0, picture.clip(0, 127) * 2 + 1), np.where(skin, picture, 0)
-        through, added = (cv2.resize(cv2.blur(x.astype(np.uint8), (2, 2)), None, fx=2, fy=2) for x in layers)
+        through, added = (
+            cv2.resize(cv2.blur(x.astype(np.uint8), (2, 2)), None, fx=2, fy=2) for x in layers
+        )
         return through, added
 
     def _with_hand(self, picture: Array, grip: Array) -> Array:
-        shift = self.view.project(np.array([*grip[:2], 0.5])) - self.view.project(np.array([0, 0, HAND_HEIGHT]))
+        shift = self.view.project(np.array([*grip[:2], 0.5])) - self.view.project(
+            np.array([0, 0, HAND_HEIGHT])
+        )
         x, y = (SIZE - shift).clip(0, 2 * np.array(SIZE)).astype(int)
         through, added = (layer[y : y + SIZE[1], x : x + SIZE[0]] for layer in self._hand_layers)
         return cv2.add(cv2.multiply(picture, through, scale=1 / 255), added)
@@ -82,7 +90,9 @@ class Studio:
         if self.sway:
             shift = self.sway * np.sin(self.at * np.array([4.1, 2.9]))
             picture = cv2.getRectSubPix(picture, SIZE, (np.array(SIZE) / 2 + shift).tolist())
-        picture = cv2.transform(cv2.GaussianBlur(picture, (3, 3), self._blur), np.diag(self.gain * self._exposure))
+        picture = cv2.transform(
+            cv2.GaussianBlur(picture, (3, 3), self._blur), np.diag(self.gain * self._exposure)
+        )
         x, y = self.rng.integers(40, size=2)
         picture = cv2.add(picture, self._noise[y : y + SIZE[1], x : x + SIZE[0]], dtype=cv2.CV_8U)
         self.at += 1 / self.rate

@@ -77,7 +77,9 @@ def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator
     for _ in range(count):
         again = player.thrown if sitting.rng.random() < 0.15 else None
         calls = sitting.until_called(player.throw(dice, again))
-        calls += sitting.watch(player.wait(0.1), sitting.fidget(), player.collect(), player.wait(0.15))
+        calls += sitting.watch(
+            player.wait(0.1), sitting.fidget(), player.collect(), player.wait(0.15)
+        )
         sure = [call.reading.values for call in calls if call.kind == "throw" and call.reading.sure]
         if any(values != player.thrown for values in sure):
             outcome = "wrong"
