@@ -4,6 +4,7 @@ Run as `python -m benchmarks.throws`. Everything here is rendered, not filmed.
 """
 
 from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import click
@@ -14,7 +15,7 @@ from rich.progress import track
 from training.simulation import trials
 from vision.reader import Reader
 
-TRIALS = {
+TRIALS: dict[str, tuple[Callable[[Reader, int, int], Iterator[trials.Trial]], int]] = {
     "throws": (trials.throws, 1000),
     "throws-uncounted": (partial(trials.throws, hint=False), 200),
     "strays": (trials.strays, 200),

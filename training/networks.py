@@ -1,6 +1,5 @@
 """The two networks and their losses. Plain 3×3 convolutions are what a Pi runs fastest."""
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 

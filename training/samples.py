@@ -121,7 +121,9 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     slack = 1 if rng.random() < 0.75 else 2
     *shift, zoom = (rng.standard_normal(3).clip(-2.4, 2.4) * (0.045, 0.045, 0.075) * slack).tolist()
     width = max(span * stretch) * math.exp(-zoom) / stretch
-    picture = cut(scene.picture, *(centre - width * shift).tolist(), *(width * MARGIN).tolist())
+    picture: Array = cut(
+        scene.picture, *(centre - width * shift).tolist(), *(width * MARGIN).tolist()
+    )
 
     # Some dice are seen with few pixels, so the camera's faults are applied at that size.
     side = int(rng.uniform(21, 48)) if rng.random() < 0.27 else CROP

@@ -7,7 +7,7 @@ from vision.reader import each_once
 from vision.reading import Reading
 from vision.throws import pick_out
 from vision.tracker import Tracker
-from vision.tracks import Track, dice_of
+from vision.tracks import dice_of
 from vision.tray import Tray
 
 # Seconds of quiet before a throw is called, when it has...
@@ -37,7 +37,7 @@ def propose(
     if any(not tray.holds(t) and (inside or tray.was_visited_by(t)) for t in thrown.tracks):
         jumped = Reading(dice_of(thrown.tracks), ("A die is outside the tray.",))
         return replace(event, kind="void", reading=jumped), WAIT_ANY
-    if _one_fell([t for t in tracker.exits if tray.was_visited_by(t)], inside, expected):
+    if _one_fell(tracker, tray, len(inside), expected):
         return replace(event, kind="fallen"), WAIT_FALLEN
     if not dice:
         return None
@@ -58,9 +58,10 @@ def doubted(event: Event, *doubts: str | None) -> Event:
     )
 
 
-def _one_fell(exits: list[Track], inside: list[Track], expected: tuple[int, ...]) -> bool:
-    if inside and expected and len(inside) not in expected:
+def _one_fell(tracker: Tracker, tray: Tray, resting: int, expected: tuple[int, ...]) -> bool:
+    exits = [track for track in tracker.exits if tray.was_visited_by(track)]
+    if resting and expected and resting not in expected:
         return bool(exits)  # a die is missing, so a glimpse of it leaving is enough
     # Nothing else says that a die is gone. It must have been seen to roll, and not to come back.
-    left_at = [track.seen_at for track in exits if len(track.path) > 1]
-    return bool(left_at) and len(left_at) > sum(t.first_seen > min(left_at) for t in inside)
+    rolled_out = any(len(track.path) > 1 for track in exits)
+    return rolled_out and (not resting or tracker.crowd > resting)

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from vision.crops import CropReader, Verdict
-from vision.detector import PIXELS, Detector, Spot, distinct
+from vision.detector import PIXELS, Detector, distinct
 from vision.faces import HIDDEN, LOGO, NUMERAL
 from vision.network import WEIGHTS
 from vision.reading import Die, Image, Reading

@@ -38,6 +38,7 @@ class Tracker:
         self.tracks: list[Track] = []
         self.departures: list[Departure] = []  # the watcher removes those it has accounted for
         self.exits: list[Track] = []  # dice that rolled out of view
+        self.crowd = 0  # the most dice of this throw that have been in view at once
 
     def look(self, frame: Frame, changed: Mask) -> None:
         image, at = frame.image, frame.at
@@ -62,6 +63,8 @@ class Tracker:
         self._follow(moving, spots, image, at)
         self._read(image, at)
         self._last = image
+        thrown = (t for t in self.tracks if t.free and not t.lying and t.seen_at == at)
+        self.crowd = max(self.crowd, sum(t.is_die or t.spot.heat > CLEAR for t in thrown))
 
     def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import cv2
+import numpy as np
 
 from vision.detector import Spot
 from vision.reading import Die, Image
@@ -23,7 +24,7 @@ def patch(image: Image, spot: Spot) -> Image:
     grey = cv2.cvtColor(
         shrink(cut(image, spot.x, spot.y, side, side), WINDOW, WINDOW), cv2.COLOR_BGR2GRAY
     )
-    return cv2.GaussianBlur(grey, (3, 3), 0)  # type: ignore[return-value]
+    return np.asarray(cv2.GaussianBlur(grey, (3, 3), 0), np.uint8)
 
 
 def find_again(look: Image, image: Image, near: Spot) -> Spot | None:

@@ -116,13 +116,16 @@ class Watcher:
 
     def _judge(self, tray: Tray, frame: Frame) -> list[Event]:
         tracker, at = self._tracker, frame.at
-        taken = any(d.by_hand and not d.track.lying and d.track.free for d in tracker.departures)
-        if self._waiting and taken:
+        unfinished = self._unfinished(tray, at)
+        busy = any(t.still_looks or t.free or t.first_seen == at for t in unfinished)
+        rolling = any(len(track.path) > 2 and track.rolled >= ROLL for track in unfinished)
+        taken = any(
+            d.by_hand and not d.track.lying and d.track.rolled >= ROLL for d in tracker.departures
+        )
+        if self._waiting and taken and not rolling:
             return self._call(self._waiting, at)
 
-        unfinished = self._unfinished(tray, at)
         self._rolled_at = max([self._rolled_at, *(t.moved_at for t in unfinished + tracker.exits)])
-        busy = any(t.still_looks or t.free or t.first_seen == at for t in unfinished)
         proposal = propose(tracker, tray, self.expected, frame)
         if proposal is None:
             if not busy and at - self._rolled_at > FORGET:
@@ -134,10 +137,11 @@ class Watcher:
         event, wait = proposal
         if event.kind == "throw" and len(event.reading.dice) < self._most and wait:
             event = doubted(event, "A die was picked up before the throw was over.")
-        self._most = max(self._most, len(event.reading.dice))
+        if not busy:
+            self._most = max(self._most, len(event.reading.dice))
         if not busy and at - self._rolled_at >= wait:
             return self._call(event, at)
-        if any(len(track.path) > 2 and track.rolled >= ROLL for track in unfinished):
+        if rolling:
             self._waiting = doubted(event, "A die had not stopped.")
         elif not busy or self._waiting is None:
             self._waiting = doubted(event, "A die had not stopped." if busy else None)
@@ -153,6 +157,7 @@ class Watcher:
         """Whatever rests in view now is no part of the next throw."""
         self._waiting, self._most = None, 0
         self._tracker.exits.clear()
+        self._tracker.crowd = 0
         # A die that a finger has just pushed may still be sliding.
         recent = [
             d for d in self._tracker.departures if d.by_hand and d.track.lying and d.at > at - PUSH

@@ -61,7 +61,7 @@ CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 def rotation(axis: ArrayLike, angle: float) -> Array:
     direction = np.asarray(axis, float)
-    return cv2.Rodrigues(direction * angle / np.linalg.norm(direction))[0]
+    return np.asarray(cv2.Rodrigues(direction * angle / np.linalg.norm(direction))[0])
 
 
 def yaw(angle: float) -> Array:

@@ -54,7 +54,7 @@ def _legend(rng: Random, face: str) -> Array:
         return _printed(word(rng, 1), face, int(rng.integers(20, 60)), [(32, rng.uniform(20, 34))])
     upper = _printed(word(rng, int(rng.integers(1, 4))), face, 22, [(rng.uniform(22, 32), 18)])
     lower = _printed(SIGNS[rng.integers(len(SIGNS))], FACES[0], 24, [(32, 46)])
-    return np.maximum(upper, lower * (rng.random() < 0.6))
+    return np.asarray(np.maximum(upper, lower * (rng.random() < 0.6)))
 
 
 @cache

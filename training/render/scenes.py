@@ -1,6 +1,5 @@
 """Random labelled scenes: dice on a surface, among clutter, walls and hands."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -45,9 +44,9 @@ class Scene:
 class Props:
     """The pictures that scenes are dressed with."""
 
-    textures: Sequence[Array]
-    things: Sequence[Array]
-    hands: Sequence[Array]
+    textures: list[Array]
+    things: list[Array]
+    hands: list[Array]
 
 
 @dataclass

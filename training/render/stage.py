@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import cv2
 import numpy as np
@@ -114,7 +115,7 @@ def draw(
     spread = [corners - key * fall + blur * (sign, sign, 0) for sign in (-1, 1)]
     spread += [corners * (1, 1, 0) + (sign * 0.5, sign * 0.5, 0) for sign in (-1, 1)]
     shaded = _tiles(view, np.concatenate([corners, *spread], axis=1), 4)
-    lens = (view.focal, tuple(view.eye), tuple(map(tuple, view.axes)))
+    lens = cast(caster.Lens, (view.focal, tuple(view.eye), tuple(map(tuple, view.axes))))
     seen = _tiles(view, corners, 1)
     caster.cast(picture, owners, solids, seen, shaded, lens, light[0], decals, VEINS)
     return picture, owners

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import mujoco
-import numpy as np
 
 from training.render.bodies import Array
 

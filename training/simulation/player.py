@@ -186,7 +186,7 @@ class Player:
     ) -> Film:
         """Throw from a hand in view or out of it.
 
-        One `stray` die ends "beside" the tray or "gone". `half` is -1 for the left, 1 for the right.
+        One `stray` die ends "beside" the tray or "gone". `half` is -1 for left, 1 for right.
         """
         lying = list(self.dice)
         film = self._find_throw(count, stray, wanted, half)

@@ -96,4 +96,4 @@ class Studio:
         x, y = self.rng.integers(40, size=2)
         picture = cv2.add(picture, self._noise[y : y + SIZE[1], x : x + SIZE[0]], dtype=cv2.CV_8U)
         self.at += 1 / self.rate
-        return Frame(picture, self.at)
+        return Frame(np.asarray(picture, np.uint8), self.at)

@@ -41,7 +41,7 @@ class DemoTray:
         self._closed = threading.Event()
 
     def throw(self, count: int) -> None:
-        """Clear the tray and throw dice. A throw that has yet to be seen at rest is left to finish."""
+        """Clear the tray and throw dice, unless the last ones are still rolling."""
         if not 1 <= count <= len(LANES):
             raise ValueError(f"The demo throws 1 to {len(LANES)} dice, not {count}.")
         now, luck = time.monotonic() - self._began, self._random
