@@ -19,7 +19,7 @@ from vision.faces import HIDDEN
 from vision.reader import Reader
 
 SHARD = 2000  # scenes
-REAL_SHARE = 0.05  # of samples, once the photographs have been given boxes
+REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,12 @@ class Round:
     rate: float
 
 
-ROUNDS = (Round(6, 4000, 4500, 0.004), Round(6, 10000, 8000, 0.003), Round(6, 12000, 9000, 0.002))
+ROUNDS = (
+    Round(6, 4000, 4500, 0.004),
+    Round(6, 10000, 8000, 0.003),
+    Round(6, 12000, 9000, 0.002),
+    Round(5, 15000, 10000, 0.0015),
+)
 
 
 @dataclass(frozen=True)
@@ -84,17 +89,21 @@ class Job:
             )
 
     def _scenes(self, rng: Random, phantoms: float) -> Callable[[], Scene]:
-        """Draws scenes in proportion to their dice, so that every die is seen equally often."""
-        pools = [
-            [s for s in shards.load(self.work, pattern) for _ in s.labels]
-            for pattern in ("render-*", "photos", "phantoms-*")
-        ]
-        shares = np.array([1, REAL_SHARE, phantoms]) * [bool(pool) for pool in pools]
+        """Draws scenes by how much they teach: by their dice, and the newest rounds most."""
+
+        def pool(pattern: str, least: int = 1) -> list[Scene]:
+            scenes = [s for s in shards.load(self.work, pattern) if len(s.labels)]
+            return [s for s in scenes for _ in range(max(len(s.labels), least))]
+
+        ages = [(number, 1 + number**2 // 2) for number in range(self.round + 1)]
+        renders = [s for number, weight in ages for s in pool(f"render-{number}-*", 7) * weight]
+        pools = [renders, pool("photos"), pool("phantoms-*")]
+        shares = np.array([1, REAL_SHARE, phantoms]) * [bool(scenes) for scenes in pools]
         limits = np.cumsum(shares) / shares.sum()
 
         def draw() -> Scene:
-            pool = pools[np.searchsorted(limits, rng.random())]
-            return pool[rng.integers(len(pool))]
+            scenes = pools[np.searchsorted(limits, rng.random())]
+            return scenes[rng.integers(len(scenes))]
 
         return draw
 

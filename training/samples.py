@@ -12,7 +12,7 @@ from training.render.scenes import SIDE, UNKNOWN, Scene
 from vision.faces import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIFT, SPAN, STRIDE
 from vision.scaling import cut, shrink
 
-LARGEST = 100  # bigger dice are left to a look at a smaller copy of the picture
+SMALLEST, LARGEST = 9, 110  # other dice are left to a search at another scale
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _stretch(rng: Random) -> Array:
 
 def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array, Array]:
     """A picture, and the detector's maps with two more: where heat and where boxes count."""
-    zoom = math.exp(np.interp(rng.random(), (0, 0.08, 0.9, 1), (-2, -1, 0.2, 1.1)))
+    zoom = math.exp(np.interp(rng.random(), (0, 0.05, 0.95, 1), (-2, -1.1, 0.1, 1)))
     turn, scale = Turn.random(rng, scene.steep), zoom * _stretch(rng)
     taken = np.minimum(side / scale, SIDE).astype(int)
     shown = np.minimum(taken * scale, side).round().astype(int)
@@ -82,11 +82,11 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
     centres = turn.offset(boxes.mean(axis=1) - side / 2) + side / 2
     for centre, span in zip(centres, abs(turn.offset(boxes[:, 1] - boxes[:, 0])), strict=True):
         size, out = (span[0] + span[1]) / 2, max(abs(centre - side / 2)) - side / 2
-        if out > size / 2:
+        if out > size / 2 or size < 7:
             continue
         apart = (ruler - centre[0]) ** 2 + (ruler[:, None] - centre[1]) ** 2
-        if size > LARGEST or out > 0:
-            maps[apart < (0.3 * size) ** 2, 6] = 0
+        if not SMALLEST < size < LARGEST or out > 0:
+            maps[apart < max(0.3 * size, 7) ** 2, 6] = 0
             continue
         heat = np.exp((apart.min() - apart) / (2 * max(0.15 * size, 4) ** 2))
         mine = np.nonzero(heat > maps[..., HEAT] + 0.01)

@@ -14,11 +14,12 @@ HAND_SIDE = SIDE // 4
 
 def save(path: Path, scenes: Iterable[Scene]) -> None:
     notes = []
-    with path.with_suffix(".pixels").open("wb") as pixels:
+    with path.with_suffix(".part").open("wb") as pixels:
         for scene in scenes:
             pixels.write(scene.picture.tobytes())
             hand = cv2.resize(scene.hand, (HAND_SIDE, HAND_SIDE), interpolation=cv2.INTER_AREA)
             notes.append((scene.labels, hand, scene.steep))
+    path.with_suffix(".part").replace(path.with_suffix(".pixels"))
     path.with_suffix(".labels").write_bytes(pickle.dumps(notes))  # last, to mark the shard whole
 
 

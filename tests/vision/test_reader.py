@@ -31,7 +31,7 @@ def six_dice(gap=2.6, turned=0.5, **make):
 def photo(bodies, table=FELT, tilt=10, pixels=46, **lamps):
     view = View.of_table((640, 480), pixels, 28, np.radians(tilt))
     light = np.zeros(1, LIGHT)
-    light[0] = ((0.4, 0.3, 0.866), (-0.7, -0.5, 0.51), (0.8, 0, 0.6), 0.5, 0.2, 0.46, 0, 0.25)
+    light[0] = ((0.4, 0.3, 0.866), (-0.7, -0.5, 0.51), (0.8, 0, 0.6), 0.5, 0.2, 0.46, 0, 0.25, 0, 0)
     for name, setting in lamps.items():
         light[name] = setting
     texture = np.full((64, 64, 3), table, np.uint8) if isinstance(table, tuple) else table

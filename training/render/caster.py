@@ -79,6 +79,10 @@ def lit(
     mirror = along(sight, normal, 2 * facing)
     glint = key * clamp(dot(mirror, vector(light.key))) ** body.shine
     glint += light.fill_power * clamp(dot(mirror, vector(light.fill))) ** body.shine
+    glint *= 1 + body.shine / 90
+    if normal[2] < 0.995:  # mirrored in a whole top face, it would hide the pips
+        line = clamp(1.3 - 12 * abs(dot(mirror, vector(light.tube))))
+        glint += light.tube_power * line * clamp(mirror[2] * 4)
     glint += light.glare * clamp((dot(mirror, vector(light.window)) - 0.88) * 10)
     glint += 0.015 + 0.3 * (1 - facing) ** 4
     metal, sheen = cover * body.pip_metal + (1 - cover) * body.metal, colour

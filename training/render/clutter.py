@@ -16,7 +16,7 @@ def _plastic(rng: Random, half: tuple[float, float, float], rounding: float) -> 
 
 def domino(rng: Random) -> list[Body]:
     """Two pipped halves, flat or on edge, with a bar between them."""
-    width, standing = rng.uniform(0.8, 1.7), rng.random() < 0.3
+    width, standing = rng.uniform(0.7, 1.5), rng.random() < 0.4
     half = pipped(rng, width, (colours.white, colours.any_colour)[rng.integers(2)](rng))
     thin, face = (1, 3) if standing else (2, TOP)
     half["half"][thin], half["ball"], half["clear"] = width * rng.uniform(0.1, 0.22), 9, 0

@@ -17,7 +17,7 @@ def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
     die["pip_depth"] = rng.choice([0, 0.4, 0.8, 1.3, 1.8]) * rng.uniform(0.7, 1.2)
     die["pip_metal"] = rng.random() * (ink @ colours.LUMA > 0.5 and rng.random() < 0.3)
     if colour @ colours.LUMA < 0.42 and rng.random() < 0.3:  # gilt or silvered pips
-        ink = colours.gold(rng) * rng.uniform(0.75, 1)
+        ink = colours.gold(rng) * rng.uniform(0.65, 1)
         die["ink"], die["pip_metal"], die["pip_depth"] = (
             ink**2,
             rng.uniform(0.3, 1),

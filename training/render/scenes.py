@@ -6,7 +6,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from training.render import clutter, collage, colours, decals, dice, sensor
+from training.render import clutter, collage, colours, decals, dice, sensor, surfaces
 from training.render.bodies import (
     BOX,
     TOP,
@@ -133,7 +133,7 @@ def _scatter(
         rng.random() < 0.07,
     )
     stacking = 0.25 * (rng.random() < 0.15)
-    make = None
+    make, border = None, 0.8 * view.focal / np.linalg.norm(view.eye) / SIDE
     for _ in range(count):
         if make is None or rng.random() < variety:
             size = np.exp(rng.normal(0, rng.choice([0.03, 0.17])))
@@ -151,7 +151,7 @@ def _scatter(
         elif placed and rng.random() < crowding:
             _beside(rng, body, placed[rng.integers(len(placed))].body)
         else:
-            body["centre"][:2] = view.on_table(*rng.uniform(0.07, 0.93, 2) * SIDE)[:2]
+            body["centre"][:2] = view.on_table(*rng.uniform(border, 1 - border, 2) * SIDE)[:2]
         in_the_way = (_overlap(body, other) for other in others + [p.body for p in placed])
         if view.steepness(body["centre"]) < 58 and not any(in_the_way):
             placed.append(die)
@@ -219,7 +219,10 @@ def _label(view: View, die: Placed, shows: Array) -> tuple[Array, int, int, int,
 def scene(rng: Random, props: Props, with_dice: bool = True) -> Scene:
     tilt = rng.choice([rng.uniform(0, 15), rng.uniform(10, 38), rng.uniform(28, 52)])
     roll = rng.uniform(-np.pi, np.pi) if tilt < 33 else rng.normal(0, 0.15)
-    pixels = np.exp(rng.uniform(np.log(22), np.log(54)))
+    # Close-ups matter: without them, the crop reader learns that only clutter is ever sharp.
+    pixels = (
+        np.exp(rng.uniform(np.log(22), np.log(54))) if rng.random() < 0.4 else rng.uniform(52, 85)
+    )
     view = View.of_table((SIDE, SIDE), pixels, rng.uniform(13, 36), np.radians(tilt), roll)
     table = _table(rng, view, props, pixels)
     others = _furnish(rng, view, int(rng.choice([0, 0, 0, 1, 2, 4] if with_dice else [0, 0, 2, 4])))
@@ -227,6 +230,9 @@ def scene(rng: Random, props: Props, with_dice: bool = True) -> Scene:
     placed = _scatter(
         rng, view, with_dice * int(rng.uniform(0.25, 1) * 850 / pixels), others, ground
     )
+    if rng.random() < 0.15:
+        centre = view.project(placed[0].body["centre"]) if placed else rng.uniform(0, SIDE, 2)
+        surfaces.coaster(rng, table, centre, pixels)
     bodies = [die.body for die in placed] + others
     first_limb = len(bodies)
     if pixels < 36 and rng.random() < 0.3:

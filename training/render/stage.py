@@ -20,6 +20,8 @@ LIGHT = np.dtype(
         ("ambient", "f8"),
         ("glare", "f8"),
         ("softness", "f8"),
+        ("tube", "f8", 3),  # across a strip light, which draws bright lines along edges
+        ("tube_power", "f8"),
     ],
     align=True,
 )
@@ -86,11 +88,14 @@ def room_light(rng: Random, view: View) -> Array:
     light["key"], light["fill"], light["window"] = (_direction(rng, d) for d in (68, 88, 70))
     if rng.random() < 0.3:  # glare: a window mirrored in the top faces
         light["window"] = view.axes[2] * (1, 1, -1) + rng.normal(0, 0.06, 3)
-    powers = rng.dirichlet((2.0, 0.8, 1.8)) + np.array([0, 0, 0.04])
+    powers = rng.dirichlet((1.5, 0.8, 1.6)) + np.array([0, 0, 0.04])
     level = powers @ (light["key"][0, 2], light["fill"][0, 2], 1)
     light["key_power"], light["fill_power"], light["ambient"] = powers / level
     light["glare"] = rng.uniform(0, 1) ** 2 * 0.45
     light["softness"] = rng.uniform(0.15, 0.8) ** 2
+    light["tube"] = np.cross(_direction(rng, 70), _direction(rng, 90))
+    light["tube"] /= np.linalg.norm(light["tube"])
+    light["tube_power"] = rng.uniform(0, 0.9) * (rng.random() < 0.4)
     return light
 
 

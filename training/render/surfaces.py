@@ -125,6 +125,30 @@ def printed(rng: Random) -> Array:
     return np.array(sheet)
 
 
+def coaster(rng: Random, table: Array, centre: Array, pixels: float) -> None:
+    """Bold rings and a grille around a place, like a bowl, a cup or a lit dice shaker."""
+    tones = (colours.white, colours.black, colours.white, colours.any_colour)
+    x, y = (centre + rng.normal(0, 0.25 * pixels, 2)).astype(int).tolist()
+    radii = np.sort(rng.uniform(0.85, 2.6, rng.integers(1, 6)))[::-1] * pixels
+    for radius in radii:
+        cv2.circle(
+            table, (x, y), int(radius), list(tones[rng.integers(4)](rng) * 290), -1, cv2.LINE_AA
+        )
+    if rng.random() < 0.6:
+        rows, columns = np.indices(table.shape[:2])
+        angle, pitch, bar = (
+            rng.uniform(0, 2),
+            pixels * rng.uniform(0.15, 0.45),
+            rng.uniform(0.15, 0.4),
+        )
+        along = rows * np.cos(angle) + columns * np.sin(angle)
+        across = rows * np.sin(angle) - columns * np.cos(angle)
+        bars = (along / pitch % 1 < bar) | (across / pitch / rng.uniform(1, 2) % 1 < bar)
+        inside = np.hypot(rows - y, columns - x) < radii[-1]
+        table[inside] = colours.black(rng) * 255
+        table[inside & bars] = colours.white(rng) * 255
+
+
 MAKERS: tuple[Callable[[Random], Array], ...] = (
     *(plain, plain, plain, plain, wood, wood, carpet, carpet),
     *(checks, dotted, ornament, scraps, printed),
