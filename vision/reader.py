@@ -14,7 +14,7 @@ from vision.reading import Die, Image, Reading
 # docs/accuracy.md says how these were chosen.
 SURE_FACE = 0.9
 SURE_DIE, MAYBE_DIE = 0.9, 0.2
-ASKEW = 0.6
+ASKEW = 0.4
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 SMALL = 15  # pixels across a die in the detector's copy, below which it starts to miss them
 
@@ -32,6 +32,8 @@ class Reader:
         doubts = [die.doubt for die in dice]
         if any(MAYBE_DIE < verdict.presence < 0.5 for verdict in verdicts):
             doubts.append("Something in the picture may be another die.")
+        elif verdicts and not dice:
+            doubts.append("No dice were found, but the picture is not plainly empty.")
         return Reading(tuple(dice), each_once(doubts))
 
     def verdicts(self, image: Image) -> list[Verdict]:
@@ -50,8 +52,7 @@ class Reader:
 def separate(verdicts: list[Verdict]) -> list[Verdict]:
     """Drop second sightings of a die, and of its parts."""
     kept: list[Verdict] = []
-    likely = [verdict for verdict in verdicts if verdict.presence > 0.05]
-    for verdict in sorted(likely, key=lambda verdict: -verdict.presence):
+    for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
         if not any(verdict.spot.overlaps(other.spot) for other in kept):
             kept.append(verdict)
     return kept

@@ -24,6 +24,7 @@ from training.render.stage import View, draw, room_light
 from vision.faces import HIDDEN, KINDS, LOGO, NUMERAL
 
 SIDE = 320
+WALL = 9  # half the length of a tray's wall
 UNKNOWN = -1  # a label that the loss leaves out
 LABEL = np.dtype(
     [("box", "f4", 4), ("face", "i1"), ("kind", "i1"), ("cocked", "i1"), ("raised", "i1")]
@@ -114,12 +115,12 @@ def _beside(rng: Random, die: Body, other: Body) -> None:
     die["centre"][:2] = (other["centre"] + direction * gap)[:2]
 
 
-def _lean(rng: Random, die: Body, support: Body) -> None:
-    """Tip a cube onto one edge, so that it leans on another."""
-    direction = support["turn"][:, rng.integers(2)] * rng.choice([-1, 1])
+def _lean(rng: Random, die: Body, support: Body, axis: int) -> None:
+    """Tip a cube onto one edge, so that it leans on a side of another, or of a wall."""
+    direction = support["turn"][:, axis] * rng.choice([-1, 1])
     tip = rotation(np.cross(direction, (0, 0, 1)), np.radians(rng.uniform(22, 45)))
     die["turn"] = tip @ yaw(rng.normal(0, 0.15)) @ support["turn"]
-    die["centre"] = support["centre"] + direction * (_reach(die, direction) + support["half"][0])
+    die["centre"] = support["centre"] + direction * (_reach(die, direction) + support["half"][axis])
     die["centre"][2] = _reach(die, np.array([0, 0, 1]))
 
 
@@ -133,6 +134,7 @@ def _scatter(
         rng.random() < 0.07,
     )
     stacking = 0.25 * (rng.random() < 0.15)
+    walls = [other for other in others if other["half"][0] == WALL]
     make, border = None, 0.8 * view.focal / np.linalg.norm(view.eye) / SIDE
     for _ in range(count):
         if make is None or rng.random() < variety:
@@ -146,8 +148,17 @@ def _scatter(
             below, die.raised = flat[-1], True
             body["centre"] += below["centre"] + (*rng.normal(0, 0.08, 2), below["half"][2])
         elif flat and body["shape"] == BOX and rng.random() < stacking:
-            _lean(rng, body, flat[-1])
+            _lean(rng, body, flat[-1], int(rng.integers(2)))
             die.cocked = True
+        elif walls and body["shape"] == BOX and rng.random() < 0.3:
+            _lean(rng, body, walls[0], 1)
+            die.cocked = rng.random() < 0.5
+            if not die.cocked:  # flat against the wall, for contrast
+                body["turn"], body["centre"][2] = (
+                    yaw(rng.normal(0, 0.2)) @ walls[0]["turn"],
+                    body["half"][2],
+                )
+            body["centre"] += walls[0]["turn"][:, 0] * rng.uniform(-2, 2)
         elif placed and rng.random() < crowding:
             _beside(rng, body, placed[rng.integers(len(placed))].body)
         else:
@@ -161,8 +172,8 @@ def _scatter(
 def _furnish(rng: Random, view: View, things: int) -> list[Body]:
     bodies = []
     groups = [clutter.thing(rng) for _ in range(things)]
-    if rng.random() < 0.25:  # a tray's wall
-        wall = box((9, rng.uniform(0.08, 0.6), rng.uniform(0.3, 0.9)), 0.08, (0, 0, 0))
+    if rng.random() < 0.35:  # a tray's wall
+        wall = box((WALL, rng.uniform(0.08, 0.6), rng.uniform(0.3, 0.9)), 0.08, (0, 0, 0))
         dice.finish(rng, wall, colours.any_colour(rng))
         wall["clear"] = 0
         groups.append([wall])
