@@ -12,7 +12,7 @@ from training.render.bodies import Array, Random
 from training.render.scenes import LABEL, SIDE, UNKNOWN, Props, Scene, scene
 from vision.faces import KINDS, NO_DIE, NUMERAL
 from vision.reader import Reader
-from vision.scaling import cut, shrink
+from vision.scaling import Pyramid, cut, shrink
 
 NO_HAND = np.zeros((SIDE, SIDE), np.uint8)
 NOT_A_DIE = (NO_DIE, UNKNOWN, UNKNOWN, UNKNOWN)
@@ -72,8 +72,9 @@ def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[
     """Scenes without dice in which the detector finds some."""
     for _ in range(tries):
         empty = scene(rng, props, with_dice=False)
-        spots, _ = reader.detector.search(empty.picture, zoom=rng.uniform(0.35, 1))
-        verdicts = reader.crops.judge(empty.picture, spots[:6])
+        picture = Pyramid(empty.picture)
+        spots, _ = reader.detector.search(picture, zoom=rng.uniform(0.35, 1))
+        verdicts = reader.crops.judge(picture, spots[:6])
         # Those that fool the crop reader as well are listed more often, and so drawn more often.
         boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]
         if boxes:

@@ -10,12 +10,13 @@ from vision.detector import Spot
 from vision.faces import COCKED, CROP, FACE, FIT, KIND, KINDS, MARGIN, NO_DIE, RAISED
 from vision.network import Floats, Network, sigmoid
 from vision.reading import Image
-from vision.scaling import cut, shrink
+from vision.scaling import Pyramid
 
 # Each framing's zoom, and whether it is mirrored. None turns the crop over: in a view
 # from the side, up is what tells the top face from the others.
-FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (0.9, True), (1.12, False))
-PLAIN = 0.985  # two framings this certain need no more
+FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
+AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
+UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
 BATCH = 16  # crops at a time, which bounds the memory used
 
 
@@ -24,14 +25,17 @@ class Verdict:
     """The crop reader's answers about one spot."""
 
     spot: Spot
-    answers: list[Floats] = field(default_factory=list)
+    answers: list[Floats] = field(default_factory=list)  # one for each framing, as probabilities
 
     @property
     def votes(self) -> Floats:
-        """Each framing's probability for each class."""
-        scores = np.array(self.answers)[:, FACE]
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return np.array(self.answers)[:, FACE]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every framing so far is all but certain of the same thing."""
+        votes = self.votes.min(axis=0)
+        return bool(votes.max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
 
     @property
     def faces(self) -> Floats:
@@ -43,7 +47,8 @@ class Verdict:
     @property
     def presence(self) -> float:
         """How likely it is that this is a die at all, on the word of both networks."""
-        absent = min(max(float(self.votes[:, NO_DIE].mean()), 0.002), 0.998)
+        absent = sum(float(answer[NO_DIE]) for answer in self.answers) / len(self.answers)
+        absent = min(max(absent, 0.002), 0.998)
         heat = min(self.spot.heat, 0.95)
         odds = (1 - absent) / absent * (heat / (1 - heat)) ** 2
         return odds / (1 + odds)
@@ -54,44 +59,47 @@ class Verdict:
 
     @property
     def cocked(self) -> float:
-        return float(sigmoid(np.array(self.answers)[:, COCKED]).mean())
+        return float(np.array(self.answers)[:, COCKED].mean())
 
     @property
     def raised(self) -> float:
-        return float(sigmoid(np.array(self.answers)[:, RAISED]).mean())
+        return float(np.array(self.answers)[:, RAISED].mean())
 
 
 class CropReader:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "crops.onnx")
 
-    def judge(self, image: Image, spots: list[Spot]) -> list[Verdict]:
+    def judge(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
         verdicts = [Verdict(spot) for spot in spots]
-        self._look(image, verdicts, FRAMINGS[:1])
-        open_cases = [verdict for verdict in verdicts if verdict.presence > 0.02]
-        for verdict in open_cases:
+        self._look(picture, verdicts, FRAMINGS[:1])
+        unclear = [verdict for verdict in verdicts if verdict.presence > UNLIKELY]
+        for verdict in unclear:
             verdict.spot = _fitted(verdict.spot, verdict.answers[0])
-        self._look(image, open_cases, FRAMINGS[1:2])
-        unclear = [v for v in open_cases if v.votes.min(axis=0).max() < PLAIN]
-        self._look(image, unclear, FRAMINGS[2:])
+        unclear = [verdict for verdict in unclear if not verdict.is_plain]
+        self._look(picture, unclear, FRAMINGS[1:2])
+        unclear = [v for v in unclear if v.presence > UNLIKELY and not v.is_plain]
+        self._look(picture, unclear, FRAMINGS[2:])
         for verdict in unclear:
             del verdict.answers[0]  # it was framed by the detector's rougher box
         return verdicts
 
     def _look(
-        self, image: Image, verdicts: list[Verdict], framings: tuple[tuple[float, bool], ...]
+        self, picture: Pyramid, verdicts: list[Verdict], framings: tuple[tuple[float, bool], ...]
     ) -> None:
         looks = [(verdict, framing) for verdict in verdicts for framing in framings]
         for start in range(0, len(looks), BATCH):
             batch = looks[start : start + BATCH]
-            crops = np.array([_crop(image, verdict.spot, *framing) for verdict, framing in batch])
-            for (verdict, _), answer in zip(batch, self.network(crops), strict=True):
+            answers = self.network(np.array([_crop(picture, v.spot, *how) for v, how in batch]))
+            odds = np.exp(answers[:, FACE] - answers[:, FACE].max(axis=1, keepdims=True))
+            answers[:, FACE] = odds / odds.sum(axis=1, keepdims=True)
+            answers[:, [COCKED, RAISED]] = sigmoid(answers[:, [COCKED, RAISED]])
+            for (verdict, _), answer in zip(batch, answers, strict=True):
                 verdict.answers.append(answer)
 
 
-def _crop(image: Image, spot: Spot, zoom: float, mirrored: bool) -> Image:
-    side = max(spot.width, spot.height) * MARGIN * zoom
-    crop = shrink(cut(image, spot.x, spot.y, side, side), CROP, CROP)
+def _crop(picture: Pyramid, spot: Spot, zoom: float, mirrored: bool) -> Image:
+    crop = picture.crop(spot.x, spot.y, max(spot.width, spot.height) * MARGIN * zoom, CROP)
     return crop[:, ::-1] if mirrored else crop
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from vision.faces import HAND, HEAT, SHIFT, SPAN, STRIDE
 from vision.network import Floats, Network, sigmoid
 from vision.reading import Box, Image
-from vision.scaling import shrink
+from vision.scaling import Pyramid, shrink
 
 PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
 FAINTEST = 0.3  # heat below this is not worth a crop
@@ -69,8 +69,8 @@ def distinct(spots: list[Spot]) -> list[Spot]:
 
 
 def _brightened(image: Image) -> Image:
-    sample = np.sort(image[::6, ::6].max(axis=2), axis=None)
-    gain = min(170 / max(int(sample[-len(sample) // 300 - 1]), 1), 4)
+    sample = np.sort(image[::6, ::6], axis=None, kind="stable")  # a radix sort
+    gain = min(170 / max(int(sample[-len(sample) // 600 - 1]), 1), 4)
     return np.asarray(cv2.convertScaleAbs(image, alpha=gain), np.uint8) if gain > 1 else image
 
 
@@ -78,29 +78,34 @@ class Detector:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "detector.onnx")
 
-    def search(self, image: Image, zoom: float = 1) -> tuple[list[Spot], Floats]:
+    def search(
+        self, picture: Pyramid, zoom: float = 1, faintest: float = FAINTEST
+    ) -> tuple[list[Spot], Floats]:
         """Spots, and a small map of how likely each part of the picture is to be a hand.
 
         One search finds dice from about 11 to 100 pixels wide in its own copy of the picture.
         """
-        spots, hands, copy = self._search(image, image, zoom)
+        spots, hands, _ = self._search(picture, zoom, faintest)
         if zoom < 2:
             for smaller in (0.3, 0.12):
-                large, _, copy = self._search(image, copy, smaller)
-                least = 17 * image.shape[1] / copy.shape[1]  # smaller dice were seen better already
+                large, _, copy = self._search(picture, smaller, FAINTEST)
+                least = 17 * picture.image.shape[1] / copy.shape[1]  # the rest were seen better
                 spots += [spot for spot in large if spot.size > least]
         return distinct(spots), hands
 
-    def _search(self, image: Image, copy: Image, zoom: float) -> tuple[list[Spot], Floats, Image]:
-        rows, columns = image.shape[:2]
+    def _search(
+        self, picture: Pyramid, zoom: float, faintest: float
+    ) -> tuple[list[Spot], Floats, Image]:
+        rows, columns = picture.image.shape[:2]
         scale = zoom * math.sqrt(PIXELS / (rows * columns))
         # The network takes sides in multiples of 32, and was taught to bear the stretch.
         width, height = (min(max(round(side * scale / 32), 2), 64) * 32 for side in (columns, rows))
-        copy = _brightened(shrink(copy, width, height))
+        nearest, _ = picture.reduced(min(columns / width, rows / height))
+        copy = _brightened(shrink(nearest, width, height))
         maps = self.network(copy[None])[0]
         heat = sigmoid(maps[HEAT])
         # Touching dice can peak in neighbouring cells, so near-peaks count too.
-        peaks = (heat > FAINTEST) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
+        peaks = (heat > faintest) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
         down, across = np.nonzero(peaks)
         span = 32 * np.exp(maps[SPAN][:, down, across].clip(-2, 2))
         centre = (np.array([across, down]) + 0.5) * STRIDE + maps[SHIFT][

@@ -28,7 +28,7 @@ class Hands:
         )
         self._stirred_at[cv2.dilate(stirred, np.ones((5, 5), np.uint8)) > 0.1] = at
         # Fingers are fainter than the arm they belong to, so a faint blob with a clear core counts.
-        faint = ((likelihood > 0.12) & (self._stirred_at > at - FURNITURE)).astype(np.uint8)
+        faint = ((likelihood > 0.2) & (self._stirred_at > at - FURNITURE)).astype(np.uint8)
         count, labels = cv2.connectedComponents(faint)
         blobs = np.asarray(labels, np.intp)
         cores = np.bincount(blobs[(likelihood > 0.5) & (faint > 0)], minlength=count)

@@ -10,6 +10,7 @@ from vision.detector import PIXELS, Detector, distinct
 from vision.faces import HIDDEN, LOGO, NUMERAL
 from vision.network import WEIGHTS
 from vision.reading import Die, Image, Reading
+from vision.scaling import Pyramid
 
 # docs/accuracy.md says how these were chosen.
 SURE_FACE = 0.9
@@ -38,14 +39,15 @@ class Reader:
 
     def verdicts(self, image: Image) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""
-        spots, _ = self.detector.search(image)
-        verdicts = self.crops.judge(image, spots)
+        picture = Pyramid(image)
+        spots, _ = self.detector.search(picture)
+        verdicts = self.crops.judge(picture, spots)
         scale = math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
         sizes = [verdict.spot.size * scale for verdict in verdicts if verdict.presence >= 0.5]
         if not sizes or median(sizes) < SMALL * (1.6 if len(sizes) > 6 else 1):
-            closer, _ = self.detector.search(image, zoom=2)  # few pixels a die, or a crowd
+            closer, _ = self.detector.search(picture, zoom=2)  # few pixels a die, or a crowd
             large = [spot for spot in spots if spot.size * scale > 30]
-            verdicts = self.crops.judge(image, distinct(closer + large))
+            verdicts = self.crops.judge(picture, distinct(closer + large))
         return separate(verdicts)
 
 

@@ -7,12 +7,36 @@ import cv2
 from vision.reading import Image
 
 
+def _halved(image: Image) -> Image:
+    rows, columns = image.shape[0] // 2, image.shape[1] // 2
+    even = image[: 2 * rows, : 2 * columns]
+    return cast(Image, cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+
+
+class Pyramid:
+    """A picture and its halves, each made once, so that large crops cost no more than small."""
+
+    def __init__(self, image: Image) -> None:
+        self.image, self._levels = image, [image]
+
+    def reduced(self, most: float) -> tuple[Image, int]:
+        """The smallest copy that is at most so many times smaller, and how many times that is."""
+        level = 0
+        while 2 ** (level + 1) <= most and min(self._levels[level].shape[:2]) >= 2:
+            level += 1
+            if level == len(self._levels):
+                self._levels.append(_halved(self._levels[-1]))
+        return self._levels[level], 2**level
+
+    def crop(self, x: float, y: float, width: float, side: int) -> Image:
+        image, times = self.reduced(width / side)
+        return shrink(cut(image, x / times, y / times, width / times, width / times), side, side)
+
+
 def shrink(image: Image, width: int, height: int) -> Image:
     """Resize. Halving first looks like OpenCV's area filter and takes a fifth of the time."""
     while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
-        rows, columns = image.shape[0] // 2, image.shape[1] // 2
-        even = image[: 2 * rows, : 2 * columns]
-        image = cast(Image, cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
+        image = _halved(image)
     return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR))
 
 

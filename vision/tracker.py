@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from statistics import median
 
+import numpy as np
+
 from vision.detector import PIXELS, Spot
 from vision.events import Frame
 from vision.faces import HIDDEN
@@ -11,13 +13,14 @@ from vision.hands import Hands
 from vision.motion import Mask
 from vision.reader import MAYBE_DIE, SURE_DIE, Reader, as_die
 from vision.reading import Image
+from vision.scaling import Pyramid
 from vision.tracks import CLEAR, Track, find_again, patch
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
 PATIENCE = 1.0  # seconds of second looks before a doubt stands
 SPIN = 6.0  # the same for a blurred die, which may be spinning on a corner
-LOST = 0.2  # seconds that a moving die may go unseen
-WARM = 0.4  # detector heat that starts a track
+LOST = 0.3  # seconds that a moving die may go unseen
+WARM, FAINTEST_MOVING = 0.35, 0.13  # detector heat that is worth a track, at rest and moving
 
 
 @dataclass(eq=False)
@@ -41,10 +44,15 @@ class Tracker:
         self.crowd = 0  # the most dice of this throw that have been in view at once
 
     def look(self, frame: Frame, changed: Mask) -> None:
-        image, at = frame.image, frame.at
-        spots, hands = self._reader.detector.search(image, self._zoom)
+        image, at, picture = frame.image, frame.at, Pyramid(frame.image)
+        spots, hands = self._reader.detector.search(picture, self._zoom, FAINTEST_MOVING)
         self.hands.see(hands, changed, (image.shape[1], image.shape[0]), at)
-        spots = _of_one_size(spots)
+        calm = bool(changed.mean() < 0.1)  # not a shaken camera, or a lamp coming on
+        spots = [
+            s
+            for s in _of_one_size(spots)
+            if s.heat > WARM or (calm and self._stirs(s, changed, image))
+        ]
         moving = []
         for track in list(self.tracks):
             if track.stay(image, spots, at):
@@ -57,26 +65,39 @@ class Tracker:
                 moving.append(track)
             elif not self._only_relit(track, spots, image, at):
                 self.tracks.remove(track)
-                self.departures.append(Departure(track, at, track.covered_at > track.seen_at))
+                self.departures.append(Departure(track, at, track.covered))
         staying = [track for track in self.tracks if track not in moving]
         spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
-        self._follow(moving, spots, image, at)
-        self._read(image, at)
+        self._follow(moving, spots, image, at, calm)
+        self._read(picture, at)
         self._last = image
         thrown = (t for t in self.tracks if t.free and not t.lying and t.seen_at == at)
         self.crowd = max(self.crowd, sum(t.is_die or t.spot.heat > CLEAR for t in thrown))
+
+    def _stirs(self, spot: Spot, changed: Mask, image: Image) -> bool:
+        """Whether a faint spot moves by itself in a still picture, as a camouflaged die does."""
+        if self.hands.near(spot) or spot.size > 0.2 * len(image):
+            return False
+        scale = len(changed) / len(image)
+        left, top, right, bottom = (max(round(edge * scale), 0) for edge in spot.box)
+        return np.count_nonzero(changed[top:bottom, left:right]) > 0.25 * (spot.size * scale) ** 2
 
     def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""
         here = [spot for spot in spots if spot.distance(track.spot) < 0.2 * track.spot.size]
         if not here or track.value is None:
             return False
-        if as_die(self._reader.crops.judge(image, [track.spot])[0], image).value != track.value:
+        if (
+            as_die(self._reader.crops.judge(Pyramid(image), [track.spot])[0], image).value
+            != track.value
+        ):
             return False
         track.look, track.seen_at = patch(image, track.spot), at
         return True
 
-    def _follow(self, moving: list[Track], spots: list[Spot], image: Image, at: float) -> None:
+    def _follow(
+        self, moving: list[Track], spots: list[Spot], image: Image, at: float, calm: bool
+    ) -> None:
         pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, at)]
         pairs.sort(key=lambda pair: pair[0].heading_for(at).distance(pair[1]))
         for track, spot in pairs:
@@ -92,10 +113,10 @@ class Tracker:
                 if self._rolled_out(track):
                     self.exits.append(track)
         for spot in spots:
-            if spot.heat > WARM:
-                track = Track.new(spot, image, at, self.hands.near(spot))
-                track.old = self._last is None or bool(find_again(track.look, self._last, spot))
-                self.tracks.append(track)
+            track = Track.new(spot, image, at, self.hands.near(spot))
+            track.old = self._last is None or bool(find_again(track.look, self._last, spot))
+            track.free = calm and not track.old and not track.held  # it can only have rolled there
+            self.tracks.append(track)
 
     def _rolled_out(self, track: Track) -> bool:
         """Whether a lost track was a die, on its way over the picture's edge by itself."""
@@ -107,11 +128,14 @@ class Tracker:
         span = 2.5 if track.seen_at == track.first_seen else 0.8
         if _inside(replace(ahead, width=ahead.width * span, height=ahead.height * span), image):
             return False
-        return self._reader.crops.judge(image, [spot])[0].presence > 0.5
+        return self._reader.crops.judge(Pyramid(image), [spot])[0].presence > 0.5
 
-    def _read(self, image: Image, at: float) -> None:
+    def _read(self, picture: Pyramid, at: float) -> None:
+        image = picture.image
         due = [track for track in self.tracks if _is_due(track, at)]
-        verdicts = self._reader.crops.judge(image, [track.spot for track in due])
+        # Having rolled there says as much for a spot as the detector's word.
+        spots = [replace(t.spot, heat=max(t.spot.heat, 0.5 * (len(t.path) > 2))) for t in due]
+        verdicts = self._reader.crops.judge(picture, spots)
         for track, verdict in zip(due, verdicts, strict=True):
             die = as_die(verdict, image, rolled=len(track.path) > 2)
             same = track.die is not None and track.die.value == die.value
@@ -136,7 +160,7 @@ class Tracker:
     def _drop_doubles(self) -> None:
         """Two tracks can end on one die, which must not be counted twice."""
         kept: list[Track] = []
-        dice = [t for t in self.tracks if t.is_die and t.settled and t.covered_at < t.seen_at]
+        dice = [t for t in self.tracks if t.is_die and t.settled and not t.covered]
         for track in sorted(dice, key=lambda t: (not t.lying, -t.agreed, t.spot.size)):
             if double := next((other for other in kept if other.explains(track.spot)), None):
                 double.rolled, double.free = (

@@ -96,7 +96,7 @@ class Track:
         return replace(self.spot, x=self.spot.x + across, y=self.spot.y + down)
 
     def could_reach(self, spot: Spot, at: float) -> bool:
-        reach = min(0.6 + FASTEST * (at - self.seen_at), 3 if self.unseen else 5) * self.spot.size
+        reach = min(0.6 + FASTEST * (at - self.seen_at), 4 if self.unseen else 5) * self.spot.size
         return self.spot.distance(spot) < reach and 0.5 < spot.size / self.spot.size < 2
 
     def move(self, spot: Spot, image: Image, at: float, free: bool) -> None:
@@ -120,6 +120,10 @@ class Track:
     def settle_in_doubt(self, doubt: str) -> None:
         if self.die:
             self.die, self.settled = replace(self.die, doubt=self.die.doubt or doubt), True
+
+    @property
+    def covered(self) -> bool:
+        return self.covered_at > self.seen_at
 
     @property
     def is_die(self) -> bool:

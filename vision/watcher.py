@@ -44,7 +44,7 @@ class Watcher:
     @property
     def dice(self) -> tuple[Die, ...]:
         """The dice at rest now."""
-        return dice_of([track for track in self._tracker.tracks if track.settled])
+        return dice_of([t for t in self._tracker.tracks if t.settled and not t.covered])
 
     @property
     def advice(self) -> str | None:
