@@ -44,6 +44,10 @@ class Spot:
     def distance(self, other: "Spot") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
+    def is_inside(self, image: Image) -> bool:
+        left, top, right, bottom = self.box
+        return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]
+
     def overlaps(self, other: "Spot") -> bool:
         """Whether one lies mostly within the other, as two dice side by side never do."""
         across = _shared(self.x, self.width, other.x, other.width)

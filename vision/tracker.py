@@ -1,24 +1,19 @@
-"""Keeps a track for every die in view, reads those that rest, and notes those that leave."""
+"""Keeps a track for every die in view, and notes those that leave."""
 
 import math
 from dataclasses import dataclass, replace
 from statistics import median
 
-import numpy as np
-
 from vision.detector import PIXELS, Spot
 from vision.events import Frame
-from vision.faces import HIDDEN
 from vision.hands import Hands
 from vision.motion import Mask
-from vision.reader import MAYBE_DIE, SURE_DIE, Reader, as_die
+from vision.reader import Reader, as_die
 from vision.reading import Image
 from vision.scaling import Pyramid
+from vision.settling import read_resting, settle_early, without_doubles
 from vision.tracks import CLEAR, Track, find_again, patch
 
-REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
-PATIENCE = 1.0  # seconds of second looks before a doubt stands
-SPIN = 6.0  # the same for a blurred die, which may be spinning on a corner
 LOST = 0.3  # seconds that a moving die may go unseen
 WARM, FAINTEST_MOVING = 0.35, 0.13  # detector heat that is worth a track, at rest and moving
 
@@ -59,7 +54,7 @@ class Tracker:
                 continue
             if track.settled and not track.is_die:
                 self.tracks.remove(track)
-            elif self.hands.near(track.spot) and (track.settled or self._settle_early(track)):
+            elif self.hands.near(track.spot) and (track.settled or settle_early(track)):
                 track.covered_at = at
             elif not track.settled:
                 moving.append(track)
@@ -69,7 +64,9 @@ class Tracker:
         staying = [track for track in self.tracks if track not in moving]
         spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
         self._follow(moving, spots, image, at, calm)
-        self._read(picture, at)
+        if read_resting(self._reader.crops, self.tracks, picture, at):
+            self.tracks = without_doubles(self.tracks)
+            self._refocus(image)
         self._last = image
         thrown = (t for t in self.tracks if t.free and not t.lying and t.seen_at == at)
         self.crowd = max(self.crowd, sum(t.is_die or t.spot.heat > CLEAR for t in thrown))
@@ -80,17 +77,15 @@ class Tracker:
             return False
         scale = len(changed) / len(image)
         left, top, right, bottom = (max(round(edge * scale), 0) for edge in spot.box)
-        return np.count_nonzero(changed[top:bottom, left:right]) > 0.25 * (spot.size * scale) ** 2
+        return int(changed[top:bottom, left:right].sum()) > 0.25 * (spot.size * scale) ** 2
 
     def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""
         here = [spot for spot in spots if spot.distance(track.spot) < 0.2 * track.spot.size]
         if not here or track.value is None:
             return False
-        if (
-            as_die(self._reader.crops.judge(Pyramid(image), [track.spot])[0], image).value
-            != track.value
-        ):
+        (verdict,) = self._reader.crops.judge(Pyramid(image), [track.spot])
+        if as_die(verdict, image).value != track.value:
             return False
         track.look, track.seen_at = patch(image, track.spot), at
         return True
@@ -126,56 +121,9 @@ class Tracker:
         ahead = track.heading_for(track.seen_at + 0.12)
         # Seen only once, it was going fast, and being near the edge must do.
         span = 2.5 if track.seen_at == track.first_seen else 0.8
-        if _inside(replace(ahead, width=ahead.width * span, height=ahead.height * span), image):
+        if replace(ahead, width=ahead.width * span, height=ahead.height * span).is_inside(image):
             return False
         return self._reader.crops.judge(Pyramid(image), [spot])[0].presence > 0.5
-
-    def _read(self, picture: Pyramid, at: float) -> None:
-        image = picture.image
-        due = [track for track in self.tracks if _is_due(track, at)]
-        # Having rolled there says as much for a spot as the detector's word.
-        spots = [replace(t.spot, heat=max(t.spot.heat, 0.5 * (len(t.path) > 2))) for t in due]
-        verdicts = self._reader.crops.judge(picture, spots)
-        for track, verdict in zip(due, verdicts, strict=True):
-            die = as_die(verdict, image, rolled=len(track.path) > 2)
-            same = track.die is not None and track.die.value == die.value
-            track.agreed = 0 if die.doubt else track.agreed * same + 1
-            track.die, track.presence, track.read_at = die, verdict.presence, at
-            if track.old and len(track.path) == 1 and track.presence < SURE_DIE:
-                track.presence = 0  # a pattern in the cloth
-            blurred = verdict.faces.argmax() == HIDDEN and _inside(track.spot, image)
-            if blurred and len(track.path) > 3 and not track.held:
-                track.presence = max(track.presence, 0.5)  # a blur that rolled in is a spinning die
-            patience = SPIN if blurred else PATIENCE
-            if track.still_looks >= 2 and at - track.moved_at >= REST:
-                track.settled = track.agreed >= 2 or track.presence < MAYBE_DIE
-                if at - track.moved_at > patience and not track.settled:
-                    track.settle_in_doubt("A die is hard to read.")
-            if track.settled:
-                track.best = None  # it holds a whole frame
-        if any(track.settled for track in due):
-            self._drop_doubles()
-            self._refocus(image)
-
-    def _drop_doubles(self) -> None:
-        """Two tracks can end on one die, which must not be counted twice."""
-        kept: list[Track] = []
-        dice = [t for t in self.tracks if t.is_die and t.settled and not t.covered]
-        for track in sorted(dice, key=lambda t: (not t.lying, -t.agreed, t.spot.size)):
-            if double := next((other for other in kept if other.explains(track.spot)), None):
-                double.rolled, double.free = (
-                    max(double.rolled, track.rolled),
-                    double.free or track.free,
-                )
-                self.tracks.remove(track)
-            else:
-                kept.append(track)
-
-    def _settle_early(self, track: Track) -> bool:
-        """A hand has come for a die that was read but not yet confirmed."""
-        if track.die and track.presence > 0.5 and track.still_looks >= 2 and track.free:
-            track.settle_in_doubt("A hand came before the dice could be read.")
-        return track.settled
 
     def _refocus(self, image: Image) -> None:
         """Search a larger copy from now on if the dice are few pixels wide."""
@@ -192,21 +140,3 @@ def _of_one_size(spots: list[Spot]) -> list[Spot]:
         return spots
     usual = median(clear)
     return [spot for spot in spots if spot.heat > 0.7 or usual / 2 < spot.size < usual * 2]
-
-
-def _is_due(track: Track, at: float) -> bool:
-    if track.settled or track.seen_at < at:
-        return False
-    if (
-        not track.still_looks
-    ):  # restless for long, or going nowhere: a spinning die, or no die at all?
-        overdue = len(track.path) == 1 or at - track.first_seen > 1.5
-        return overdue and at - max(track.first_seen, track.read_at) > 0.3
-    if track.die is None:
-        return at - track.moved_at >= REST / 2
-    return at - track.moved_at >= REST and (track.agreed > 0 or at - track.read_at > 0.06)
-
-
-def _inside(spot: Spot, image: Image) -> bool:
-    left, top, right, bottom = spot.box
-    return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]

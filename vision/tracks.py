@@ -122,6 +122,11 @@ class Track:
             self.die, self.settled = replace(self.die, doubt=self.die.doubt or doubt), True
 
     @property
+    def travelled(self) -> bool:
+        """Whether it has come two die widths or more."""
+        return len(self.path) > 2
+
+    @property
     def covered(self) -> bool:
         return self.covered_at > self.seen_at
 

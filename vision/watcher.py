@@ -118,7 +118,7 @@ class Watcher:
         tracker, at = self._tracker, frame.at
         unfinished = self._unfinished(tray, at)
         busy = any(t.still_looks or t.free or t.first_seen == at for t in unfinished)
-        rolling = any(len(track.path) > 2 and track.rolled >= ROLL for track in unfinished)
+        rolling = any(track.travelled and track.rolled >= ROLL for track in unfinished)
         taken = any(
             d.by_hand and not d.track.lying and d.track.rolled >= ROLL for d in tracker.departures
         )
