@@ -50,7 +50,7 @@ def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
     "--scale",
     default=1.0,
     type=click.FloatRange(0.001),
-    help="Multiplies the scenes and steps; 0.01 is a quick trial.",
+    help="Multiplies the scenes and steps; 0.002 is a quick trial.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None:
     """Render the training scenes, fit the detector and the crop reader, and export them."""
@@ -67,7 +67,7 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None
         if number:
             _run(f"{title}: mining", [job.mine_photos], 1)
         renders: list[Callable[[], None]] = [job.mine_phantoms] if number else []
-        renders += [partial(job.render, shard) for shard in range(job.plan.shards)]
+        renders += [partial(job.render, shard) for shard in range(job.scaled(job.plan.shards))]
         _run(f"{title}: rendering", renders, workers)
         _run(f"{title}: fitting", [job.fit_detector, job.fit_reader], workers)
 

@@ -34,7 +34,7 @@ ROUNDS = (
     Round(6, 4000, 4500, 0.004),
     Round(6, 10000, 8000, 0.003),
     Round(6, 12000, 9000, 0.002),
-    Round(5, 15000, 10000, 0.0015),
+    Round(5, 12000, 7500, 0.0015),
 )
 
 
@@ -72,8 +72,8 @@ class Job:
     def render(self, shard: int) -> None:
         path, rng = self.work / f"render-{self.round}-{shard:02}", self.random(0, shard)
         if not shards.exists(path):
-            props = self.props(rng)
-            shards.save(path, (scene(rng, props) for _ in range(self.scaled(SHARD))))
+            props, count = self.props(rng), min(self.scaled(SHARD * self.plan.shards), SHARD)
+            shards.save(path, (scene(rng, props) for _ in range(count)))
 
     def mine_photos(self) -> None:
         """Give the training photos boxes. Each round's reader manages more of them."""

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -23,7 +24,7 @@ LANES = (150, 234, 318, 402, 486, 570)  # each die rolls along its own, so none 
 
 @dataclass(frozen=True)
 class Roll:
-    poses: cv2.typing.MatLike  # side by side
+    tumble: Path
     lane: float
     distance: float
     starts: float
@@ -50,7 +51,7 @@ class DemoTray:
         tumbles = sorted(ART.glob("tumble-*.webp"))
         self._rolls = [
             Roll(
-                poses=cv2.imread(str(luck.choice(tumbles)), cv2.IMREAD_UNCHANGED),
+                tumble=luck.choice(tumbles),
                 lane=lane + luck.uniform(-5, 5),
                 distance=luck.uniform(330, 800),
                 starts=now + PAUSE + luck.uniform(0, 0.12),
@@ -68,7 +69,7 @@ class DemoTray:
                 left = 1 - pose / (POSES - 1)
                 x = SPRITE / 2 + (roll.distance - SPRITE / 2) * (1 - left**1.7)
                 y = roll.lane - 45 * left * abs(math.sin(7 * left))
-                _paste(picture, roll.poses[:, pose * SPRITE : (pose + 1) * SPRITE], x, y)
+                _paste(picture, _poses(roll.tumble)[:, pose * SPRITE : (pose + 1) * SPRITE], x, y)
         return picture
 
     def frames(self) -> Iterator[Frame]:
@@ -78,6 +79,12 @@ class DemoTray:
 
     def close(self) -> None:
         self._closed.set()
+
+
+@lru_cache(maxsize=len(LANES))
+def _poses(tumble: Path) -> cv2.typing.MatLike:
+    """One tumble's poses, side by side. All of them at once would take 28 MB."""
+    return cv2.imread(str(tumble), cv2.IMREAD_UNCHANGED)
 
 
 def _paste(picture: Image, sprite: cv2.typing.MatLike, x: float, y: float) -> None:
