@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import update_bn
 
 from training.render.bodies import Array
 
@@ -60,6 +61,12 @@ def fit(
             torch.save((step + 1, network.state_dict()), checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             print(f"{checkpoint.stem}: step {step + 1} of {steps}, loss {average:.3f}", flush=True)
+
+
+def steady(network: nn.Module, batch: Batches, count: int) -> None:
+    """Average the batch statistics over many batches, where training leaves only the last few."""
+    pictures = (torch.from_numpy(np.stack([p for p, _ in batch()])) for _ in range(count))
+    update_bn((stack.permute(0, 3, 1, 2).float() for stack in pictures), network)
 
 
 def export(network: nn.Module, path: Path) -> None:

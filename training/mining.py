@@ -73,7 +73,8 @@ def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[
     for _ in range(tries):
         empty = scene(rng, props, with_dice=False)
         picture = Pyramid(empty.picture)
-        spots, _ = reader.detector.search(picture, zoom=rng.uniform(0.35, 1))
+        spots, _ = reader.detector.search(picture, (rng.uniform(0.35, 1), 0.3, 0.12))
+        spots = [spot for spot in spots if spot.heat > 0.3]
         verdicts = reader.crops.judge(picture, spots[:6])
         # Those that fool the crop reader as well are listed more often, and so drawn more often.
         boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]

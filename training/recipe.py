@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from training import mining, pictures, samples, shards
-from training.fit import Batches, export, fit
+from training.fit import Batches, export, fit, steady
 from training.networks import CropReader, Detector
 from training.render.bodies import Array, Random
 from training.render.scenes import UNKNOWN, Props, Scene, scene
@@ -112,6 +112,7 @@ class Job:
             network.load_state_dict(torch.load(self.work / f"{name}-{self.round - 1}.pt")[1])
         checkpoint = self.work / f"{name}-{self.round}.pt"
         fit(network, batch, self.scaled(steps), self.plan.rate, checkpoint)
+        steady(network, batch, self.scaled(120))
         export(network, self.weights / f"{name}.onnx")
 
     def fit_detector(self) -> None:

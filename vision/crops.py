@@ -47,10 +47,14 @@ class Verdict:
     @property
     def presence(self) -> float:
         """How likely it is that this is a die at all, on the word of both networks."""
-        absent = sum(float(answer[NO_DIE]) for answer in self.answers) / len(self.answers)
-        absent = min(max(absent, 0.002), 0.998)
+        votes = (
+            sum(answer[FACE] for answer in self.answers) / np.float32(len(self.answers))
+        ).tolist()
+        # Clutter that passes for a die is seldom taken for one clear number of pips.
+        pips = max(votes[1:7])
+        present = pips + 0.15 * (sum(votes[1:]) - pips)
         heat = min(self.spot.heat, 0.95)
-        odds = (1 - absent) / absent * (heat / (1 - heat)) ** 2
+        odds: float = 1.5 * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)
         return odds / (1 + odds)
 
     @property

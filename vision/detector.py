@@ -13,7 +13,7 @@ from vision.reading import Box, Image
 from vision.scaling import Pyramid, shrink
 
 PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
-FAINTEST = 0.3  # heat below this is not worth a crop
+FAINTEST = 0.13  # heat below this is not worth a crop
 MOST = 300  # spots in one picture
 
 
@@ -82,19 +82,16 @@ class Detector:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "detector.onnx")
 
-    def search(
-        self, picture: Pyramid, zoom: float = 1, faintest: float = FAINTEST
-    ) -> tuple[list[Spot], Floats]:
-        """Spots, and a small map of how likely each part of the picture is to be a hand.
+    def search(self, picture: Pyramid, zooms: tuple[float, ...]) -> tuple[list[Spot], Floats]:
+        """Spots, hottest first, and a small map of how likely each place is to be a hand.
 
-        One search finds dice from about 11 to 100 pixels wide in its own copy of the picture.
+        Each zoom, largest first, finds dice about 11 to 100 pixels wide in its copy of the picture.
         """
-        spots, hands, _ = self._search(picture, zoom, faintest)
-        if zoom < 2:
-            for smaller in (0.3, 0.12):
-                large, _, copy = self._search(picture, smaller, FAINTEST)
-                least = 17 * picture.image.shape[1] / copy.shape[1]  # the rest were seen better
-                spots += [spot for spot in large if spot.size > least]
+        spots, hands, _ = self._search(picture, zooms[0], FAINTEST)
+        for zoom in zooms[1:]:
+            large, _, copy = self._search(picture, zoom, 2 * FAINTEST)
+            least = 17 * picture.image.shape[1] / copy.shape[1]  # the rest were seen better
+            spots += [spot for spot in large if spot.size > least]
         return distinct(spots), hands
 
     def _search(

@@ -52,4 +52,7 @@ def pick_out(fresh: list[Track], departures: list[Departure], expected: tuple[in
     free = [track for track in thrown.tracks if track.free]
     if len(thrown.tracks) not in expected and len(free) in expected:
         thrown.tracks = free  # the others came out from under a hand
+    sure = [t for t in thrown.tracks if t.agreed or t.rolled >= ROLL]
+    if len(thrown.tracks) > max(expected) == len(sure):
+        thrown.tracks = sure  # the others neither rolled nor look like dice
     return thrown

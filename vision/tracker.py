@@ -15,7 +15,7 @@ from vision.settling import read_resting, settle_early, without_doubles
 from vision.tracks import CLEAR, Track, find_again, patch
 
 LOST = 0.3  # seconds that a moving die may go unseen
-WARM, FAINTEST_MOVING = 0.35, 0.13  # detector heat that is worth a track, at rest and moving
+WARM = 0.35  # detector heat that is worth a track, even at rest
 
 
 @dataclass(eq=False)
@@ -40,14 +40,15 @@ class Tracker:
 
     def look(self, frame: Frame, changed: Mask) -> None:
         image, at, picture = frame.image, frame.at, Pyramid(frame.image)
-        spots, hands = self._reader.detector.search(picture, self._zoom, FAINTEST_MOVING)
+        spots, hands = self._reader.detector.search(picture, (self._zoom, 0.3))
         self.hands.see(hands, changed, (image.shape[1], image.shape[0]), at)
         calm = bool(changed.mean() < 0.1)  # not a shaken camera, or a lamp coming on
-        spots = [
-            s
-            for s in _of_one_size(spots)
-            if s.heat > WARM or (calm and self._stirs(s, changed, image))
-        ]
+        clear = [spot for spot in spots if spot.heat > CLEAR]
+        if clear:
+            spots = [spot for spot in spots if spot.heat > 0.7 or _could_join(spot, clear)]
+        else:
+            spots = [s for s in spots if s.heat > WARM or (calm and self._stirs(s, changed, image))]
+        spots = [spot for spot in spots if not any(_outshines(other, spot) for other in spots)]
         moving = []
         for track in list(self.tracks):
             if track.stay(image, spots, at):
@@ -94,11 +95,10 @@ class Tracker:
         self, moving: list[Track], spots: list[Spot], image: Image, at: float, calm: bool
     ) -> None:
         pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, at)]
-        pairs.sort(key=lambda pair: pair[0].heading_for(at).distance(pair[1]))
+        pairs.sort(key=lambda pair: pair[0].mismatch(pair[1], at))
         for track, spot in pairs:
             if track in moving and spot in spots:
-                free = not (self.hands.near(spot) or self.hands.near(track.spot))
-                track.move(spot, image, at, free)
+                track.move(spot, image, at, free=not self.hands.near(spot))
                 moving.remove(track)
                 spots.remove(spot)
         for track in moving:
@@ -133,10 +133,12 @@ class Tracker:
             self._zoom = 1.5 if pixels < 13 else 1 if pixels > 15 else self._zoom
 
 
-def _of_one_size(spots: list[Spot]) -> list[Spot]:
-    """Dice that are thrown together are much the same size, so the clearest set the measure."""
-    clear = [spot.size for spot in spots if spot.heat > CLEAR]
-    if not clear:
-        return spots
-    usual = median(clear)
-    return [spot for spot in spots if spot.heat > 0.7 or usual / 2 < spot.size < usual * 2]
+def _could_join(spot: Spot, clear: list[Spot]) -> bool:
+    """Dice that are thrown together are much alike, so the clearest set the measure."""
+    usual = median(other.size for other in clear)
+    return spot.heat > WARM and usual / 2 < spot.size < usual * 2
+
+
+def _outshines(spot: Spot, other: Spot) -> bool:
+    """Whether another, much fainter spot is only this one's shadow or edge."""
+    return other.heat < 0.55 * spot.heat and spot.distance(other) < 0.9 * min(spot.size, other.size)

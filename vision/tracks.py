@@ -95,6 +95,12 @@ class Track:
         across, down = (speed * (at - self.seen_at) for speed in self.velocity)
         return replace(self.spot, x=self.spot.x + across, y=self.spot.y + down)
 
+    def mismatch(self, spot: Spot, at: float) -> float:
+        """How poor a next sighting a spot makes: far from where it was heading, or faint."""
+        return self.heading_for(at).distance(spot) / self.spot.size + 3 * (
+            2 - spot.heat - self.spot.heat
+        )
+
     def could_reach(self, spot: Spot, at: float) -> bool:
         reach = min(0.6 + FASTEST * (at - self.seen_at), 4 if self.unseen else 5) * self.spot.size
         return self.spot.distance(spot) < reach and 0.5 < spot.size / self.spot.size < 2

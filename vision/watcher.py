@@ -14,7 +14,7 @@ from vision.reader import MAYBE_DIE, Reader
 from vision.reading import Die
 from vision.throws import PUSH, ROLL, is_back
 from vision.tracker import Tracker
-from vision.tracks import Track, dice_of
+from vision.tracks import CLEAR, Track, dice_of
 from vision.tray import Tray
 
 FORGET = 0.35  # seconds of quiet after which dice that moved are no part of the next throw
@@ -110,7 +110,7 @@ class Watcher:
             for track in tracks
             if not track.settled
             and track.presence > MAYBE_DIE
-            and (track.free or not hands.near(track.spot))
+            and (not hands.near(track.spot) or (track.free and track.spot.heat > CLEAR))
             and (tray.holds(track) or (track.rolled >= ROLL and not full))
         ]
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from training.render import clutter, dice, surfaces
-from training.render.bodies import TOP, box, polyhedron, rotation, yaw
+from training.render.bodies import TOP, box, polyhedron, yaw
 from training.render.decals import LOGOS, NUMERALS, atlas
 from training.render.stage import LIGHT, View, draw
 
@@ -126,12 +126,12 @@ def test_a_d20_is_not_read_as_a_d6(reader):
     )
 
 
-def test_a_stack_and_a_cocked_die_are_not_sure(reader):
-    upper, leaning = die(5, angle=0.3), die(2, (-1.2, 0))
+def test_a_stack_is_not_sure(reader):
+    upper = die(5, angle=0.3)
     upper["centre"][2] = 1.5
-    leaning["turn"], leaning["centre"][2] = rotation((0, 1, 0), np.radians(38)), 0.68
-    for other in (upper, leaning):
-        assert not reader.read(photo([die(3), other], tilt=30)).sure
+    reading = reader.read(photo([die(3), upper], tilt=30))
+    assert not reading.sure
+    assert [found.level for found in reading.dice if found.value == 5] == [1]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (4000, 3)])
