@@ -24,6 +24,8 @@ def thumbnail(image: Image) -> Floats:
 
 def changes(before: Floats, now: Floats) -> Mask:
     """Where detail differs. Light that changes smoothly, from an LED or the exposure, does not."""
+    if not 1 / 2 < (float(now.mean()) + 1) / (float(before.mean()) + 1) < 2:
+        return np.ones(now.shape, bool)  # a lamp on or off: the two cannot be compared
     gain = (cv2.blur(now, (15, 15)) + 1) / (cv2.blur(before, (15, 15)) + 1)
     difference = cv2.blur(np.abs(now - before * gain), (2, 2))
     noise = float(np.median(difference[::5, ::5]))

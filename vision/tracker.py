@@ -11,7 +11,7 @@ from vision.motion import Mask
 from vision.reader import Reader, as_die
 from vision.reading import Image
 from vision.scaling import Pyramid
-from vision.settling import read_resting, settle_early, without_doubles
+from vision.settling import SPIN, read_resting, settle_early, without_doubles
 from vision.tracks import CLEAR, Track, find_again, patch
 
 LOST = 0.3  # seconds that a moving die may go unseen
@@ -53,7 +53,10 @@ class Tracker:
         for track in list(self.tracks):
             if track.stay(image, spots, at):
                 continue
-            if track.settled and not track.is_die:
+            if track.settled and not track.is_die and self._may_be_spinning(track, at):
+                track.settled = track.lying = False
+                moving.append(track)
+            elif track.settled and not track.is_die:
                 self.tracks.remove(track)
             elif self.hands.near(track.spot) and (track.settled or settle_early(track)):
                 track.covered_at = at
@@ -79,6 +82,10 @@ class Tracker:
         scale = len(changed) / len(image)
         left, top, right, bottom = (max(round(edge * scale), 0) for edge in spot.box)
         return int(changed[top:bottom, left:right].sum()) > 0.25 * (spot.size * scale) ** 2
+
+    def _may_be_spinning(self, track: Track, at: float) -> bool:
+        """A blur that rolled in lately and now changes may be a die that topples from its spin."""
+        return track.rolled > 3 and at - track.moved_at < SPIN and not self.hands.in_view
 
     def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""

@@ -18,6 +18,7 @@ from vision.tracks import CLEAR, Track, dice_of
 from vision.tray import Tray
 
 FORGET = 0.35  # seconds of quiet after which dice that moved are no part of the next throw
+GLANCE = 2.0  # seconds between looks at an idle tray, in case a change was too faint to notice
 STRAGGLER = 1.0  # seconds that other motion can hold up a throw that has all its dice
 
 
@@ -36,6 +37,7 @@ class Watcher:
         self._frame: Frame | None = None
         self._thumbnail: Floats | None = None
         self._stirred_at = -math.inf  # when the picture last changed
+        self._looked_at = -math.inf
         self._rolled_at = -math.inf  # when a die last moved by itself
         self._waiting: Event | None = None  # the throw as it stands, until it can be called
         self._most = 0  # dice of this throw that have been seen at rest together
@@ -75,9 +77,10 @@ class Watcher:
         if first or np.count_nonzero(changed) >= 3:
             self._stirred_at = frame.at
         unread = any(not track.settled for track in self._tracker.tracks)
-        if frame.at - self._stirred_at > 0.1 and not unread and not self._tracker.hands.in_view:
+        due = frame.at - self._stirred_at <= 0.1 or frame.at - self._looked_at > GLANCE
+        if not (due or unread or self._tracker.hands.in_view):
             return False
-        self._thumbnail = now
+        self._thumbnail, self._looked_at = now, frame.at
         self._tracker.look(frame, changed)
         return True
 
