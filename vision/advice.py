@@ -72,9 +72,10 @@ class Adviser:
         self._checked_at = self._since = -STEADY
         self._fault: str | None = None
 
+    def is_due(self, at: float) -> bool:
+        return abs(at - self._checked_at) >= 1
+
     def see(self, image: Image, dice: tuple[Die, ...], at: float) -> None:
-        if abs(at - self._checked_at) < 1:
-            return
         self._checked_at, found = at, fault(image, dice)
         if found != self._fault:
             self._fault, self._since = found, at

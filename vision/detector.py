@@ -55,6 +55,8 @@ class Spot:
         return across * down > 0.62 * min(self.width * self.height, other.width * other.height)
 
     def is_same(self, other: "Spot") -> bool:
+        if abs(self.x - other.x) + abs(self.y - other.y) > self.width + self.height:
+            return False  # most pairs are far apart, and this is the quick way to see it
         small, large = sorted((self.size, other.size))
         return large < 1.8 * small and self.distance(other) < 0.42 * small
 

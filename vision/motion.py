@@ -24,9 +24,11 @@ def thumbnail(image: Image) -> Floats:
 
 def changes(before: Floats, now: Floats) -> Mask:
     """Where detail differs. Light that changes smoothly, from an LED or the exposure, does not."""
-    if not 1 / 2 < (float(now.mean()) + 1) / (float(before.mean()) + 1) < 2:
+    light = cv2.mean(now)[0]
+    if not 1 / 2 < (light + 1) / (cv2.mean(before)[0] + 1) < 2:
         return np.ones(now.shape, bool)  # a lamp on or off: the two cannot be compared
     gain = (cv2.blur(now, (15, 15)) + 1) / (cv2.blur(before, (15, 15)) + 1)
     difference = cv2.blur(np.abs(now - before * gain), (2, 2))
-    noise = float(np.median(difference[::5, ::5]))
-    return np.asarray(difference > max(FAINTEST * min(float(now.mean()) / 100, 1), 2.5, 5 * noise))
+    sample = np.sort(difference[::5, ::5], axis=None)
+    noise = float(sample[len(sample) // 2])
+    return np.asarray(difference > max(FAINTEST * min(light / 100, 1), 2.5, 5 * noise))

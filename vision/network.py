@@ -27,4 +27,4 @@ class Network:
 
 
 def sigmoid(x: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-x.clip(-30, 30))), np.float32)
+    return np.asarray(1 / (1 + np.exp(-np.maximum(x, -30))), np.float32)

@@ -57,7 +57,8 @@ class Watcher:
         if last and (last.image.shape != frame.image.shape or frame.at < last.at):
             self._begin()  # another camera, or the same one started again
         self._frame = frame
-        self._adviser.see(frame.image, self.dice, frame.at)
+        if self._adviser.is_due(frame.at):
+            self._adviser.see(frame.image, self.dice, frame.at)
         if not self._stirs(frame) and not self._has_business():
             return []
         self._recognise()
