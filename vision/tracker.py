@@ -6,6 +6,7 @@ from statistics import median
 
 from vision.detector import PIXELS, Spot
 from vision.events import Frame
+from vision.faces import NO_DIE
 from vision.hands import Hands
 from vision.motion import Mask
 from vision.reader import Reader, as_die
@@ -125,12 +126,14 @@ class Tracker:
         if track.held or track.old or track.best is None:
             return False
         spot, image = track.best
-        ahead = track.heading_for(track.seen_at + 0.12)
+        ahead = track.heading_for(track.seen_at + 0.18)
         # Seen only once, it was going fast, and being near the edge must do.
         span = 2.5 if track.seen_at == track.first_seen else 0.8
         if replace(ahead, width=ahead.width * span, height=ahead.height * span).is_inside(image):
             return False
-        return self._reader.crops.judge(Pyramid(image), [spot])[0].presence > 0.5
+        # A die at speed is a blur, which either network may doubt, so the word of one will do.
+        (verdict,) = self._reader.crops.judge(Pyramid(image), [spot])
+        return spot.heat > 0.5 or bool(verdict.votes[:, NO_DIE].mean() < 0.6)
 
     def _refocus(self, image: Image) -> None:
         """Search a larger copy from now on if the dice are few pixels wide."""
