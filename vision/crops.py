@@ -47,9 +47,7 @@ class Verdict:
     @property
     def presence(self) -> float:
         """How likely it is that this is a die at all, on the word of both networks."""
-        votes = (
-            sum(answer[FACE] for answer in self.answers) / np.float32(len(self.answers))
-        ).tolist()
+        votes = (self.votes.sum(axis=0) / len(self.answers)).tolist()
         # Clutter that passes for a die is seldom taken for one clear number of pips.
         pips = max(votes[1:7])
         present = pips + 0.15 * (sum(votes[1:]) - pips)
