@@ -1,6 +1,7 @@
 """Tells the dice that were just thrown from those that were set down, nudged or knocked."""
 
 from dataclasses import dataclass, field
+from statistics import median
 
 from vision.tracker import Departure
 from vision.tracks import Track
@@ -35,6 +36,9 @@ def pick_out(fresh: list[Track], departures: list[Departure], expected: tuple[in
     if not rolled:
         dropped = len(fresh) in expected and not knocked and any(track.free for track in fresh)
         return Thrown(fresh, ["The dice hardly rolled. Were they thrown?"]) if dropped else Thrown()
+    # A thing that never moved and is much smaller than the dice that did is a mark on the cloth.
+    least = 0.65 * median(track.spot.size for track in rolled)
+    fresh = [track for track in fresh if track.rolled or track.spot.size > least]
     if not expected:
         # With no count to go by, a die that the throw knocked over is part of it.
         return Thrown(fresh if len(fresh) > len(knocked) else [])
