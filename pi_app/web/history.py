@@ -1,21 +1,19 @@
-"""The journal as CSV that is safe to open in a spreadsheet."""
+"""Tables as CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pi_app.journal import HISTORY_COLUMNS
-
 # Where a spreadsheet would see a formula begin. Some locales split cells at semicolons.
 FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+def as_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     page = io.StringIO()
     page.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles names that are not ASCII
     writer = csv.writer(page)
-    writer.writerow(HISTORY_COLUMNS)
+    writer.writerow(columns)
     for row in rows:
         writer.writerow(FORMULA.sub("'", str(cell)) for cell in row)
         if page.tell() > 32_000:

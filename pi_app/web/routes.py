@@ -7,7 +7,7 @@ from flask import Flask, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from pi_app.journal import JournalError
+from pi_app.journal import HISTORY_COLUMNS, JournalError
 from pi_app.lookout import Lookout
 from pi_app.pins import Pins
 from pi_app.table import AlreadyAnswered, State, Table
@@ -24,7 +24,9 @@ log = logging.getLogger(__name__)
 MOST_MOVES_LISTED = 200
 
 
-def create_app(table: Table, lookout: Lookout, pins: Pins, feed: Feed, host: str) -> Flask:
+def create_app(
+    table: Table, lookout: Lookout, pins: Pins, feed: Feed, host: str, access: object = None
+) -> Flask:
     app = Flask(__package__ or __name__)
     # One over the limit: a body of unstated length is cut off there, and must still be refused.
     app.config["MAX_CONTENT_LENGTH"] = bodies.MOST_BYTES + 1
@@ -83,7 +85,9 @@ def create_app(table: Table, lookout: Lookout, pins: Pins, feed: Feed, host: str
     @app.get("/api/history.csv")
     def history_csv() -> Response:
         headers = {"Content-Disposition": 'attachment; filename="dicewatch-history.csv"'}
-        return Response(history.as_csv(table.history()), mimetype="text/csv", headers=headers)
+        return Response(
+            history.as_csv(HISTORY_COLUMNS, table.history()), mimetype="text/csv", headers=headers
+        )
 
     @app.get("/api/picture.jpg")
     def live_picture() -> Response:

@@ -1,0 +1,71 @@
+"""The links that carry the codes, and their QR codes for a terminal or a page."""
+
+import io
+import ipaddress
+
+import ifaddr
+import segno
+from segno.helpers import make_wifi_data
+
+from pi_app.access import Access, Hotspot, Role
+
+EVERYWHERE = ("0.0.0.0", "::")
+NOT_FOR_PHONES = ("docker", "br-", "veth", "virbr", "tun", "utun", "tailscale", "wg")
+
+
+def site(host: str, port: int) -> str:
+    """Where a phone finds a server that listens on `host`. By number: some cannot find names."""
+    if host in EVERYWHERE:
+        host = _network_address() or "127.0.0.1"
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def link(site: str, access: Access, role: Role = Role.PLAYER, path: str = "/") -> str:
+    return f"{site}{path}?code={access.code(role)}"
+
+
+def wifi(hotspot: Hotspot) -> str:
+    """The text of the QR code that joins a phone to the network."""
+    return make_wifi_data(hotspot.name, hotspot.password, "WPA")
+
+
+def qr_svg(text: str) -> str:
+    return _qr(text).svg_inline(omitsize=True, light="#fff", svgclass="qr", lineclass=None)
+
+
+def welcome(access: Access, host: str, port: int) -> str:
+    """For the terminal: the QR code to scan, and all three codes."""
+    address = site(host, port)
+    drawn = io.StringIO()
+    _qr(link(address, access)).terminal(drawn, compact=True, border=2)
+    # White on black whatever the terminal's own colours: many phones cannot read a negative.
+    lines = [f"\x1b[97;40m{line}\x1b[0m" for line in drawn.getvalue().splitlines()]
+    return "\n".join(
+        [
+            *lines,
+            f"Scan to join, or open {link(address, access)}",
+            f"View only, for a TV:  {link(address, access, Role.VIEWER, '/tv')}",
+            f"The owner's code, for set-up and the printed card: {access.code(Role.OWNER)}",
+        ]
+    )
+
+
+def _qr(text: str) -> segno.QRCode:
+    return segno.make_qr(text, error="m")
+
+
+def _network_address() -> str | None:
+    found = [
+        (adapter.name.startswith(NOT_FOR_PHONES), address.is_link_local, str(address))
+        for adapter in ifaddr.get_adapters()
+        for each in adapter.ips
+        if each.is_IPv4 and not (address := ipaddress.ip_address(str(each.ip))).is_loopback
+    ]
+    return min(found, key=lambda each: each[:2])[2] if found else None
