@@ -1,55 +1,95 @@
 """The buzzer, the LEDs and the button, on a Pi's header or on mock pins."""
 
 import logging
-import warnings
+import threading
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
-from gpiozero import LED, Button, Buzzer, Device, GPIOZeroError, TonalBuzzer
-from gpiozero.pins.mock import MockFactory, MockPWMPin
+from gpiozero import PWMLED, Button, Buzzer, TonalBuzzer
+from gpiozero.pins.mock import MockFactory
+
+from pi_app import board
+from pi_app.wiring import BUTTON, BUZZER, LIGHTS, USUAL, Wiring
+
+__all__ = ["BUTTON", "BUZZER", "LIGHTS", "Pins"]
 
 log = logging.getLogger(__name__)
 
-# BCM numbers. All are pulled down at boot, and none is taken by I2C, SPI or the serial port.
-BUZZER = 17
-BUTTON = 27
-LIGHTS = {
-    "red": 22,
-    "green": 23,
-    "blue": 24,
-    "seat1": 12,
-    "seat2": 13,
-    "seat3": 16,
-    "seat4": 19,
-    "seat5": 20,
-    "seat6": 21,
-}
+DIMMING_HERTZ = 600  # a multiple of both mains rates, and far too fast to flicker
 
 
 class Pins:
-    """With no `factory`, takes the board's pins, or mock ones where there is no board."""
+    """With no `factory`, takes the board's pins, or mock ones where there is no board.
 
-    def __init__(self, factory: Any = None, *, passive: bool = False, silent: bool = False) -> None:
-        self.silent = silent
+    Safe to call from any thread. A part that fails is noted in `faults`, and the rest carry on.
+    """
+
+    def __init__(
+        self,
+        factory: Any = None,
+        *,
+        wiring: Wiring = USUAL,
+        brightness: int = 100,
+        passive: bool = False,
+        silent: bool = False,
+    ) -> None:
         self.on_change: Callable[[], None] = lambda: None
-        self._passive = passive
+        self.faults: dict[str, str] = {}
+        self._brightness, self._passive, self._silent = brightness, passive, silent
+        self._lock = threading.RLock()
         self._on = dict.fromkeys(["buzzer", *LIGHTS], False)
         self._pulses = dict.fromkeys(self._on, 0)
+        self._closing = ExitStack()
         self._forgetful = factory is None
-        try:
-            self._open(factory or _board())
-        except Exception as error:  # each GPIO library has errors of its own
-            log.warning("The pins cannot be used (%s). Playing without them.", error)
-            self._open(_mock())
+        factory = factory or self._find_header()
+        self.mock = isinstance(factory, MockFactory)
+        parts = {name: self._open(name, pin, factory) for name, pin in wiring.items() if pin}
+        self.button = parts.pop("button", None) or self._open("button", BUTTON, board.mock_pins())
+        self._outputs = {name: part for name, part in parts.items() if part}
+
+    @property
+    def silent(self) -> bool:
+        return self._silent
+
+    @silent.setter
+    def silent(self, silent: bool) -> None:
+        """Once this has returned, the buzzer's pin is low and stays so."""
+        with self._lock:
+            self._silent = silent
+            if silent:
+                self._set({"buzzer": False})
+
+    @property
+    def brightness(self) -> int:
+        """Of the LEDs, in per cent."""
+        return self._brightness
+
+    @brightness.setter
+    def brightness(self, brightness: int) -> None:
+        with self._lock:
+            self._brightness = brightness
+            for name in LIGHTS:
+                if self._on[name]:
+                    self._drive(name, True)
 
     def report(self) -> dict[str, dict[str, object]]:
         return {name: {"on": on, "pulses": self._pulses[name]} for name, on in self._on.items()}
 
     def show(self, lit: Collection[str], pitch: float | None = None) -> None:
         """Light just these LEDs, and sound the buzzer if there is a pitch, in hertz."""
-        wanted = {name: name in lit for name in LIGHTS}
-        wanted["buzzer"] = pitch is not None and not self.silent
+        with self._lock:
+            sounding = pitch is not None and not self._silent
+            self._set({name: name in lit for name in LIGHTS} | {"buzzer": sounding}, pitch)
+
+    def close(self) -> None:
+        with self._lock:
+            self.show(())
+            self._outputs = {}
+        with suppress(Exception):  # every part is closed, whichever of them fails
+            self._closing.close()
+
+    def _set(self, wanted: dict[str, bool], pitch: float | None = None) -> None:
         changed = [name for name, on in wanted.items() if on != self._on[name]]
         for name in changed:
             self._drive(name, wanted[name], pitch)
@@ -58,44 +98,52 @@ class Pins:
         if changed:
             self.on_change()
 
-    def close(self) -> None:
-        self.show(())
-        self._devices.close()
-
-    def _drive(self, name: str, on: bool, pitch: float | None) -> None:
-        device = self._outputs[name]
-        if name == "buzzer" and self._passive:
-            device.play(pitch if on else None)
-            device = device.pwm_device
-        else:
-            device.value = on
-        if self.mock and self._forgetful:
-            device.pin.clear_states()  # a mock pin remembers every change, for ever
-
-    def _open(self, factory: Any) -> None:
-        with ExitStack() as devices:
-            if self._passive:
-                buzzer = TonalBuzzer(BUZZER, mid_tone="A5", octaves=2, pin_factory=factory)
+    def _drive(self, name: str, on: bool, pitch: float | None = None) -> None:
+        part = self._outputs.get(name)
+        if part is None:
+            return
+        try:
+            if name != "buzzer":
+                part.value = on * self._brightness / 100
+            elif self._passive:
+                part.play(pitch if on else None)
+                part = part.pwm_device
             else:
-                buzzer = Buzzer(BUZZER, pin_factory=factory)
-            self._outputs = {"buzzer": devices.enter_context(buzzer)}
-            for name, pin in LIGHTS.items():
-                self._outputs[name] = devices.enter_context(LED(pin, pin_factory=factory))
-            self.button = devices.enter_context(
-                Button(BUTTON, bounce_time=0.03, hold_time=1, pin_factory=factory)
-            )
-            self._devices = devices.pop_all()
-        self.mock = isinstance(factory, MockFactory)
+                part.value = on
+            if self.mock and self._forgetful:
+                part.pin.clear_states()  # a mock pin remembers every change, for ever
+        except Exception as error:
+            self._note(name, error)
+
+    def _find_header(self) -> Any:
+        try:
+            return board.header_pins()
+        except Exception as error:
+            self._note("pins", error)
+            return board.mock_pins()
+
+    def _open(self, name: str, pin: int, factory: Any) -> Any:
+        try:
+            if name == "button":
+                part = Button(pin, bounce_time=0.03, hold_time=1, pin_factory=factory)
+            elif name != "buzzer":
+                part = PWMLED(pin, frequency=DIMMING_HERTZ, pin_factory=factory)
+            elif self._passive:
+                part = TonalBuzzer(pin, mid_tone="A5", octaves=2, pin_factory=factory)
+            else:
+                part = Buzzer(pin, pin_factory=factory)
+        except Exception as error:
+            self._note(name, error)
+            return None
+        self._closing.callback(part.close)
+        return part
+
+    def _note(self, name: str, error: Exception) -> None:
+        """Takes any exception, since each GPIO library has errors of its own."""
+        if name not in self.faults:
+            self.faults[name] = str(error) or type(error).__name__
+            log.warning("Playing without the %s: %s.", describe(name), self.faults[name])
 
 
-def _board() -> Any:
-    try:
-        with warnings.catch_warnings(action="ignore"):  # one for each library that is absent
-            Device.ensure_pin_factory()
-    except GPIOZeroError:
-        return _mock()
-    return Device.pin_factory
-
-
-def _mock() -> Any:
-    return MockFactory(pin_class=MockPWMPin)
+def describe(name: str) -> str:
+    return f"{name.replace('seat', 'seat ')} LED" if name in LIGHTS else name

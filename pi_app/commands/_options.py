@@ -1,0 +1,39 @@
+"""Flags for the commands that need the data folder or the settings."""
+
+from pathlib import Path
+
+import click
+import platformdirs
+
+from pi_app import settings
+
+
+def _absolute(_: click.Context, __: click.Parameter, folder: Path) -> Path:
+    return folder.expanduser().absolute()
+
+
+def _loaded(_: click.Context, __: click.Parameter, file: Path | None) -> settings.Settings:
+    try:
+        return settings.load(file)
+    except settings.SettingsError as error:
+        raise click.ClickException(str(error)) from None
+
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(path_type=Path),
+    envvar="DICEWATCH_DATA_DIR",
+    default=lambda: platformdirs.user_data_path("dicewatch", appauthor=False),
+    show_default="your user data folder",
+    callback=_absolute,
+    help="Where the journal and the pictures are kept.",
+)
+
+settings_option = click.option(
+    "--settings",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    envvar="DICEWATCH_SETTINGS",
+    callback=_loaded,
+    help="The settings file, in place of the usual one.",
+)

@@ -1,0 +1,24 @@
+"""Which part is on which pin of the header."""
+
+from collections.abc import Mapping
+
+Wiring = Mapping[str, int | None]  # None for a part that is not fitted
+
+# BCM numbers. All are pulled down at boot, and none is taken by I2C, SPI or the serial port.
+BUZZER = 17
+BUTTON = 27
+LIGHTS = {
+    "red": 22,
+    "green": 23,
+    "blue": 24,
+    "seat1": 12,
+    "seat2": 13,
+    "seat3": 16,
+    "seat4": 19,
+    "seat5": 20,
+    "seat6": 21,
+}
+USUAL: Wiring = {"buzzer": BUZZER, "button": BUTTON, **LIGHTS}
+
+USABLE = range(2, 28)  # 0 and 1 belong to a HAT's EEPROM
+HIGH_AT_BOOT = range(9)
