@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from rules.beetle import Beetle
+from rules.dice import DiceGame
 from rules.game import Game
 from rules.hazard import Hazard
 from rules.moves import Refused, fold, quote
@@ -11,7 +12,7 @@ from rules.three_man import ThreeMan
 from rules.words import listed
 
 GAMES: dict[str, type[Game]] = {
-    game.name: game for game in (Hazard, Beetle, ShipCaptainCrew, ThreeMan)
+    game.name: game for game in (Hazard, Beetle, ShipCaptainCrew, ThreeMan, DiceGame)
 }
 
 

@@ -33,6 +33,8 @@ class Game(ABC):
     summary: ClassVar[str]
     fewest_players: ClassVar[int] = 1
     offered: ClassVar[tuple[Option, ...]] = ()
+    thrown: ClassVar[bool] = True  # its dice are thrown, and not placed
+    silent: ClassVar[bool] = False  # nothing may sound while it is played
     dice_always: ClassVar[tuple[int, ...]] = ()  # the size of every throw, if it never varies
     fallen_costs: ClassVar[bool] = False  # a fallen die is more than a throw to be made again
 
@@ -64,9 +66,11 @@ class Game(ABC):
     def play(self, move: Move) -> Self:
         game = replace(self, say="", events=(), dice=move.dice, moves=self.moves + 1)
         plain, detailed = game._plain_moves(), game._detailed_moves()
-        if move.word not in (THROW, *plain, *detailed):
-            known = listed(["a throw's dice", *sorted([*plain, *detailed, "undo"])], "or")
-            raise Refused(f"{quote(move.word)} is not a move in {self.title}. Give {known}.")
+        if move.word not in (*plain, *detailed) and not (self.thrown and move.word == THROW):
+            throw = ["a throw's dice"] if self.thrown else []
+            known = listed([*throw, *sorted([*plain, *detailed, "undo"])], "or")
+            given = quote(str(move) if move.word == THROW else move.word)
+            raise Refused(f"{given} is not a move in {self.title}. Give {known}.")
         if self.over and move.word not in ("rematch", "rename"):
             raise Refused("The game is over. Undo, or have a rematch.")
         if move.word in (THROW, "fallen", "void") and not self.dice_wanted:
@@ -110,8 +114,8 @@ class Game(ABC):
     def panel(self) -> dict[str, object]:
         """The game's own part of the state, ready for JSON."""
 
-    @abstractmethod
-    def _throw(self, dice: tuple[int, ...]) -> Self: ...
+    def _throw(self, dice: tuple[int, ...]) -> Self:
+        raise NotImplementedError  # only a game whose dice are thrown has one
 
     # What a game may change.
 
@@ -140,6 +144,9 @@ class Game(ABC):
         """Give the turn to the left, abandoning whatever is unfinished."""
         return replace(self, turn=self.left_of(self.turn))
 
+    def _after_joining(self) -> Self:
+        return self
+
     def _after_leaving(self, player: int) -> Self:
         return self._pass_dice() if player == self.turn else self
 
@@ -147,16 +154,13 @@ class Game(ABC):
         return max(scores)
 
     def _plain_moves(self) -> dict[str, Callable[[], Self]]:
-        return {"void": self._void, "skip": self._skip, "end": self._end, "rematch": self._rematch}
+        moves = {"skip": self._skip, "end": self._end, "rematch": self._rematch}
+        return moves | {"void": self._void} if self.thrown else moves
 
     def _detailed_moves(self) -> dict[str, Callable[[str], Self]]:
         """The moves whose word is followed by a number or names."""
-        return {
-            "fallen": self._fallen,
-            "join": self._join,
-            "leave": self._leave,
-            "rename": self._rename,
-        }
+        moves = {"join": self._join, "leave": self._leave, "rename": self._rename}
+        return moves | {"fallen": self._fallen} if self.thrown else moves
 
     # Who sits where.
 
@@ -186,7 +190,7 @@ class Game(ABC):
 
     def _player_and_rest(self, text: str, joiner: str) -> Iterator[tuple[int, str]]:
         """Each way to read `text` as a player and something more: names may hold anything."""
-        for separator in (r"\s*,\s*", f" {joiner} ", " "):
+        for separator in (rf"\s*[,;\uff0c]\s*(?:{joiner} )?", r"\s*,\s*", f" {joiner} ", " "):
             for gap in re.finditer(separator, text, re.IGNORECASE):
                 player = self._seated(text[: gap.start()])
                 if player is not None:
@@ -252,7 +256,7 @@ class Game(ABC):
                 scores=(*self.scores, 0),
                 seats=(*self.seats, len(self.names)),
             )
-        return game._call(f"{name} joins.", "seats")
+        return game._call(f"{name} joins.", "seats")._after_joining()
 
     def _leave(self, name: str) -> Self:
         self._check_between_turns("leave")

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-LONGEST_MOVE = 200
+LONGEST_MOVE = 600  # room for an order of twelve long names
 THROW = "throw"
 
 
@@ -34,6 +34,8 @@ def parse(text: str) -> Move:
         raise Refused("The move is empty.")
     if words[0][0].isdecimal():
         return Move(THROW, dice=parse_dice(" ".join(words)))
+    if re.fullmatch(r"no[\W_]?die", fold(" ".join(words))):
+        return Move("no-die")
     word, rest = fold(words[0]), " ".join(words[1:])
     if word == THROW:
         return Move(THROW, dice=parse_dice(rest))

@@ -1,6 +1,6 @@
 """The options of a game: how they are described to players, and checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from rules.moves import Refused, fold, parse_number, quote
@@ -48,7 +48,19 @@ class Player:
         raise Refused(f"Option {self.key} names a player, and {quote(value)} is not playing.")
 
 
-Option = Choice | Number | Player
+@dataclass(frozen=True)
+class Text:
+    key: str
+    label: str
+    example: str
+    clean: Callable[[str], str]
+    default: str | None = None
+
+    def check(self, value: str, players: Sequence[str]) -> str:
+        return self.clean(value)
+
+
+Option = Choice | Number | Player | Text
 
 FIRST_TO = Number("first-to", "Rounds needed to win", 1, 10_000)
 

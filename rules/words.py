@@ -1,5 +1,6 @@
 """Small helpers for calls that read like speech."""
 
+import unicodedata
 from collections.abc import Iterable
 
 NUMBERS = (
@@ -28,3 +29,14 @@ def count_dice(*numbers: int) -> str:
 def listed(items: Iterable[str], joiner: str = "and") -> str:
     *others, last = items
     return f"{', '.join(others)} {joiner} {last}" if others else last
+
+
+def letters_of(word: str) -> list[str]:
+    """A word's letters, each with its accents and vowel signs."""
+    letters: list[str] = []
+    for character in unicodedata.normalize("NFC", word):
+        if letters and unicodedata.category(character).startswith("M"):
+            letters[-1] += character
+        else:
+            letters.append(character)
+    return letters
