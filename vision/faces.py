@@ -1,4 +1,4 @@
-"""What the two networks put out. Training and the reader share these definitions."""
+"""What the networks put out. Training and the reader share these definitions."""
 
 STRIDE = 8  # pixels to a cell of the detector's maps
 HEAT, SHIFT, SPAN, HAND = 0, slice(1, 3), slice(3, 5), 5  # the detector's channels
@@ -10,5 +10,21 @@ MARGIN = 1.35  # a crop's width, in box widths
 NO_DIE, LOGO, NUMERAL, HIDDEN = 0, 7, 8, 9
 KINDS = ("d4", "d6", "d8", "d10", "d12", "d20")
 # The crop reader's columns. FIT corrects the box: its shift in box widths, and its log scale.
-FACE, KIND, COCKED, RAISED, FIT = slice(0, 10), slice(10, 16), 16, 17, slice(18, 21)
-COLUMNS = 21
+# UP is the way the die's top faces: the right and down parts of a unit vector.
+FACE, KIND, COCKED, RAISED = slice(0, 10), slice(10, 16), 16, 17
+FIT, UP = slice(18, 21), slice(21, 23)
+COLUMNS = 23
+# After them comes a map of where the numeral that gives the die's value is. Each cell has its
+# logit, the numeral's offset in cells, the log of its height in cells, and two parts of its slant.
+CELLS, CELL_PARTS = 8, 6
+
+# The numeral reader sees one numeral, squared up, at each of several turns.
+PATCH, PATCH_MARGIN, TURNS = 32, 2.1, 8  # pixels, and numeral heights, across a patch
+TEXTS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)))
+NOT_UPRIGHT = len(TEXTS)  # its last class
+
+# The tower reader sees a strip that hangs from a top die, towards the table.
+STRIP, STRIP_DIE, STRIP_TOP = (64, 112), 26, 22  # its size; that die's width and centre row
+HIGHEST = 5  # the highest level that it tells
+# Its columns. BENEATH has the offset and log size of each die below, in widths of the top one.
+LEVEL, LEANS, BENEATH = slice(0, HIGHEST + 1), HIGHEST + 1, slice(HIGHEST + 2, 4 * HIGHEST + 2)

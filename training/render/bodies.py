@@ -30,6 +30,10 @@ BODY = np.dtype(
         ("decal", "i4", 20),  # index into the atlas; 0 is blank
         ("decal_size", "f8"),
         ("decal_ink", "f8", 3),
+        ("decal_narrow", "f8"),  # how much narrower than drawn
+        ("decal_shift", "f8"),  # up the face. On a d4, below zero puts numerals by the edges
+        ("kind", "i4"),  # a die's number of sides
+        ("rim", "f8"),  # the width of a frame, in ink, around each face
         ("ink", "f8", (7, 3)),  # pip colour, by value
         ("pip_radius", "f8", 7),
         ("pip_spread", "f8"),
@@ -125,17 +129,22 @@ def solid(kind: str) -> tuple[Array, Array]:
     return normals, np.unique(vertices.round(6), axis=0)
 
 
+@cache
+def _across(kind: str) -> Array:
+    """Each face's writing direction, such that writing points at its furthest corner."""
+    normals, vertices = solid(kind)
+    corners = (vertices[vertices @ normal > 1 - 1e-4] - normal for normal in normals)
+    upward = np.array([each[np.linalg.norm(each, axis=1).argmax()] for each in corners])
+    return np.asarray(np.cross(upward, normals) / np.linalg.norm(upward, axis=1, keepdims=True))
+
+
 def polyhedron(kind: str, inradius: float, rounding: float) -> Body:
     """A polyhedral die that rests on its first face."""
     normals, vertices = solid(kind)
     body = box(abs(vertices).max(axis=0) * inradius, rounding, (0, 0, 0))
     body["shape"], body["faces"], body["inradius"] = POLYHEDRON, len(normals), inradius
     body["ball"] = np.linalg.norm(vertices, axis=1).max() * inradius
-    for face, normal in enumerate(normals):
-        corners = vertices[vertices @ normal > 1 - 1e-4] - normal
-        upward = corners[np.linalg.norm(corners, axis=1).argmax()]
-        body["normal"][face] = normal
-        body["across"][face] = np.cross(upward, normal) / np.linalg.norm(upward)
+    body["normal"][: len(normals)], body["across"][: len(normals)] = normals, _across(kind)
     body["turn"] = turn_onto(normals[0], (0, 0, -1))
     body["centre"][2] = inradius
     return body

@@ -62,7 +62,7 @@ def counter(rng: Random) -> list[Body]:
     body = _plastic(rng, (radius, radius, rng.uniform(0.04, 0.3)), rng.uniform(0.02, 0.2))
     body["shape"] = DISC
     if rng.random() < 0.6:
-        body["decal"][TOP] = decals.NUMERALS + rng.integers(3 * decals.EACH)
+        body["decal"][TOP] = decals.FIGURES + rng.integers(3 * decals.EACH)
         if rng.random() < 0.5:  # struck, not printed
             body["colour"] = (colours.white, colours.gold)[rng.integers(2)](rng) ** 2 * 0.7
             body["decal_ink"], body["metal"], body["pip_depth"] = body["colour"] * 0.7, 0.7, 4

@@ -1,4 +1,4 @@
-"""The atlas of things printed on bodies: numerals, logos, letters, brand names and card faces."""
+"""The atlas of things printed on bodies: figures, logos, letters, brands, cards and numerals."""
 
 import string
 from functools import cache
@@ -10,9 +10,12 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from training.render.bodies import Array, Random
+from vision.faces import TEXTS
 
 SIDE, EACH = 64, 300
-NUMERALS, LOGOS, LETTERS, BRANDS, SUITS, SERIALS = (1 + group * EACH for group in range(6))
+FIGURES, LOGOS, LETTERS, BRANDS, SUITS, SERIALS, NUMERALS = (1 + n * EACH for n in range(7))
+# Dice's numerals come last, in sets of one typeface each.
+SET, SETS = (*TEXTS, "6.", "9.", "6_", "9_"), 200
 FACES = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif", "DejaVuSerif-Bold", "STIXGeneralBol")
 # Dingbats that no one would take for a single pip.
 SIGNS = "☠☢☣☤☥☘☂☃☄★☆☎☭☮☸♔♕♘♚♛♜♞♠♣♥♻⚒⚓⚔⚕⚖⚘⚙⚚⚛⚜⚠⚡✂✈✠✪✯✵❀❄❦☀☹☺♆☫☬⚑"
@@ -57,12 +60,50 @@ def _legend(rng: Random, face: str) -> Array:
     return np.asarray(np.maximum(upper, lower * (rng.random() < 0.6)))
 
 
+def _typeset(rng: Random, typeface: Path) -> list[Array]:
+    """A die maker's numerals, each half as tall as its decal."""
+    face, digits = ImageFont.truetype(typeface, 90), {}
+    weight, narrow = rng.uniform(-0.8, 1.8), rng.uniform(0.8, 1.1)
+    for digit in string.digits:
+        sheet = Image.new("L", (128, 128))
+        ImageDraw.Draw(sheet).text((64, 64), digit, 255, face, "mm")
+        soft = cv2.GaussianBlur(np.array(sheet, np.float32), (0, 0), 1.6)
+        drawn = ((soft - 110 + 50 * weight) * 4 + 60).clip(0, 255).astype(np.uint8)
+        left, top, width, height = cv2.boundingRect((drawn > 40).astype(np.uint8))
+        size = (min(max(round(32 * narrow * width / height), 3), 29), 32)
+        digits[digit] = cv2.resize(
+            drawn[top : top + height, left : left + width], size, interpolation=cv2.INTER_AREA
+        )
+    if rng.random() < 0.15:  # a one that is a bare stroke
+        digits["1"] = np.full((32, int(rng.integers(4, 7))), 255, np.uint8)
+    gap, stroke, tight = int(rng.integers(1, 5)), int(rng.integers(3, 6)), rng.uniform(0.75, 1)
+    drop, beside = int(rng.integers(2, 6)), rng.random() < 0.8
+    decals = []
+    for text in SET:
+        parts = [digits[digit] for digit in text if digit in digits]
+        line = np.hstack(
+            [parts[0], np.zeros((32, gap), np.uint8), parts[1]] if parts[1:] else parts
+        )
+        line = cv2.resize(line, None, fx=tight if parts[1:] else 1, fy=1)
+        left, right = 32 - line.shape[1] // 2, 32 - line.shape[1] // 2 + line.shape[1]
+        decal = np.zeros((SIDE, SIDE), np.uint8)
+        decal[16:48, left:right] = line
+        if text.endswith("."):
+            dot = (right + drop // 2 + 2, 46) if beside else (32, 51 + drop)
+            cv2.circle(decal, dot, (stroke + 2) // 2, [255], -1, cv2.LINE_AA)
+        elif text.endswith("_"):
+            decal[48 + drop : 47 + drop + stroke, left + gap - 1 : right - gap + 1] = 255
+        decals.append(cv2.GaussianBlur(decal, (3, 3), 0.6))
+    return decals
+
+
 @cache
-def atlas() -> Array:
+def atlas(typefaces: tuple[Path, ...] = ()) -> Array:
+    """With no typefaces given, numerals are set in Matplotlib's few."""
     rng, middle = np.random.default_rng(0), [(32.0, 32.0)]
     groups: list[list[Array]] = [[] for _ in range(6)]
     for index in range(EACH):
-        face, number = FACES[rng.integers(len(FACES))], rng.integers(1, 21 if index >= 150 else 7)
+        face, number = FACES[rng.integers(len(FACES))], rng.integers(1, 21)
         sign = _printed(SIGNS[index % len(SIGNS)], FACES[index // 2 % 2], 66, middle)
         spots = [(x, y) for x in (18.0, 46.0) for y in np.linspace(9, 55, rng.integers(2, 5))]
         groups[0].append(_printed(str(number), face, 62 if number < 10 else 44, middle))
@@ -72,4 +113,6 @@ def atlas() -> Array:
         groups[4].append(_printed("♠♣♥♦"[index % 4], FACES[0], 18, spots + middle * (index % 3)))
         groups[5].append(np.rot90(_printed(str(rng.integers(100, 1000)), face, 20, middle)))
     blank = np.zeros((SIDE, SIDE), np.uint8)
+    typefaces = typefaces or tuple(Path(str(font(face, 20).path)) for face in FACES)
+    groups += [_typeset(rng, typefaces[rng.integers(len(typefaces))]) for _ in range(SETS)]
     return np.array([blank, *(decal for group in groups for decal in group)])

@@ -44,6 +44,7 @@ def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
 
 def pipped(rng: Random, size: float = 1, colour: Array | None = None) -> Body:
     die = box(np.full(3, size / 2), size * rng.choice([0.02, 0.05, 0.09, 0.13, 0.2]), (0, 0, 0))
+    die["kind"] = 6
     finish(rng, die, colour)
     spread = rng.uniform(0.2, 0.3)
     if rng.random() < 0.5:  # ball corners leave a round face, with less room for pips

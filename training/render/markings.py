@@ -1,6 +1,6 @@
 """Compiled surface detail: pips, decals, marbling, and what shows through clear dice."""
 
-from math import floor, sqrt
+from math import cos, floor, pi, sin, sqrt
 
 from training.render.bodies import POLYHEDRON, Array, Body
 from training.render.solids import (
@@ -30,6 +30,19 @@ def face_at(body: Body, p: Vector) -> int:
         if out > furthest:
             best, furthest = face, out
     return best
+
+
+@compiled
+def from_edge(body: Body, p: Vector, face: int) -> float:
+    """How far a point on a face is from the nearest other face."""
+    nearest = MISS
+    for other in range(body.faces):
+        normal = row(body.normal, other)
+        reach = body.inradius if body.shape == POLYHEDRON else body.half[other // 2]
+        slope = sqrt(max(1 - dot(normal, row(body.normal, face)) ** 2, 0.0))
+        if slope > 0.01:
+            nearest = min(nearest, (reach - dot(p, normal)) / slope)
+    return nearest
 
 
 @compiled
@@ -80,9 +93,27 @@ def marking(body: Body, p: Vector, blur: float, decals: Array) -> tuple[float, V
             if body.pip_ring:
                 cover *= clamp((abs(out - body.pip_ring * radius) - 0.12 * radius) / blur + 0.5)
             return cover, row(body.ink, value), dent
-    if body.decal[face]:
-        cover = decal_at(decals, body.decal[face], u / body.decal_size, v / body.decal_size)
-        dent = scaled(across, cover * (1 - cover) * body.pip_depth)
+    if body.rim:
+        cover = clamp(0.5 + (body.rim - from_edge(body, p, face)) / blur)
+        if cover > 0:
+            return cover, vector(body.decal_ink), flat
+    slot = face
+    if body.faces == 4:  # three numerals to a face, each in its own third
+        side = 1.0 if body.decal_shift > 0 else -1.0
+        third = 0 if side * v > 0.577 * abs(u) else 1 if side * u < 0 else 2
+        turn = third * 2 * pi / 3
+        across = along(scaled(across, cos(turn)), upward, sin(turn))
+        upward, slot = cross(row(body.normal, face), across), 3 * face + third
+        u, v = dot(p, across), dot(p, upward)
+    index = body.decal[slot]
+    if index:
+        u, v = u * (1 + body.decal_narrow), v - body.decal_shift
+        u, v = u / body.decal_size, v / body.decal_size
+        cover = decal_at(decals, index, u, v)
+        # The walls of the engraving slope towards the middle of each stroke.
+        du = decal_at(decals, index, u + 0.06, v) - decal_at(decals, index, u - 0.06, v)
+        dv = decal_at(decals, index, u, v + 0.06) - decal_at(decals, index, u, v - 0.06)
+        dent = scaled(along(scaled(across, du), upward, dv), 0.6 * body.pip_depth)
         return cover, vector(body.decal_ink), dent
     return 0.0, flat, flat
 

@@ -31,7 +31,7 @@ def _streak(rng: Random, length: float) -> Array:
 def smear(rng: Random, picture: Array, shows: Array, box: Array, most: float) -> None:
     """Blur one moving thing, by at `most` that share of its box."""
     width = box[2] - box[0]
-    left, top, right, bottom = (box + width * np.array([-0.4, -0.4, 0.4, 0.4])).clip(0).astype(int)
+    left, top, right, bottom = (box + width * np.array([-0.7, -0.7, 0.7, 0.7])).clip(0).astype(int)
     patch, kernel = (
         picture[top:bottom, left:right],
         _streak(rng, width * most * rng.uniform(0.2, 1)),

@@ -125,6 +125,22 @@ def printed(rng: Random) -> Array:
     return np.array(sheet)
 
 
+def markers(rng: Random) -> Array:
+    """Paper with square markers and rules on it, like the printed mat and station cards."""
+    paper = colours.white(rng) * 255 * rng.uniform(0.6, 1)
+    sheet, ink = np.full((SIDE, SIDE, 3), paper, np.uint8), (colours.black(rng) * 255).tolist()
+    for _ in range(rng.integers(4, 16)):
+        cells, cell = int(rng.integers(4, 6)), int(rng.integers(4, 16))
+        code = np.kron(np.pad(rng.random((cells, cells)) < 0.5, 1), np.ones((cell, cell), bool))
+        x, y = rng.integers(SIDE - len(code), size=2).tolist()
+        if rng.random() < 0.3:
+            grey = (paper * rng.uniform(0.3, 0.9)).tolist()
+            cv2.rectangle(sheet, (x, y), (x + len(code), y + len(code)), grey, 2)
+        else:
+            sheet[y : y + len(code), x : x + len(code)] = np.where(code[..., None], paper, ink)
+    return sheet
+
+
 def coaster(rng: Random, table: Array, centre: Array, pixels: float) -> None:
     """Bold rings and a grille around a place, like a bowl, a cup or a lit dice shaker."""
     tones = (colours.white, colours.black, colours.white, colours.any_colour)
