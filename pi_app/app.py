@@ -5,17 +5,24 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from pi_app import hotspot
+from pi_app.access import Access
 from pi_app.album import Album
 from pi_app.announcer import Announcer
 from pi_app.button import TableButton
+from pi_app.calibration import Calibrator
+from pi_app.dimmer import Dimmer
 from pi_app.journal import Journal
 from pi_app.lookout import Lookout
 from pi_app.pins import Pins
+from pi_app.settings import Settings
 from pi_app.table import Table
+from pi_app.web import appliance
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
 from vision.cameras import Camera
+from vision.demo import DemoTray
 from vision.watcher import Watcher
 
 
@@ -23,16 +30,24 @@ from vision.watcher import Watcher
 class App:
     table: Table
     lookout: Lookout  # not yet started, so that a game can begin before the first frame
+    access: Access
     url: str
+    port: int
 
 
-def open_table(folder: Path) -> Table:
+def open_table(folder: Path, silent: bool = False) -> Table:
     journal = Journal(folder)  # first: it claims the folder
     return Table(journal, Album(folder))
 
 
+def open_pins(settings: Settings) -> Pins:
+    passive = settings.kind == "passive"
+    return Pins(wiring=settings.pins, brightness=settings.brightness, passive=passive)
+
+
 @contextmanager
 def running(
+    folder: Path,
     table: Table,
     camera: Camera,
     watcher: Watcher,
@@ -43,16 +58,21 @@ def running(
     """Serve a table until the block ends, which also closes the camera and the pins."""
     with ExitStack() as parts:
         parts.callback(pins.close)
-        lookout = parts.enter_context(closing(Lookout(camera, watcher, table)))
-        feed = Feed()
+        # The demo must never overwrite a real table's calibration.
+        calibrator = Calibrator(None if isinstance(camera, DemoTray) else folder, table)
+        lookout = parts.enter_context(closing(Lookout(camera, watcher, table, calibrator)))
+        access, feed = Access(folder, hotspot.installed()), Feed()
+        dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())
         pins.on_change()
         table.listen(lambda news: feed.publish(STATE, news.state))
         table.listen(parts.enter_context(closing(Announcer(pins))).hear)
         button = TableButton(pins.button, table)
         parts.callback(button.close)
-        server = Server(create_app(table, lookout, pins, feed, host), host, port)
+        web = create_app(table, lookout, pins, feed, host, access)
+        web.register_blueprint(appliance.routes(pins, dimmer))
+        server = Server(web, host, port)
         server.open()
         parts.callback(server.close)
         parts.callback(feed.close)  # before the server, whose threads the streams hold
-        yield App(table, lookout, server.url)
+        yield App(table, lookout, access, server.url, int(server.bind_addr[1]))

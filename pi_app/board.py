@@ -45,13 +45,20 @@ def _lgpio_pins() -> Any:
     lgpio = _import_lgpio()
     from gpiozero.pins.lgpio import LGPIOFactory, LGPIOPin
 
+    class Pin(LGPIOPin):  # type: ignore[misc]
+        def close(self) -> None:
+            """gpiozero leaves a closed pin floating, which can make a buzzer whine."""
+            if (handle := self.factory._handle) is not None:
+                lgpio.gpio_free(handle, self._number)
+                lgpio.gpio_claim_input(handle, self._number, lgpio.SET_PULL_DOWN)
+
     class Header(LGPIOFactory):  # type: ignore[misc]
         """gpiozero guesses chip 4 or 0, and version 2.0.1 ignores the chip that it is given."""
 
         def __init__(self, chip: int, handle: int) -> None:
             LocalPiFactory.__init__(self)
             self._chip, self._handle = chip, handle
-            self.pin_class = LGPIOPin
+            self.pin_class = Pin
 
     return Header(*_open_header_chip(lgpio))
 

@@ -2,13 +2,16 @@
 
 import logging
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
 
+from pi_app.calibration import Calibrator
 from pi_app.table import Table
-from vision.cameras import Camera, CameraError
+from vision.calls import doubted
+from vision.cameras import Camera, CameraError, Reconnecting
 from vision.demo import DemoTray
 from vision.draw import annotate
 from vision.events import Frame
@@ -18,25 +21,48 @@ from vision.watcher import Watcher
 log = logging.getLogger(__name__)
 
 LONGEST_SIDE = 960  # of the live picture, in pixels
+RETRY_SECONDS = 2.0
+CUT_SHORT = "The camera stopped during this throw."
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    image: Image
+    frame: Frame
     dice: tuple[Die, ...]
 
 
 class Lookout:
-    def __init__(self, camera: Camera, watcher: Watcher, table: Table) -> None:
+    def __init__(
+        self, camera: Camera, watcher: Watcher, table: Table, calibrator: Calibrator
+    ) -> None:
+        self.calibrator = calibrator
         self.demo = camera if isinstance(camera, DemoTray) else None
+        self._reconnecting = camera if isinstance(camera, Reconnecting) else None
         self._camera, self._watcher, self._table = camera, watcher, table
         self._view: View | None = None
         self._drawn: tuple[View, bytes] | None = None
         # One thread draws, since the allocator keeps frame-sized scratch space for each that has.
         self._artist = ThreadPoolExecutor(1, "artist")
-        self._stopping = False
+        self._status: dict[str, object] = {}
+        self._busy_since: float | None = None
+        self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="lookout", daemon=True)
         self._report()
+
+    @property
+    def frame(self) -> Frame | None:
+        view = self._view
+        return view.frame if view else None
+
+    @property
+    def camera_is_stuck(self) -> bool:
+        return bool(self._reconnecting and self._reconnecting.stuck)
+
+    @property
+    def seconds_on_this_frame(self) -> float:
+        """Waiting for a camera does not count: each such wait has a limit of its own."""
+        since = self._busy_since
+        return 0.0 if since is None else time.monotonic() - since
 
     def start(self) -> None:
         self._thread.start()
@@ -47,7 +73,7 @@ class Lookout:
         return not self._thread.is_alive()
 
     def close(self) -> None:
-        self._stopping = True
+        self._stopping.set()
         self._artist.shutdown()
         self._camera.close()
         if self._thread.is_alive():
@@ -60,45 +86,56 @@ class Lookout:
     def _draw(self) -> bytes | None:
         view = self._view
         if view and (self._drawn is None or self._drawn[0] is not view):
-            self._drawn = view, _jpeg(annotate(view.image, view.dice, self._table.outline))
+            self._drawn = view, _jpeg(annotate(view.frame.image, view.dice, self._table.outline))
         return self._drawn[1] if self._drawn else None
 
     def _run(self) -> None:
-        try:
-            for frame in self._camera.frames():
-                self._look(frame)
-            if self._stopping:
+        while True:
+            problem = self._watch()
+            if self._stopping.is_set():
                 return
             for event in self._watcher.finish():
-                self._table.see(event)
-            problem = f"{self._camera.name} has ended."
+                self._table.see(doubted(event, CUT_SHORT) if problem else event)
+            self._report(problem=problem or f"{self._camera.name} has ended.")
+            live = self._reconnecting and self._reconnecting.live
+            if not live or self._stopping.wait(RETRY_SECONDS):
+                return
+
+    def _watch(self) -> str | None:
+        """Look at frames until they end, and say what went wrong, if anything did."""
+        try:
+            for frame in self._camera.frames():
+                self._busy_since = time.monotonic()
+                self._look(frame)
+                self._busy_since = None
         except CameraError as error:
-            problem = str(error)
+            return str(error)
         except Exception as error:  # the game must go on by hand, and the players must be told
-            problem = f"The camera stopped: {type(error).__name__}: {error}"
-        if not self._stopping:
-            log.warning("%s", problem)
-            self._report(problem)
+            self._busy_since = None
+            return f"The camera stopped: {type(error).__name__}: {error}"
+        return None
 
     def _look(self, frame: Frame) -> None:
-        watcher, advice = self._watcher, self._watcher.advice
+        watcher = self._watcher
+        self.calibrator.see(frame)  # first: it may move the tray's outline
+        watcher.pose = self.calibrator.pose
         watcher.expected, watcher.outline = self._table.expected, self._table.outline
         events = watcher.see(frame)
-        self._view = View(frame.image, watcher.dice)
+        self._view = View(frame, watcher.dice)
         for event in events:
             self._table.see(event)
-        if watcher.advice != advice:
-            self._report()
+        self._report(self.calibrator.advice or watcher.advice)
 
-    def _report(self, problem: str | None = None) -> None:
-        self._table.show_camera(
-            {
-                "name": self._camera.name,
-                "demo": self.demo is not None,
-                "advice": None if problem else self._watcher.advice,
-                "problem": problem,
-            }
-        )
+    def _report(self, advice: str | None = None, problem: str | None = None) -> None:
+        name, demo = self._camera.name, self.demo is not None
+        status: dict[str, object] = {"name": name, "demo": demo}
+        status |= {"advice": advice, "problem": problem}
+        if status == self._status:
+            return
+        if problem != self._status.get("problem"):
+            log.warning("%s", problem or f"Watching {name}.")
+        self._status = status
+        self._table.show_camera(status)
 
 
 def _jpeg(image: Image) -> bytes:

@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Collection
+import time
+from collections.abc import Callable, Collection, Iterable
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -17,6 +18,7 @@ __all__ = ["BUTTON", "BUZZER", "LIGHTS", "Pins"]
 log = logging.getLogger(__name__)
 
 DIMMING_HERTZ = 600  # a multiple of both mains rates, and far too fast to flicker
+TRIAL_ON, TRIAL_OFF, TRIAL_PITCH = 0.4, 0.1, 660.0  # seconds, seconds and hertz
 
 
 class Pins:
@@ -40,6 +42,8 @@ class Pins:
         self._lock = threading.RLock()
         self._on = dict.fromkeys(["buzzer", *LIGHTS], False)
         self._pulses = dict.fromkeys(self._on, 0)
+        self._trying = threading.Lock()
+        self._lit: Collection[str] = ()
         self._closing = ExitStack()
         self._forgetful = factory is None
         factory = factory or self._find_header()
@@ -73,21 +77,48 @@ class Pins:
                 if self._on[name]:
                     self._drive(name, True)
 
+    @property
+    def outputs(self) -> list[str]:
+        """The LEDs that are wired, then the buzzer."""
+        return [name for name in (*LIGHTS, "buzzer") if name in self._outputs]
+
     def report(self) -> dict[str, dict[str, object]]:
         return {name: {"on": on, "pulses": self._pulses[name]} for name, on in self._on.items()}
 
     def show(self, lit: Collection[str], pitch: float | None = None) -> None:
         """Light just these LEDs, and sound the buzzer if there is a pitch, in hertz."""
         with self._lock:
-            sounding = pitch is not None and not self._silent
-            self._set({name: name in lit for name in LIGHTS} | {"buzzer": sounding}, pitch)
+            self._lit = lit
+            if not self._trying.locked():
+                self._show(lit, pitch)
+
+    def try_out(self, names: Iterable[str]) -> bool:
+        """Switch these on in turn, in place of any cue. False if that is going on already."""
+        if not self._trying.acquire(blocking=False):
+            return False
+        try:
+            for name in names:
+                self._show((name,), TRIAL_PITCH if name == "buzzer" else None)
+                time.sleep(TRIAL_ON)
+                self._show(())
+                time.sleep(TRIAL_OFF)
+        finally:
+            with self._lock:
+                self._trying.release()
+                self._show(self._lit)
+        return True
 
     def close(self) -> None:
         with self._lock:
-            self.show(())
+            self._show(())
             self._outputs = {}
         with suppress(Exception):  # every part is closed, whichever of them fails
             self._closing.close()
+
+    def _show(self, lit: Collection[str], pitch: float | None = None) -> None:
+        with self._lock:
+            sounding = pitch is not None and not self._silent
+            self._set({name: name in lit for name in LIGHTS} | {"buzzer": sounding}, pitch)
 
     def _set(self, wanted: dict[str, bool], pitch: float | None = None) -> None:
         changed = [name for name, on in wanted.items() if on != self._on[name]]

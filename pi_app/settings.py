@@ -6,13 +6,14 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from pi_app import wiring
+from vision.cameras import Setup
 
 VERSION = 1
 TEMPLATE = Path(__file__).with_name("settings.toml")
@@ -27,10 +28,7 @@ class SettingsError(Exception):
 @dataclass(frozen=True)
 class Settings:
     source: str = "auto"
-    mains: int | None = 50
-    focus: int | None = None
-    width: int | None = None
-    upside_down: bool = False
+    camera: Setup = field(default_factory=lambda: Setup(mains=50))
     brightness: int = 100
     kind: str = "active"
     pins: wiring.Wiring = field(default_factory=lambda: wiring.USUAL)
@@ -85,6 +83,9 @@ RULES = {
         "mains": _number('50, 60 or "none"', (50, 60), "hz", "none"),
         "focus": _number('"auto", or 5 to 500 centimetres', range(5, 501), "cm", "auto"),
         "width": _number('"auto", or 320 to 4096 pixels', range(320, 4097), "px", "auto"),
+        "exposure": _word(
+            '"normal", "darker" or "brighter"', {"normal": 0, "darker": -1, "brighter": 1}
+        ),
         "upside_down": _word(
             "true or false", {"true": True, "yes": True, "false": False, "no": False}
         ),
@@ -114,7 +115,8 @@ def load(file: Path | None = None) -> Settings:
     pins = {name: values.pop(name, pin) for name, pin in wiring.USUAL.items()}
     if faults := faults or list(_pin_faults(pins)):
         raise SettingsError(f"{file}: " + "\n  ".join(faults))
-    return Settings(**values, pins=pins, file=file)
+    camera = {key.name: values.pop(key.name) for key in fields(Setup) if key.name in values}
+    return Settings(**values, camera=replace(Settings().camera, **camera), pins=pins, file=file)
 
 
 def _owners_file() -> Path | None:

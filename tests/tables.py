@@ -62,7 +62,7 @@ def served(folder, camera=None, pins=None):
     """The whole app on a free port. Its camera loop runs once `app.lookout.start()` is called."""
     with (
         closing(open_table(folder)) as table,
-        running(table, camera or EmptyTray(), Watcher(Reader()), pins or Pins()) as app,
+        running(folder, table, camera or EmptyTray(), Watcher(Reader()), pins or Pins()) as app,
     ):
         yield app
 

@@ -19,6 +19,13 @@ def _loaded(_: click.Context, __: click.Parameter, file: Path | None) -> setting
         raise click.ClickException(str(error)) from None
 
 
+source_option = click.option(
+    "--source",
+    metavar="auto|pi|usb:N|URL|FILE|demo",
+    show_default="auto",
+    help="Where the picture comes from. auto takes the first camera, or else the demo.",
+)
+
 data_dir_option = click.option(
     "--data-dir",
     type=click.Path(path_type=Path),

@@ -4,17 +4,21 @@ import logging
 import signal
 import threading
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import click
-import platformdirs
 
-from pi_app.app import open_table, running
+from pi_app import access_links
+from pi_app.access import AccessError
+from pi_app.app import App, open_pins, open_table, running
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
+from pi_app.commands._options import data_dir_option, settings_option, source_option
 from pi_app.journal import JournalError
-from pi_app.pins import Pins
+from pi_app.settings import Settings
+from pi_app.systemd import Watchdog
 from pi_app.web.server import ServerError
-from vision.cameras import CameraError, open_camera
+from vision.cameras import CameraError, lasting_camera
 from vision.reader import Reader
 from vision.watcher import Watcher
 
@@ -22,93 +26,104 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.option(
-    "--source",
-    default="auto",
-    show_default=True,
-    metavar="auto|pi|usb:N|URL|FILE|demo",
-    help="Where the picture comes from. auto takes the first camera, or else the demo.",
-)
+@source_option
 @click.option(
     "--host",
-    default="127.0.0.1",
-    show_default=True,
-    help="The address to listen on. 0.0.0.0 lets in everyone on the network.",
+    show_default="0.0.0.0, every network",
+    help="The address to listen on. 127.0.0.1 keeps the page to this machine.",
 )
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
+    show_default="8000",
     help="The port to listen on. 0 takes any that is free.",
 )
-@click.option(
-    "--data-dir",
-    type=click.Path(path_type=Path),
-    default=lambda: platformdirs.user_data_path("dicewatch", appauthor=False),
-    show_default="your user data folder",
-    help="Where the journal and the pictures are kept.",
-)
+@data_dir_option
+@settings_option
 @click.option("--game", type=GAME_NAMES, help="Begin this game at once, in place of the saved one.")
 @click.option("--players", metavar="A,B", help=PLAYERS_HELP)
 @option_flag
 @click.option(
     "--buzzer",
     type=click.Choice(["active", "passive"], case_sensitive=False),
-    default="active",
-    show_default=True,
+    show_default="active",
     help="An active buzzer beeps by itself; a passive one is played tunes.",
 )
-@click.option("--silent", is_flag=True, help="Never sound the buzzer.")
+@click.option("--silent", is_flag=True, help="No sound from the buzzer or from any page.")
+@click.option(
+    "--service",
+    is_flag=True,
+    help="Run unattended: wait for a real camera in place of the demo, and print no codes.",
+)
 def serve(
-    source: str,
-    host: str,
-    port: int,
+    source: str | None,
+    host: str | None,
+    port: int | None,
     data_dir: Path,
+    settings: Settings,
     game: str | None,
     players: str | None,
     options: tuple[str, ...],
-    buzzer: str,
+    buzzer: str | None,
     silent: bool,
+    service: bool,
 ) -> None:
     """Watch the tray, referee the game, and announce it on the page, LEDs and buzzer.
 
     The last game resumes where it stopped. A video file plays once at its own pace, and the
-    page stays up afterwards.
+    page stays up afterwards. Flags override the settings file.
 
     \b
     Example: dicewatch serve --source usb:0 --game hazard --players Ann,Bob
     """
-    if (game is None) != (players is None) or (options and game is None):
+    if (players is not None or options) if game is None else (not players and game != "free-roll"):
         raise WrongUsage("To begin a game, give both --game and --players.")
-    if not host.strip():
+    if host is not None and not host.strip():
         raise WrongUsage("Give --host an address, such as 127.0.0.1 or 0.0.0.0.")
     opening = game_from_flags(game, players or "", options) if game else None
+    source, host = settings.source if source is None else source, host or settings.host
+    port = settings.port if port is None else port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    stop = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stop.set())
-    folder = data_dir.expanduser().absolute()  # lgpio may change the working directory
+    stop = _stop_on_signals()
+    settings = replace(settings, kind=buzzer or settings.kind)
     try:
-        with closing(open_table(folder)) as table:
+        with closing(open_table(data_dir, silent)) as table, closing(open_pins(settings)) as pins:
+            pins.silent = silent
             if table.state["notice"]:
                 log.warning("%s", table.state["notice"])
-            watcher, camera = Watcher(Reader()), open_camera(source)
-            pins = Pins(passive=buzzer == "passive", silent=silent)
-            with running(table, camera, watcher, pins, host, port) as app:
+            watcher = Watcher(Reader())
+            camera = lasting_camera(source, settings.camera, or_demo=not service)
+            with running(data_dir, table, camera, watcher, pins, host, port) as app:
                 if opening:
                     table.start(opening.name, opening.players, opening.options)
-                app.lookout.start()
                 click.echo(f"dicewatch is at {app.url}")
-                watching = "the demo tray: press Throw on the page" if app.lookout.demo else None
-                click.echo(f"Watching {watching or camera.name}. Ctrl-C stops.", err=True)
-                _wait(stop)
-    except (CameraError, JournalError, ServerError) as error:
+                if not service:  # whose output is kept in the system's log
+                    click.echo(access_links.welcome(app.access, host, app.port), err=True)
+                    demo = "the demo tray: press Throw on the page" if app.lookout.demo else None
+                    click.echo(f"Watching {demo or camera.name}. Ctrl-C stops.", err=True)
+                app.lookout.start()
+                _wait(app, stop)
+    except (AccessError, CameraError, JournalError, ServerError) as error:
         raise click.ClickException(str(error)) from None
 
 
-def _wait(stop: threading.Event) -> None:
+def _stop_on_signals() -> threading.Event:
+    """Left to themselves, these would end the process with the buzzer still sounding."""
+    stop = threading.Event()
+    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def _wait(app: App, stop: threading.Event) -> None:
+    watchdog = Watchdog(app.lookout)
+    watchdog.ready()
     try:
         while not stop.wait(0.5):  # in slices, or Windows would not notice Ctrl-C
-            pass
+            watchdog.feed()
+            if watchdog.wants_restart:
+                raise CameraError("The camera's driver hangs. Restarting to free it.")
     except KeyboardInterrupt:
         click.echo("\nStopped. The game is saved.", err=True)

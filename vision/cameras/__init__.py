@@ -1,7 +1,18 @@
 """Where frames come from: a Pi camera, a USB camera, a stream, a file or the demo tray."""
 
-from vision.cameras.camera import Camera, CameraError, NoCamera
+from vision.cameras.camera import Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import VideoFile
-from vision.cameras.sources import open_camera
+from vision.cameras.reconnecting import Reconnecting
+from vision.cameras.sources import lasting_camera, open_attached, open_camera
 
-__all__ = ["Camera", "CameraError", "NoCamera", "VideoFile", "open_camera"]
+__all__ = [
+    "Camera",
+    "CameraError",
+    "NoCamera",
+    "Reconnecting",
+    "Setup",
+    "VideoFile",
+    "lasting_camera",
+    "open_attached",
+    "open_camera",
+]

@@ -1,6 +1,7 @@
 """What every source of frames offers."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Protocol
 
 from vision.events import Frame
@@ -23,3 +24,17 @@ class Camera(Protocol):
         """Ends when a file ends or on `close`; raises CameraError when a camera stops."""
 
     def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the owner may choose for an attached camera. None leaves it to the camera."""
+
+    mains: int | None = None  # hertz, so that lamps do not flicker
+    width: int | None = None  # pixels
+    focus: int | None = None  # centimetres from the lens to the dice; Pi cameras only
+    exposure: int = 0  # stops brighter than the camera would choose; Pi cameras only
+    upside_down: bool = False  # Pi cameras only
+
+
+USUAL = Setup()

@@ -21,15 +21,21 @@ class Newest:
     def __init__(self, camera: Camera, paced: bool = False, stall: float = STALL_SECONDS) -> None:
         self.name = camera.name
         self._camera = camera
-        self._paced = paced
+        self.paced = paced
         self._stall = None if paced else stall  # a file may rightly hold one frame for long
         self._changed = threading.Condition()
         self._frame: Frame | None = None
         self._error: Exception | None = None
         self._ended = False
+        self._given_up = False
         self._closed = threading.Event()
         # A daemon, because a wedged driver never returns and must not keep the program alive.
         self._thread = threading.Thread(target=self._drain, name="camera", daemon=True)
+
+    @property
+    def stuck(self) -> bool:
+        """It was closed in good time, yet the camera's driver has still not returned."""
+        return self._given_up and self._thread.is_alive()
 
     def frames(self) -> Iterator[Frame]:
         self._start()
@@ -41,7 +47,9 @@ class Newest:
         with self._changed:
             self._changed.notify_all()
         self._start()  # only the thread touches the camera, so it does the closing too
-        self._thread.join(CLOSE_SECONDS)
+        if not self._given_up:
+            self._thread.join(CLOSE_SECONDS)
+        self._given_up = True
 
     def _start(self) -> None:
         with self._changed:
@@ -76,7 +84,7 @@ class Newest:
     def _pass_frames(self) -> None:
         began = time.monotonic()
         for frame in self._camera.frames():
-            early = began + frame.at - time.monotonic() if self._paced else 0
+            early = began + frame.at - time.monotonic() if self.paced else 0
             if self._closed.wait(max(0, early)):
                 return
             with self._changed:

@@ -1,5 +1,6 @@
 """A Raspberry Pi camera on the ribbon cable, through picamera2."""
 
+import atexit
 import contextlib
 import os
 import threading
@@ -7,7 +8,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from vision.cameras.camera import CameraError, NoCamera
+from vision.cameras.camera import USUAL, CameraError, NoCamera, Setup
+from vision.cameras.exposure import Exposure
 from vision.events import Frame
 
 # With a loose cable, any call that has no time limit can block for ever.
@@ -18,6 +20,7 @@ CLOSE_SECONDS = 2.0
 MAX_WIDTH = 2304
 BUFFERS = 3  # all that a Zero 2 W has room for
 MANUAL_FOCUS = 0  # libcamera's AfModeManual
+MANUAL_FLICKER = 1  # and its FlickerManual
 USUAL_DIOPTRES = 2.5  # a tray 40 cm away
 
 CHECK_CABLE = "Switch off, then check both ends of its ribbon cable."
@@ -26,74 +29,112 @@ CHECK_CABLE = "Switch off, then check both ends of its ribbon cable."
 class PiCamera:
     name = "Pi camera"
 
-    def __init__(self) -> None:
-        picamera = _import_picamera()
-        # libcamera lists USB cameras too, but OpenCV handles those better.
-        ribbon = [info for info in picamera.global_camera_info() if "usb" not in info["Id"]]
-        if not ribbon:
-            raise NoCamera(f"No Pi camera found. {CHECK_CABLE}")
+    def __init__(self, setup: Setup = USUAL) -> None:
+        self._camera = _claim(_import_picamera())
         try:
-            self._camera = picamera(ribbon[0]["Num"])
-        except (RuntimeError, IndexError) as error:
-            raise CameraError(
-                "The Pi camera is busy. Stop the other program that uses it."
-            ) from error
-        try:
-            self._start()
-            self._focus()
+            self._start(setup)
+            self._focus(setup.focus)
         except (RuntimeError, OSError) as error:  # TimeoutError is an OSError
-            self.close()
+            closing = threading.Thread(target=self.close, name="camera close", daemon=True)
+            closing.start()
+            closing.join(CLOSE_SECONDS)
             cause = " ".join(str(error).split()) or "it sends no pictures"
             raise CameraError(f"The Pi camera did not start ({cause}). {CHECK_CABLE}") from error
 
     def frames(self) -> Iterator[Frame]:
-        began = time.monotonic()
+        began, exposure = time.monotonic(), Exposure()
         while True:
             try:
                 image = self._camera.capture_array("main", wait=CAPTURE_SECONDS)
+                frame = Frame(image, time.monotonic() - began)
+                if step := exposure.see(frame):
+                    self._expose(hold=step == "hold")
             except (RuntimeError, OSError) as error:
                 raise CameraError(
                     f"The Pi camera stopped sending pictures. {CHECK_CABLE}"
                 ) from error
-            yield Frame(image, time.monotonic() - began)
+            yield frame
 
     def close(self) -> None:
-        closing = threading.Thread(target=self._shut_down, name="camera close", daemon=True)
-        closing.start()
-        closing.join(CLOSE_SECONDS)
+        """May never return, so it is for a daemon thread."""
+        atexit.unregister(self._camera.close)  # or it would hold up the program's exit too
+        for step in ("cancel_all_and_flush", "stop", "close"):
+            with contextlib.suppress(RuntimeError, OSError):  # a failed camera may refuse any
+                getattr(self._camera, step)()
 
-    def _shut_down(self) -> None:
-        with contextlib.suppress(RuntimeError, OSError):  # a failed camera may refuse even this
-            self._camera.cancel_all_and_flush()
-            self._camera.stop()
-            self._camera.close()
+    def _start(self, setup: Setup) -> None:
+        from libcamera import Transform
 
-    def _start(self) -> None:
         # Half the sensor's size is its fast full-view mode. Left to choose, picamera2 crops.
         width, height = self._camera.sensor_resolution
         if width > MAX_WIDTH:
             width, height = width // 2, height // 2
-        shrink = min(1, MAX_WIDTH / width)
+        shrink = min(1, (setup.width or MAX_WIDTH) / width)
         size = (round(width * shrink / 2) * 2, round(height * shrink / 2) * 2)
         configuration = self._camera.create_video_configuration(
             main={"size": size, "format": "RGB888"},  # which is blue first, as OpenCV wants
             sensor={"output_size": (width, height)},
+            transform=Transform(hflip=setup.upside_down, vflip=setup.upside_down),
             buffer_count=BUFFERS,
         )
         self._camera.configure(configuration)
+        self._set(ExposureValue=float(setup.exposure))
+        if setup.mains:  # lamps flash twice in each cycle
+            self._set(AeFlickerMode=MANUAL_FLICKER, AeFlickerPeriod=500_000 // setup.mains)
         self._camera.start()
 
-    def _focus(self) -> None:
+    def _focus(self, centimetres: int | None) -> None:
         """Focus once and hold, or the lens would chase every hand."""
         if "AfMode" not in self._camera.camera_controls:
             return
-        position = USUAL_DIOPTRES  # a bare tray may offer nothing to focus on
+        dioptres = 100 / centimetres if centimetres else self._find_focus()
+        self._set(AfMode=MANUAL_FOCUS, LensPosition=dioptres)
+
+    def _find_focus(self) -> float:
         try:
             if self._camera.autofocus_cycle(wait=FOCUS_SECONDS):
-                position = self._camera.capture_metadata(wait=CAPTURE_SECONDS)["LensPosition"]
+                return float(self._metadata().get("LensPosition", USUAL_DIOPTRES))
         except TimeoutError:
             self._camera.cancel_all_and_flush()  # or captures would queue behind the search
-        self._camera.set_controls({"AfMode": MANUAL_FOCUS, "LensPosition": position})
+        return USUAL_DIOPTRES  # a bare tray may offer nothing to focus on
+
+    def _expose(self, hold: bool) -> None:
+        if not hold:
+            self._set(ExposureTime=0, AnalogueGain=0.0, AwbEnable=True)  # 0 means automatic
+            return
+        found = self._metadata()
+        # In dim light some of the gain is digital, and asking for the product keeps it.
+        gain = found.get("AnalogueGain", 0.0) * found.get("DigitalGain", 1.0)
+        self._set(ExposureTime=found.get("ExposureTime", 0), AnalogueGain=gain)
+        if "ColourGains" in found:
+            self._set(AwbEnable=False, ColourGains=found["ColourGains"])
+
+    def _metadata(self) -> Any:
+        return self._camera.capture_metadata(wait=CAPTURE_SECONDS)
+
+    def _set(self, **controls: object) -> None:
+        """Leaves out what this camera lacks, such as white balance on a mono sensor."""
+        offered = self._camera.camera_controls
+        self._camera.set_controls({name: controls[name] for name in controls if name in offered})
+
+
+def _claim(picamera: Any) -> Any:
+    # libcamera lists USB cameras too, but OpenCV handles those better.
+    listed = enumerate(picamera.global_camera_info())
+    place = next((place for place, info in listed if "usb" not in info["Id"]), None)
+    if place is None:
+        raise NoCamera(f"No Pi camera found. {CHECK_CABLE}")
+    # In two steps, because a refusal leaves a pipe open and we may be refused all evening.
+    camera = picamera.__new__(picamera)
+    try:
+        camera.__init__(place)
+    except (RuntimeError, IndexError) as error:
+        with contextlib.suppress(AttributeError, OSError):
+            os.close(camera.notifyme_w)
+        raise CameraError(
+            "The Pi camera is busy. Stop the other program that uses it, or restart the Pi."
+        ) from error
+    return camera
 
 
 def _import_picamera() -> Any:

@@ -6,48 +6,71 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from vision.cameras.camera import Camera, CameraError, NoCamera
-from vision.cameras.file import VideoFile
+from vision.cameras.camera import USUAL, Camera, CameraError, NoCamera, Setup
+from vision.cameras.file import Recording, VideoFile
 from vision.cameras.newest import Newest
 from vision.cameras.pi import PiCamera
-from vision.cameras.stream import open_stream
+from vision.cameras.reconnecting import Reconnecting
+from vision.cameras.stream import open_stream, without_secrets
 from vision.cameras.usb import open_device, open_usb, usb_devices
 
 CHOICES = "auto, pi, usb:N, demo, a URL or a video file"
+URL = re.compile(r"[a-z][a-z0-9+]*://", re.IGNORECASE)
 
 
-def open_camera(source: str, paced: bool = True) -> Camera:
+def open_camera(source: str, paced: bool = True, setup: Setup = USUAL) -> Camera:
     """Open `auto`, `pi`, `usb:N`, `demo`, a URL or a file.
 
     A file plays once at its own pace, dropping frames as a live camera does. With `paced` false
     it gives every frame, as fast as it decodes.
     """
-    word = source.lower()
-    if word == "auto":
-        return _first_real_camera() or _open_demo()
-    if word == "demo":
+    if source.lower() == "auto":
+        try:
+            return open_attached(setup)
+        except NoCamera:
+            return _open_demo()
+    if source.lower() == "demo":
         return _open_demo()
-    if word == "pi":
-        return _open_pi()
-    if usb := re.fullmatch(r"usb(?::(\d{1,3}))?", word):
-        return open_usb(int(usb[1] or 0))
-    if re.match(r"[a-z][a-z0-9+]*://", word):
-        return open_stream(source, paced)
+    if opener := _opener(source, setup):
+        return opener()
+    if URL.match(source):
+        stream = open_stream(source)
+        return stream if isinstance(stream, Recording) and not paced else _newest(stream)
     if not os.path.exists(source):  # noqa: PTH110 - unlike Path.exists, never raises
         name = source.rpartition("@")[2] if ":" in source else source  # a URL missing its scheme
         raise CameraError(f"{name or 'An empty name'}: no such file or camera. Use {CHOICES}.")
     if Path(source).is_char_device():
-        return open_device(Path(source), source)
+        return open_device(Path(source), source, setup)
     video = VideoFile(source)
     return Newest(video, paced=True) if paced else video
 
 
-def _first_real_camera() -> Camera | None:
-    """None only if nothing is attached: a demo in place of a busy camera would hide the fault."""
-    openers: list[Callable[[], Camera]] = [_open_pi]
-    openers += [partial(open_usb, number) for number in range(len(usb_devices()) or 1)]
+def lasting_camera(source: str, setup: Setup = USUAL, or_demo: bool = True) -> Camera:
+    """Like `open_camera`, but a camera that fails, now or later, can be tried again.
+
+    Without `or_demo`, `auto` waits for a real camera however long there is none.
+    """
+    if source.lower() == "auto":
+        attached, first = partial(open_attached, setup), None
+        try:
+            first = attached() if or_demo else None
+        except NoCamera:
+            return _open_demo()
+        except CameraError:
+            pass  # it will be met again, and told, when its frames are asked for
+        return Reconnecting("the camera", attached, first)
+    if opener := _opener(source, setup):
+        return Reconnecting(source, opener)
+    if URL.match(source):
+        return Reconnecting(without_secrets(source), lambda: _newest(open_stream(source)))
+    return open_camera(source)
+
+
+def open_attached(setup: Setup = USUAL) -> Newest:
+    """The first camera that works. NoCamera only if there is none: a busy one is a fault."""
+    names = ["pi", *(f"usb:{number}" for number in range(len(usb_devices()) or 1))]
     faults = []
-    for opener in openers:
+    for opener in filter(None, (_opener(name, setup) for name in names)):
         try:
             return opener()
         except NoCamera:
@@ -56,11 +79,24 @@ def _first_real_camera() -> Camera | None:
             faults.append(error)
     if faults:
         raise faults[0]
+    raise NoCamera(
+        "No camera found. Plug in a USB camera, or switch off and check the ribbon cable."
+    )
+
+
+def _opener(source: str, setup: Setup) -> Callable[[], Newest] | None:
+    """For a camera that is plugged into this machine."""
+    if source.lower() == "pi":
+        return lambda: Newest(PiCamera(setup))
+    if usb := re.fullmatch(r"usb(?::(\d{1,3}))?", source.lower()):
+        return partial(open_usb, int(usb[1] or 0), setup)
+    if source.startswith(("/dev/video", "/dev/v4l/")):
+        return partial(open_device, Path(source), source, setup)
     return None
 
 
-def _open_pi() -> Camera:
-    return Newest(PiCamera())
+def _newest(stream: Camera) -> Newest:
+    return Newest(stream, paced=isinstance(stream, Recording))
 
 
 def _open_demo() -> Camera:

@@ -7,12 +7,11 @@ import cv2
 from vision.cameras.camera import Camera, CameraError
 from vision.cameras.capture import LiveCapture, open_capture
 from vision.cameras.file import Recording
-from vision.cameras.newest import Newest
 
 TIMEOUT_MS = 5000
 
 
-def open_stream(url: str, paced: bool) -> Camera:
+def open_stream(url: str) -> Camera:
     name = without_secrets(url)
     capture = open_capture(
         url,
@@ -25,9 +24,8 @@ def open_stream(url: str, paced: bool) -> Camera:
             f"No video from {name}. Check the address and password, and that the camera is on."
         )
     if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:  # it has a length: a file on a server
-        recording = Recording(name, capture)
-        return Newest(recording, paced=True) if paced else recording
-    return Newest(LiveCapture(name, capture, "Check the camera and the network."))
+        return Recording(name, capture)
+    return LiveCapture(name, capture, "Check the camera and the network.")
 
 
 def without_secrets(url: str) -> str:

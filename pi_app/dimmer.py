@@ -1,0 +1,29 @@
+"""Remembers a brightness chosen on the page, until the settings file gives another."""
+
+import json
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+from pi_app.pins import Pins
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+
+
+class Dimmer:
+    def __init__(self, pins: Pins, folder: Path) -> None:
+        self._pins, self._file = pins, folder / "brightness.json"
+        self._note = {"format": FORMAT, "in_place_of": pins.brightness}
+        with suppress(OSError, ValueError, KeyError, TypeError):  # the settings' value will do
+            saved = json.loads(self._file.read_bytes())
+            if saved | self._note == saved and saved["brightness"] in range(1, 101):
+                pins.brightness = saved["brightness"]
+
+    def set(self, brightness: int) -> None:
+        self._pins.brightness = brightness
+        try:
+            self._file.write_text(json.dumps(self._note | {"brightness": brightness}))
+        except OSError as error:
+            log.warning("The brightness was not saved: %s.", error.strerror)
