@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from rules.beetle import Beetle
 from rules.dice import DiceGame
+from rules.free_roll import FreeRoll
 from rules.game import Game
 from rules.hazard import Hazard
 from rules.moves import Refused, fold, quote
@@ -12,7 +13,7 @@ from rules.three_man import ThreeMan
 from rules.words import listed
 
 GAMES: dict[str, type[Game]] = {
-    game.name: game for game in (Hazard, Beetle, ShipCaptainCrew, ThreeMan, DiceGame)
+    game.name: game for game in (Hazard, Beetle, ShipCaptainCrew, ThreeMan, DiceGame, FreeRoll)
 }
 
 

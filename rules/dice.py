@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from rules.game import Game
-from rules.kinds import parse_kind
-from rules.moves import Move, Refused, fold, quote
+from rules.moves import Move, Refused, fold, parse_kind, quote
 from rules.options import Choice, Text
 from rules.words import letters_of, listed
 

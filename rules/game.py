@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from rules.moves import THROW, Move, Refused, fold, quote
+from rules.moves import THROW, Move, Refused, fold, of_kinds, quote
 from rules.names import MOST_PLAYERS, clean_name, clean_names
 from rules.options import Option, Player, settle
 from rules.words import count, count_dice, listed
@@ -35,6 +35,7 @@ class Game(ABC):
     offered: ClassVar[tuple[Option, ...]] = ()
     thrown: ClassVar[bool] = True  # its dice are thrown, and not placed
     silent: ClassVar[bool] = False  # nothing may sound while it is played
+    unlisted: ClassVar[tuple[str, ...]] = ()  # options that the game's own panel sets
     dice_always: ClassVar[tuple[int, ...]] = ()  # the size of every throw, if it never varies
     fallen_costs: ClassVar[bool] = False  # a fallen die is more than a throw to be made again
 
@@ -47,6 +48,7 @@ class Game(ABC):
     winner: int | None = None
     moves: int = 0
     dice: tuple[int, ...] = ()  # the throw that led here, if a throw did
+    kinds: tuple[str, ...] = ()  # of those dice, in a game that is not just of d6
     say: str = ""
     events: tuple[Event, ...] = ()
 
@@ -61,10 +63,10 @@ class Game(ABC):
             scores=(0,) * len(names),
             seats=tuple(range(len(names))),
         )
-        return game._call(f"{names[0]} starts.", "start")._set_up()
+        return game._call(game._opening_call(), "start")._set_up()
 
     def play(self, move: Move) -> Self:
-        game = replace(self, say="", events=(), dice=move.dice, moves=self.moves + 1)
+        game = replace(self, say="", events=(), dice=move.dice, kinds=(), moves=self.moves + 1)
         plain, detailed = game._plain_moves(), game._detailed_moves()
         if move.word not in (*plain, *detailed) and not (self.thrown and move.word == THROW):
             throw = ["a throw's dice"] if self.thrown else []
@@ -76,10 +78,7 @@ class Game(ABC):
         if move.word in (THROW, "fallen", "void") and not self.dice_wanted:
             raise Refused(f"No throw counts yet. {self.prompt}")
         if move.word == THROW:
-            if len(move.dice) not in self.dice_wanted:
-                wanted = count_dice(*self.dice_wanted)
-                raise Refused(f"This throw is of {wanted}, not {len(move.dice)}.")
-            return game._throw(move.dice)
+            return game._take_throw(move)
         if move.word in detailed:
             return detailed[move.word](move.rest)
         if move.rest:
@@ -90,13 +89,14 @@ class Game(ABC):
         return {
             "game": self.name,
             "players": self.players,
-            "turn": None if self.over else self.thrower,
+            "turn": None if self.over else self.thrower or None,
             "scores": {self.names[player]: self.scores[player] for player in self.seats},
             "over": self.over,
             "winner": None if self.winner is None else self.names[self.winner],
             "say": self.say,
             "prompt": "The game is over." if self.over else self.prompt,
             "dice": list(self.dice),
+            "kinds": list(self.kinds or ["d6"] * len(self.dice)),
             "events": [event.kind for event in self.events],
             "moves": self.moves,
             "options": dict(self.options),
@@ -115,7 +115,7 @@ class Game(ABC):
         """The game's own part of the state, ready for JSON."""
 
     def _throw(self, dice: tuple[int, ...]) -> Self:
-        raise NotImplementedError  # only a game whose dice are thrown has one
+        raise NotImplementedError  # the games of d6 supply this
 
     # What a game may change.
 
@@ -136,6 +136,17 @@ class Game(ABC):
     def maker_of(self, move: Move) -> str:
         """Whose turn a legal move belongs to."""
         return self.thrower
+
+    def _opening_call(self) -> str:
+        return f"{self.thrower} starts."
+
+    def _take_throw(self, throw: Move) -> Self:
+        if stranger := next((kind for kind in throw.kinds if kind != "d6"), None):
+            raise Refused(f"{self.title} is played with d6, not with a {stranger}.")
+        dice = of_kinds(throw, ["d6"] * len(throw.dice)).dice
+        if len(dice) not in self.dice_wanted:
+            raise Refused(f"This throw is of {count_dice(*self.dice_wanted)}, not {len(dice)}.")
+        return self._throw(dice)
 
     def _set_up(self) -> Self:
         return self
@@ -170,7 +181,7 @@ class Game(ABC):
 
     @property
     def thrower(self) -> str:
-        return self.names[self.turn]
+        return self.names[self.turn] if self.seats else ""
 
     def left_of(self, player: int) -> int:
         return next((seat for seat in self.seats if seat > player), self.seats[0])

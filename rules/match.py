@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from rules.game import Game
-from rules.moves import THROW, Move, Refused, fold, parse, parse_dice, parse_number
+from rules.moves import THROW, Move, Refused, fold, of_kinds, parse, parse_number, parse_throw
 from rules.words import count
 
 # Keeping every state would grow without end, and keeping none would make undo slow.
@@ -24,6 +24,11 @@ class Step:
     position: int  # where in the history it takes effect
     tail: tuple[Move, ...]  # the history from there on
     checkpoints: tuple[Game, ...]  # those that fall within the tail
+
+    @property
+    def opening(self) -> int:
+        """Where in the history that game began, which tells a match's games apart."""
+        return self.position + len(self.tail) - self.game.moves
 
 
 @dataclass(frozen=True)
@@ -111,7 +116,8 @@ class Match:
         position = self._position(number)
         if self._moves[position].word != THROW:
             raise Refused(f"Move {number} was not a throw: it was {self._moves[position]}.")
-        throw = Move(THROW, parse_dice(" ".join(words[1 : len(words) - anyway])))
+        throw = parse_throw(" ".join(words[1 : len(words) - anyway]))
+        throw = of_kinds(throw, self._game_before(position + 1).kinds)
         self._game_before(position).play(throw)  # the wrong number of dice is no conflict
         return self._rewrite(move, position, (throw, *self._moves[position + 1 :]), anyway)
 

@@ -2,11 +2,20 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rules.words import listed
+
 LONGEST_MOVE = 600  # room for an order of twelve long names
+MOST_DICE = 40
 THROW = "throw"
+# A d10's 0 counts as 10. A d100 is the tens die of a percentile pair.
+FACES = {f"d{sides}": tuple(range(1, sides + 1)) for sides in (4, 6, 8, 10, 12, 20)} | {
+    "d100": tuple(range(0, 100, 10))
+}
+KIND = r"d(?:\d+|%)"
 
 
 class Refused(ValueError):
@@ -18,8 +27,11 @@ class Move:
     word: str
     dice: tuple[int, ...] = ()
     rest: str = ""  # what follows the word: a number or names
+    kinds: tuple[str, ...] = ()  # of each die, if the throw names them
 
     def __str__(self) -> str:
+        if self.kinds:
+            return " ".join(map("{}:{}".format, self.kinds, self.dice))
         if self.word == THROW:
             return " ".join(map(str, self.dice))
         return f"{self.word} {self.rest}".strip()
@@ -32,22 +44,50 @@ def parse(text: str) -> Move:
     words = text.replace("\N{BYTE ORDER MARK}", "").split()
     if not words:
         raise Refused("The move is empty.")
-    if words[0][0].isdecimal():
-        return Move(THROW, dice=parse_dice(" ".join(words)))
+    if re.match(rf"\d|{KIND}", fold(words[0])):
+        return parse_throw(" ".join(words))
     if re.fullmatch(r"no[\W_]?die", fold(" ".join(words))):
         return Move("no-die")
     word, rest = fold(words[0]), " ".join(words[1:])
     if word == THROW:
-        return Move(THROW, dice=parse_dice(rest))
+        return parse_throw(rest)
     return Move(word, rest=rest)
 
 
-def parse_dice(text: str) -> tuple[int, ...]:
-    faces = re.findall(r"[^\s,;]+", fold(text))
-    for face in faces:
-        if not (face.isdecimal() and 1 <= int(face) <= 6):
-            raise Refused(f"A die shows 1 to 6, not {quote(face)}. Write a throw as: 3 4")
-    return tuple(map(int, faces))
+def parse_throw(text: str) -> Move:
+    """Values alone, as in `3 4`, or each with its kind, as in `d20:17 d6:4`."""
+    dice = re.findall(rf"(?:({KIND})[\s:=]+)?([^\s,;]+)", fold(text))
+    if len(dice) > MOST_DICE:
+        raise Refused(f"A throw has at most {MOST_DICE} dice.")
+    named = {bool(kind) for kind, _ in dice}
+    for _, face in dice:
+        if not face.isdecimal() or len(face) > 9 or len(named) > 1:
+            given = quote(text if face.isdecimal() else face)
+            raise Refused(f"Write a throw as 3 4, or with every kind as d20:17 d6:4, not {given}.")
+    throw = Move(THROW, tuple(int(face) for _, face in dice))
+    return of_kinds(throw, [parse_kind(kind) for kind, _ in dice]) if True in named else throw
+
+
+def of_kinds(throw: Move, kinds: Sequence[str]) -> Move:
+    """The throw as dice of these kinds, unless it names its own or is of another size."""
+    if throw.kinds or len(throw.dice) != len(kinds):
+        return throw
+    return Move(throw.word, tuple(map(_face, kinds, throw.dice)), kinds=tuple(kinds))
+
+
+def _face(kind: str, value: int) -> int:
+    faces = FACES[kind]
+    if value in faces or (kind, value) == ("d10", 0):
+        return value if value in faces else 10
+    shows = "0, 10, 20 and so on to 90" if kind == "d100" else f"1 to {faces[-1]}"
+    raise Refused(f"A {kind} shows {shows}, not '{value}'.")
+
+
+def parse_kind(text: str) -> str:
+    kind = {"d%": "d100", "d00": "d100"}.get(fold(text), fold(text))
+    if kind not in FACES:
+        raise Refused(f"A die is a {listed(FACES, 'or')}, not {quote(text)}.")
+    return kind
 
 
 def parse_number(text: str, what: str, lowest: int, highest: int) -> int:
