@@ -14,6 +14,8 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pi_app.hotspot import Hotspot
+
 log = logging.getLogger(__name__)
 
 FORMAT = 1
@@ -46,14 +48,6 @@ class TooManyGuesses(Exception):
     def __init__(self, seconds: int) -> None:
         super().__init__(f"Too many wrong tries. Wait {seconds} seconds, and try again.")
         self.seconds = seconds
-
-
-class Hotspot(NamedTuple):
-    """The Wi-Fi network that the table starts when it finds no other."""
-
-    name: str
-    password: str
-    address: str
 
 
 class Guess(NamedTuple):

@@ -5,9 +5,8 @@ import ipaddress
 
 import ifaddr
 import segno
-from segno.helpers import make_wifi_data
 
-from pi_app.access import Access, Hotspot, Role
+from pi_app.access import Access, Role
 
 EVERYWHERE = ("0.0.0.0", "::")
 NOT_FOR_PHONES = ("docker", "br-", "veth", "virbr", "tun", "utun", "tailscale", "wg")
@@ -31,13 +30,10 @@ def link(site: str, access: Access, role: Role = Role.PLAYER, path: str = "/") -
     return f"{site}{path}?code={access.code(role)}"
 
 
-def wifi(hotspot: Hotspot) -> str:
-    """The text of the QR code that joins a phone to the network."""
-    return make_wifi_data(hotspot.name, hotspot.password, "WPA")
-
-
 def qr_svg(text: str) -> str:
-    return _qr(text).svg_inline(omitsize=True, light="#fff", svgclass="qr", lineclass=None)
+    drawn = io.BytesIO()
+    _qr(text).save(drawn, kind="svg", xmldecl=False, omitsize=True, light="#fff")
+    return drawn.getvalue().decode()
 
 
 def welcome(access: Access, host: str, port: int) -> str:

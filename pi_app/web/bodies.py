@@ -5,11 +5,13 @@ from typing import Any, NoReturn
 
 from flask import abort, request
 
+from rules.moves import parse_number
 from vision.events import Outline
 
 MOST_BYTES = 16 * 1024
 MOST_DISCARDED = 32 * 1024 * 1024
 LONGEST_ID = 100
+MOST_LISTED = 200
 MOST_CORNERS = 12
 SMALLEST_TRAY = 0.01  # of the picture's area
 
@@ -54,7 +56,7 @@ def identifier(body: dict[str, Any], key: str) -> str | None:
 
 
 def players(body: dict[str, Any]) -> list[str]:
-    names = body.get("players")
+    names = body.get("players", [])
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         _refuse('"players" must be a list of names.')
     return names
@@ -65,6 +67,13 @@ def options(body: dict[str, Any]) -> dict[str, str]:
     if not isinstance(given, dict) or any(type(each) not in (str, int) for each in given.values()):
         _refuse('"options" must be an object whose values are strings or whole numbers.')
     return {key: str(value) for key, value in given.items()}
+
+
+def paging() -> tuple[int, int | None]:
+    """From the query: how many rows to list, and the number of the first to leave out."""
+    count = parse_number(request.args.get("count", "20"), "count", 1, MOST_LISTED)
+    before = request.args.get("before")
+    return count, None if before is None else parse_number(before, "before", 1, 10**8)
 
 
 def outline(body: dict[str, Any]) -> Outline | None:

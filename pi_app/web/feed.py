@@ -1,9 +1,11 @@
 """Server-sent events: one message, written once, for every listening phone."""
 
 import json
+import secrets
 import threading
+import time
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 MOST_STREAMS = 48  # each holds one of the server's threads
@@ -24,34 +26,39 @@ class Feed:
         self._recent: deque[Message] = deque(maxlen=64)  # a listener further behind skips ahead
         self._latest: dict[str, Message] = {}
         self._number = 0
+        self._run = secrets.token_hex(4)  # keeps ids apart across restarts
         self._closed = False
 
     def publish(self, event: str, content: object) -> None:
         name = "" if event == STATE else f"event: {event}\n"
-        text = f"{name}data: {json.dumps(content)}\n\n"
+        text = f"{name}data: {json.dumps(content)}\n"
         with self._changed:
             self._number += 1
+            text += f"id: {self._run}-{self._number}\n\n"
             self._latest[event] = Message(self._number, event, text)
             self._recent.append(self._latest[event])
             self._changed.notify_all()
 
-    def stream(self, events: Collection[str]) -> Iterator[str]:
-        """The latest of each kind of event, then every new one."""
-        heard = None
-        while not self._closed:
-            heard, messages = self._since(heard)
-            if not messages:
-                yield ": still here\n\n"
-            yield from (message.text for message in messages if message.event in events)
+    def stream(self, wants: Callable[[str], bool], welcome: Callable[[], bool]) -> Iterator[str]:
+        """The latest of each kind of event, then every new one, while the listener is welcome."""
+        heard, beat_due = None, time.monotonic() + HEARTBEAT
+        while True:
+            heard, messages = self._since(heard, beat_due - time.monotonic())
+            if self._closed or not welcome():
+                return
+            text = "".join(message.text for message in messages if wants(message.event))
+            if text or time.monotonic() >= beat_due:
+                yield text or ": still here\n\n"
+                beat_due = time.monotonic() + HEARTBEAT
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
 
-    def _since(self, heard: int | None) -> tuple[int, list[Message]]:
+    def _since(self, heard: int | None, patience: float) -> tuple[int, list[Message]]:
         with self._changed:
-            self._changed.wait_for(lambda: self._number != heard or self._closed, HEARTBEAT)
+            self._changed.wait_for(lambda: self._number != heard or self._closed, patience)
             if heard is None or self._number - heard > len(self._recent):
                 return self._number, list(self._latest.values())
             return self._number, [message for message in self._recent if message.number > heard]

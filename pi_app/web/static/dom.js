@@ -8,9 +8,15 @@ export const h = (tag, attributes, ...children) =>
 export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+export const icon = (name) =>
+  svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#icon-${name}` }));
+
 /** Replace an element's children. Lists are flattened, and false, null and "" are left out. */
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(2).filter((child) => child || child === 0));
+  const focused = document.activeElement;
+  const held = focused !== element && element.contains(focused);
+  element.replaceChildren(...children.flat(4).filter((child) => child || child === 0));
+  if (held) refocus(element, focused);
   return element;
 }
 
@@ -20,7 +26,7 @@ export function setText(element, text) {
   if (element.textContent !== (text || "")) element.textContent = text || "";
 }
 
-/** Wrap `draw` so that it runs only when its argument changes: redrawing loses focus and taps. */
+/** Wrap `draw` so that it runs only when its argument changes: redrawing loses taps. */
 export function onChange(draw) {
   let drawn;
   return (content) => {
@@ -28,6 +34,17 @@ export function onChange(draw) {
     if (key !== drawn) draw(content);
     drawn = key;
   };
+}
+
+const nameOf = (control) =>
+  control.tagName + (control.id || control.name || control.getAttribute("aria-label") || control.textContent);
+
+/** A redraw must not take away the keyboard's place, or what was being typed. */
+function refocus(element, old) {
+  const twin = [...element.querySelectorAll(old.tagName)].find((each) => nameOf(each) === nameOf(old));
+  if (twin?.type === "text" && twin !== old && old.value !== old.defaultValue) twin.value = old.value;
+  if (!twin || twin.disabled) element.tabIndex = -1;
+  (twin && !twin.disabled ? twin : element).focus({ preventScroll: true });
 }
 
 function build(element, attributes, children) {

@@ -1,38 +1,80 @@
-// What lies behind More: rarer moves, typed moves, and who is at the table.
+// What lies behind More. The rarer sheets are fetched when they are first opened.
 
-import { play } from "./api.js";
-import { $, fill, h, onChange } from "./dom.js";
+import { may, post, toast } from "./api.js";
+import { entry, toggle } from "./controls.js";
+import { fill, h, onChange } from "./dom.js";
+import { onState } from "./feed.js";
+import { idle } from "./games.js";
+import { KEYS } from "./keys.js";
+import { prefer, preference } from "./preferences.js";
+import { openSheet } from "./sheet.js";
+import { applyTheme, THEMES } from "./theme.js";
+import { typeMove } from "./typing.js";
 
-export function showMenu(state) {
-  $("menu-game").hidden = !state.game;
-  drawPlayers(state.players);
+export async function openByName(name) {
+  try {
+    (await import(`./sheets/${name}.js`)).open();
+  } catch (error) {
+    toast("The table cannot be reached. Reload the page when it can.");
+    throw error;
+  }
 }
 
-const drawPlayers = onChange((players) => fill($("menu-players"), players.map(playerRow)));
+export function openMenu() {
+  openSheet({
+    title: "The table",
+    draw(body) {
+      const draw = onChange((now) => fill(body, may("player") && forPlayers(now), forThisPhone()));
+      return onState((now) =>
+        draw({ idle: idle(now), over: now.over, game: now.game, silent: now.silent, why: now.silent_because }),
+      );
+    },
+  });
+}
 
-function playerRow(name) {
-  async function rename({ target }) {
-    if (!(await play(`rename ${name}, ${target.value}`))) target.value = name;
-  }
+function forPlayers({ idle, over, game, silent, why }) {
+  const move = (words, text) => h("button", { "data-move": text }, words);
+  const sheet = (picture, label, name) => entry(picture, label, () => openByName(name));
+  const setSilent = (on) => post("/api/silent", { silent: on });
+  return [
+    h(
+      "div",
+      { class: "buttons grid" },
+      h("button", { onclick: () => typeMove() }, "Type a move"),
+      over && move("Rematch", "rematch"),
+      !idle && !over && [
+        move("Skip this turn", "skip"),
+        game === "dice" ? move("Table bumped", "bump") : move("A die fell off", "fallen"),
+        move("End the game", "end"),
+      ],
+    ),
+    h(
+      "div",
+      { class: "entries" },
+      toggle("Silent mode", why ?? "No buzzer, and no phone speaks", silent, setSilent),
+      !idle && sheet("people", "Players", "players"),
+      sheet("invite", "Invite a phone or TV", "invite"),
+      sheet("clock", "History", "history"),
+      sheet(may("owner") ? "sliders" : "key", "Set-up", "owner"),
+    ),
+  ];
+}
+
+function forThisPhone() {
+  const onchange = ({ target }) => (prefer("theme", target.value), applyTheme());
+  const choices = Object.entries(THEMES).map(([value, words]) =>
+    h("option", { value, selected: value === preference("theme", "auto") }, words),
+  );
   return h(
     "div",
-    { class: "inline" },
-    h("input", { value: name, "aria-label": `Rename ${name}`, onchange: rename }),
-    h("button", { "aria-label": `${name} leaves`, onclick: () => play(`leave ${name}`) }, "Leave"),
+    { class: "entries" },
+    h("label", { class: "entry" }, h("span", {}, "Colours"), h("select", { onchange }, choices)),
+    entry("keys", "Keyboard", () => openSheet({ title: "Keyboard", draw: drawKeys })),
   );
 }
 
-function onSubmit(form, act) {
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (await act(form.querySelector("input").value)) form.reset();
-  };
+function drawKeys(body) {
+  const set = (on) => (prefer("keys", on), drawKeys(body));
+  const keys = Object.entries(KEYS).flatMap(([key, [words]]) => [h("dt", {}, h("kbd", {}, key.toUpperCase())), h("dd", {}, words)]);
+  fill(body, h("dl", { class: "keys" }, keys), toggle("Single-key shortcuts", null, preference("keys", true), set));
 }
-
-onSubmit($("join"), (name) => play(`join ${name}`));
-onSubmit($("typed"), async (move) => {
-  const played = await play(move);
-  if (played) $("menu").close();
-  return played;
-});
-$("more").onclick = () => $("menu").showModal();

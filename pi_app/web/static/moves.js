@@ -1,32 +1,32 @@
-// The moves of this game, and correcting an earlier throw.
+// The moves of this game. Each throw opens its photo, and can be corrected there.
 
-import { sendMove, toast } from "./api.js";
-import { die } from "./dice.js";
+import { may, send, sendMove, toast } from "./api.js";
+import { dice } from "./dice.js";
 import { $, fill, h, onChange } from "./dom.js";
 import { faces } from "./faces.js";
+import { openSheet } from "./sheet.js";
 
 const PAGE = 6;
 let newest = 0; // the number of the game's last move
 let skipped = 0; // how many of the latest moves the player has paged past
 let lookups = 0;
+let opened;
 
-export async function showMoves(state) {
-  if ((state.moves ?? 0) < newest) $("correction").close(); // its number may now be another move's
-  if ((state.moves ?? 0) !== newest) skipped = 0;
-  newest = state.moves ?? 0;
-  $("history").hidden = !newest;
-  if (newest) await load();
+export function showMoves(state) {
+  const moves = state.moves ?? 0;
+  if (moves < newest) opened?.close(); // its number may now be another move's
+  if (moves !== newest) skipped = 0;
+  newest = moves;
+  if (newest) load();
+  else $("history").hidden = true;
 }
 
 async function load() {
   const lookup = ++lookups;
-  try {
-    const response = await fetch(`/api/moves?count=${PAGE}&before=${newest - skipped + 1}`);
-    const { moves } = await response.json();
-    if (lookup === lookups) drawMoves(moves);
-  } catch {
-    return; // the connection's own banner tells the player, and the next state tries again
-  }
+  const { moves } = await send(`/api/moves?count=${PAGE}&before=${newest - skipped + 1}`);
+  if (!moves || lookup !== lookups) return; // the next state tries again
+  drawMoves(moves);
+  $("history").hidden = !newest || !moves.length;
   $("newer").hidden = !skipped;
   $("older").hidden = skipped + PAGE >= newest;
 }
@@ -38,30 +38,37 @@ for (const [id, step] of [["newer", -PAGE], ["older", PAGE]]) {
   };
 }
 
-const drawMoves = onChange((moves) =>
-  fill(
-    $("moves"),
-    moves.map((move) => {
-      const parts = [
-        h("span", { class: "number" }, move.number),
-        h("span", { class: "words" }, move.say),
-        h("span", { class: "dice" }, move.dice.map(die)),
-      ];
-      const open = { onclick: () => correct(move), "aria-label": `Correct move ${move.number}: ${move.move}` };
-      return h("li", {}, move.dice.length ? h("button", open, parts) : h("div", {}, parts));
-    }),
-  ),
-);
+const drawMoves = onChange((moves) => fill($("moves"), moves.map(line)));
 
-function correct(move) {
-  const dialog = $("correction");
+function line(move) {
+  const parts = [
+    h("span", { class: "number" }, move.number),
+    h("span", { class: "words" }, move.say),
+    h("span", { class: "dice" }, dice(move.dice, move.kinds)),
+  ];
+  const opens = move.dice.length || move.picture;
+  return h("li", {}, opens ? h("button", { onclick: () => open(move) }, parts) : h("div", {}, parts));
+}
+
+function open(move) {
+  opened = openSheet({
+    title: move.player ? `Move ${move.number}: ${move.player}` : `Throw ${move.number}`,
+    draw(body, done) {
+      const gone = h("small", {}, "There is no photo of this throw.");
+      const photo = h("img", { class: "photo", src: move.picture, alt: "The throw", onerror: () => photo.replaceWith(gone) });
+      fill(body, move.picture ? photo : gone, h("p", {}, move.say), may("player") && move.dice.length > 0 && correction(move, done));
+    },
+  });
+}
+
+function correction(move, done) {
+  const part = h("div", { class: "rows" });
   const values = [...move.dice];
-  const picture = move.picture && h("img", { class: "photo", src: move.picture, alt: "The throw" });
 
   async function save(anyway) {
     const answer = await sendMove(`correct ${move.number} ${values.join(" ")}${anyway ? " anyway" : ""}`);
     if (answer.status === 409) return draw(answer.error);
-    if (answer.status === 200) dialog.close();
+    if (answer.status === 200) done();
     toast(answer.error);
   }
 
@@ -70,27 +77,18 @@ function correct(move) {
       values[place] = face;
       draw();
     };
-    const unchanged = values.join() === move.dice.join();
-    fill(
-      dialog,
-      h(
-        "form",
-        { method: "dialog", class: "dialog-head" },
-        h("h2", {}, `Move ${move.number}, ${move.player}'s turn`),
-        h("button", { class: "quiet" }, "Close"),
-      ),
-      picture,
-      values.map((value, place) => faces(`Die ${place + 1}`, value, choose(place))),
+    return fill(
+      part,
+      h("h3", {}, "Misread? Tap the right face."),
+      values.map((value, place) => faces(`Die ${place + 1}`, value, choose(place), move.kinds?.[place])),
       conflict && h("p", { class: "banner bad", role: "alert" }, conflict),
       h(
         "button",
-        { class: "primary", disabled: unchanged, onclick: () => save(conflict) },
+        { id: "correct", class: "primary", disabled: values.join() === move.dice.join(), onclick: () => save(conflict) },
         conflict ? "Correct it anyway" : "Correct it",
       ),
-      dialog.querySelector("#toast"),
     );
   }
 
-  draw();
-  dialog.showModal();
+  return draw();
 }

@@ -1,60 +1,73 @@
 // The page is a picture of the table's state, redrawn whenever that changes.
 
-import { listen, play } from "./api.js";
-import { die } from "./dice.js";
-import { $, fill, onChange, setText } from "./dom.js";
+import { may, play, send } from "./api.js";
+import { showCall, showPanel } from "./call.js";
+import { $, fill, icon, onChange, setText } from "./dom.js";
+import { connect, onEvent, onStale, onState, state } from "./feed.js";
+import { FREE_ROLL, gameCalled, idle } from "./games.js";
 import { showLights } from "./lights.js";
-import { showMenu } from "./menu.js";
+import { openGames, openRules, tiles } from "./lobby.js";
+import { openByName, openMenu } from "./menu.js";
 import { showMoves } from "./moves.js";
-import { panels } from "./panels/index.js";
+import { prefer, preference } from "./preferences.js";
 import { showQuestion } from "./question.js";
-import { askForNewGame, showSetup, titleOf } from "./setup.js";
 import { showTray } from "./tray.js";
 
-function show(state) {
-  const { game, players, turn, scores, over, winner, options, panel } = state;
-  setText($("title"), titleOf(game) ?? "dicewatch");
-  setText($("notice"), state.notice);
-  showSetup(state);
-  showQuestion(state);
-  showCall(state);
-  drawPanel({ game, players, turn, scores, over, winner, options, panel });
-  showControls(state);
-  showTray(state);
-  showMenu(state);
-  showMoves(state);
+let newTable = false; // no game has ever been played here
+
+function showLayout(now) {
+  const resting = idle(now);
+  setText($("notice"), now.notice !== now.void?.text && now.notice);
+  $("call").hidden = Boolean(now.question) || (resting && !now.moves);
+  $("after").hidden = !now.over;
+  $("lobby").hidden = !resting || !may("player");
+  $("rules").hidden = !gameCalled(now.game);
+  newTable &&= resting;
+  $("welcome").hidden = !newTable || preference("guided", false);
+  document.body.classList.toggle("in-lobby", resting && !now.moves);
+  document.body.classList.toggle("silent", Boolean(now.silent));
 }
 
-function showCall(state) {
-  $("call").hidden = !state.game || Boolean(state.question);
-  $("call").classList.toggle("long", state.say.length > 60);
-  $("call").classList.toggle("won", Boolean(state.winner));
-  $("after").hidden = !state.over;
-  setText($("say"), state.say);
-  setText($("prompt"), state.paused ? "Paused: throws do not count." : !state.over && state.prompt);
-  drawDice({ dice: state.dice ?? [], move: state.moves }); // two equal throws are two throws
+function showControls(now) {
+  $("undo").disabled = !now.can_undo;
+  $("pause").disabled = now.over || !now.game;
+  drawPause(now.paused);
 }
 
-const drawDice = onChange(({ dice }) => fill($("call-dice"), dice.map(die)));
-
-const drawPanel = onChange((state) => {
-  $("panel").hidden = !state.game;
-  fill($("panel"), state.game && panels[state.game](state));
+const drawPause = onChange((paused) => {
+  $("pause").dataset.move = paused ? "resume" : "pause";
+  fill($("pause"), icon(paused ? "play" : "pause"), paused ? "Resume" : "Pause");
 });
 
-function showControls(state) {
-  $("undo").disabled = !state.can_undo;
-  $("pause").disabled = !state.game || state.over;
-  $("pause").dataset.move = state.paused ? "resume" : "pause";
-  $("pause").textContent = state.paused ? "Resume" : "Pause";
+async function offerGuide() {
+  newTable = (await send("/api/history?count=1")).games?.length === 0;
+  if (state()) showLayout(state());
 }
 
 document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("[data-move], [data-new-game]");
+  const button = target.closest("[data-move], [data-games]");
   if (!button) return;
-  if (button.dataset.move && !(await play(button.dataset.move))) return;
-  button.closest("dialog")?.close();
-  if (!button.dataset.move) askForNewGame();
+  const sheet = button.closest("dialog");
+  if (!button.dataset.move) openGames();
+  else if (await play(button.dataset.move)) sheet?.close();
+});
+$("more").onclick = openMenu;
+$("rules").onclick = () => openRules(gameCalled(state()?.game ?? FREE_ROLL));
+$("guide").onclick = () => openByName("guide");
+$("no-guide").onclick = () => (prefer("guided", true), showLayout(state()));
+$("lobby").append(tiles());
+
+for (const show of [showLayout, showCall, showQuestion, showPanel, showControls, showTray, showMoves]) onState(show);
+onEvent("pins", showLights);
+onStale((why) => {
+  setText($("stale"), why);
+  document.body.classList.toggle("stale", Boolean(why));
 });
 
-listen(show, showLights);
+// The code has become a cookie, and need not stay where the next table can read it.
+const address = new URL(location);
+address.searchParams.delete("code");
+history.replaceState(null, "", address);
+
+connect();
+if (may("owner") && !preference("guided", false)) offerGuide();

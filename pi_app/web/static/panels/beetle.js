@@ -1,6 +1,6 @@
 import { die } from "../dice.js";
 import { h, svg } from "../dom.js";
-import { standing } from "./parts.js";
+import { player, standing } from "./parts.js";
 
 const pair = (draw) => [draw(-1), draw(1)];
 const leg = (y, knee, foot) => pair((side) => ["path", { d: `M${22 * side} ${y}l${17 * side} ${knee}l${9 * side} ${foot}` }]);
@@ -23,7 +23,7 @@ export function beetle(state) {
       "figure",
       { class: standing(state, name), "aria-current": name === state.turn && "true" },
       drawing(beetles[name]),
-      h("figcaption", {}, h("bdi", {}, name), h("small", {}, `${state.scores[name]} of ${whole}`)),
+      h("figcaption", {}, player(state, name), h("small", {}, `${state.scores[name]} of ${whole}`)),
     );
   return [
     h("div", { class: "beetles" }, state.players.map(card)),
@@ -31,10 +31,12 @@ export function beetle(state) {
   ];
 }
 
+export const wholeBeetle = () => drawing({ body: 1, head: 1, leg: 6, wing: 2, eye: 2, antenna: 2 });
+
 function drawing(drawn) {
   const shapes = Object.entries(SHAPES).flatMap(([part, each]) =>
     each.map(([shape, place], nth) => svg(shape, { ...place, class: nth < (drawn[part] ?? 0) ? part : "to-come" })),
   );
   const label = Object.entries(drawn).map(([part, many]) => `${part} ${many}`).join(", ") || "nothing yet";
-  return svg("svg", { viewBox: "-60 -62 120 124", role: "img", "aria-label": label }, shapes);
+  return svg("svg", { class: "beetle", viewBox: "-60 -62 120 124", role: "img", "aria-label": label }, shapes);
 }

@@ -35,7 +35,7 @@ function round({ main, chance, odds, wins_on: winsOn, loses_on: losesOn, may_cal
         h("span", { class: "good" }, `Wins on ${winsOn.join(", ")}`),
         h("span", { class: "bad" }, `Loses on ${losesOn.join(", ")}`),
       ),
-    mayCall && h("div", { class: "choices" }, h("small", {}, "Call a main"), [5, 6, 7, 8, 9].map(call)),
+    mayCall && h("div", { class: "choices controls" }, h("small", {}, "Call a main"), [5, 6, 7, 8, 9].map(call)),
   ];
 }
 

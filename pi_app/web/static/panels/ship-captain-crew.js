@@ -39,7 +39,7 @@ function turn(panel) {
     panel.may_ante &&
       h(
         "div",
-        { class: "choices" },
+        { class: "choices controls" },
         h("small", {}, `Ante: ${panel.ante}`),
         ante("−", panel.ante - 1, "Lower the ante"),
         ante("+", panel.ante + 1, "Raise the ante"),

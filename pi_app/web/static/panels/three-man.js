@@ -29,7 +29,8 @@ function picker({ players, turn }) {
   const choice = (name) =>
     h("button", { "aria-pressed": "false", onclick: (event) => pick(name, event.currentTarget) }, name);
   const others = players.filter((name) => name !== turn);
-  return [h("h2", {}, "Pick two for the roll-off"), h("div", { class: "buttons" }, others.map(choice))];
+  const heading = h("h2", {}, "Pick two for the roll-off");
+  return h("div", { class: "rows controls" }, heading, h("div", { class: "buttons" }, others.map(choice)));
 }
 
 function rollOff([left, right]) {

@@ -1,0 +1,124 @@
+"""Works out each request's role from its address, cookie or code, and turns strangers away."""
+
+import secrets
+from collections.abc import Callable
+
+from flask import Flask, Response, abort, g, make_response, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from pi_app.access import Access, Role, TooManyGuesses
+from pi_app.web.guard import POLICY
+from pi_app.web.roles import anyone, role_needed
+
+THIS_MACHINE = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
+PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")  # the sender is then someone else
+PAGES = ("/", "/tv", "/overlay", "/card")
+COOKIE_SECONDS = 365 * 24 * 3600
+
+WRONG_CODE = "That code is not right. It may have been changed: ask at the table."
+NOT_OPEN = "The table is not letting anyone in. Hold its button first, while no game is on."
+NEEDS = {
+    Role.VIEWER: "This needs the table's code. Scan the QR code at the table.",
+    Role.PLAYER: "This link can only watch. Scan the table's QR code to play.",
+    Role.OWNER: "This needs the owner's code.",
+}
+
+
+def door(app: Flask, access: Access) -> None:
+    @app.before_request
+    def admit() -> None:
+        g.role = held = _role_held(access)
+        view = app.view_functions.get(request.endpoint or "")
+        needed = role_needed(view) if view else Role.VIEWER
+        if needed is None:
+            return
+        code, role = _code_given(), None
+        if code and held is not Role.OWNER:
+            try:
+                role = access.check(code, request.remote_addr or "")
+            except TooManyGuesses:
+                if held is None:
+                    raise
+            _raise_to(role, remember="code" in request.args)
+        if g.role is None:
+            abort(401, WRONG_CODE if code else NEEDS[Role.VIEWER])
+        if g.role < needed:
+            abort(403, NEEDS[needed])
+
+    @app.post("/join")
+    @anyone
+    def join() -> ResponseReturnValue:
+        address = request.remote_addr or ""
+        if "knock" in request.form:
+            role = access.knock(address) or abort(401, NOT_OPEN)
+        else:
+            code = request.form.get("code") or abort(400, "Type the code first.")
+            role = access.check(code, address) or abort(401, WRONG_CODE)
+        _raise_to(role, remember=True)
+        return redirect(_page_wanted(), 303) if wants_a_page() else {"role": g.role.word}
+
+    @app.after_request
+    def hand_over_ticket(response: Response) -> Response:
+        if g.get("remember"):
+            response.set_cookie(
+                _cookie(),
+                access.ticket(g.role),
+                max_age=COOKIE_SECONDS,
+                httponly=True,
+                samesite="Strict",
+            )
+        return response
+
+
+def welcome_lasts(access: Access) -> Callable[[], bool]:
+    """For a response that runs on: whether the code that admitted it still holds."""
+    if _is_local():
+        return lambda: True
+    ticket = access.ticket(role := g.role)
+    return lambda: access.ticket(role) == ticket
+
+
+def wants_a_page() -> bool:
+    return request.path in PAGES or (
+        request.path == "/join" and "text/html" in request.headers.get("Accept", "")
+    )
+
+
+def gate_page(why: str | None, status: int) -> Response:
+    """Where a stranger types a code. It carries its own styles, since it may fetch nothing."""
+    nonce = secrets.token_urlsafe()
+    problem = None if why == NEEDS[Role.VIEWER] else why
+    page = render_template("gate.html", problem=problem, nonce=nonce, next=_page_wanted())
+    response = make_response(page, status)
+    response.headers["Content-Security-Policy"] = f"{POLICY}; style-src 'nonce-{nonce}'"
+    return response
+
+
+def _raise_to(role: Role | None, remember: bool) -> None:
+    """An owner who scans the players' QR code is still the owner."""
+    if role and role >= (g.role or role):
+        g.role, g.remember = role, remember
+
+
+def _role_held(access: Access) -> Role | None:
+    return Role.OWNER if _is_local() else access.holder_of(request.cookies.get(_cookie(), ""))
+
+
+def _is_local() -> bool:
+    proxied = any(header in request.headers for header in PROXY_HEADERS)
+    return request.remote_addr in THIS_MACHINE and not proxied
+
+
+def _code_given() -> str | None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return request.args.get("code") or (token if scheme.lower() == "bearer" else None)
+
+
+def _cookie() -> str:
+    """Browsers share cookies between ports, and one machine may serve two tables."""
+    return f"dicewatch-{request.environ['SERVER_PORT']}"
+
+
+def _page_wanted() -> str:
+    wanted = request.args.get("next", request.path)
+    return wanted if wanted in PAGES else "/"

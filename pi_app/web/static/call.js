@@ -1,0 +1,44 @@
+// The call and the game's panel: what every view shows.
+
+import { dice } from "./dice.js";
+import { $, fill, onChange, setText } from "./dom.js";
+import { gameCalled, idle } from "./games.js";
+import { panels } from "./panels/index.js";
+import { counter } from "./seats.js";
+
+/** After a game, the latest throw may be a free roll. */
+export const latestCall = (state) => (state.free_roll?.moves ? state.free_roll : state);
+
+export function promptOf(state) {
+  if (state.paused) return "Paused: throws do not count.";
+  return state.over ? "" : state.prompt;
+}
+
+export function showCall(state) {
+  const { say, dice: values, kinds, moves } = latestCall(state);
+  const title = gameCalled(state.game)?.title ?? "dicewatch";
+  document.title = idle(state) ? "dicewatch" : `${title} · dicewatch`;
+  setText($("title"), idle(state) && !values?.length ? "dicewatch" : title);
+  $("call").classList.toggle("long", say.length > 56);
+  $("call").classList.toggle("won", Boolean(state.winner));
+  setText($("say"), say);
+  const prompt = state.winner ? `${state.winner} is the winner` : promptOf(state);
+  setText($("prompt"), prompt);
+  $("turn").hidden = !prompt;
+  fill($("turn-seat"), !state.paused && counter(state.players, state.winner ?? state.turn));
+  drawDice({ values, kinds, moves }); // two equal throws are two throws
+}
+
+const drawDice = onChange(({ values, kinds }) => {
+  $("call-dice").style.setProperty("--many", Math.min(values?.length ?? 1, 8));
+  fill($("call-dice"), dice(values, kinds));
+});
+
+export function showPanel({ game, players, turn, scores, over, winner, options, panel }) {
+  drawPanel({ game, players, turn, scores, over, winner, options, panel });
+}
+
+const drawPanel = onChange((state) => {
+  fill($("panel"), panels[state.game]?.(state));
+  $("panel").hidden = !$("panel").firstChild;
+});

@@ -1,0 +1,42 @@
+// Passing the table on: its QR code for a phone, and view-only links for screens.
+
+import { get } from "../api.js";
+import { fill, h } from "../dom.js";
+import { openSheet } from "../sheet.js";
+
+export async function open() {
+  const answer = await get("/api/codes");
+  if (!answer) return;
+  const { site, reachable, codes } = answer;
+  const qr = (role, alt) => h("img", { class: "qr", src: `/api/codes/${role}.svg?${Date.now()}`, alt });
+  const link = (label, path) =>
+    h(
+      "label",
+      { class: "field" },
+      label,
+      h("input", { readonly: true, value: `${site}${path}?code=${codes.viewer}`, onfocus: ({ target }) => target.select() }),
+    );
+  openSheet({
+    title: "Invite",
+    draw: (body) =>
+      fill(
+        body,
+        !reachable && h("p", { class: "banner bad" }, "Only this machine can reach the table. Connect it to a network, and start dicewatch with --host 0.0.0.0."),
+        qr("player", "QR code to join the table"),
+        h("p", { class: "centred" }, `Scan it, or open ${site.replace("http://", "")} and type`, h("strong", { class: "code" }, codes.player)),
+        h("small", { class: "centred" }, "Whoever has this can play and see the camera. Keep it out of the camera's view."),
+        h(
+          "details",
+          {},
+          h("summary", {}, "View only: a TV or OBS"),
+          h(
+            "div",
+            { class: "rows" },
+            link("Scoreboard", "/tv"),
+            link("Transparent overlay, for a browser source", "/overlay"),
+            qr("viewer", "QR code to watch the scoreboard"),
+          ),
+        ),
+      ),
+  });
+}

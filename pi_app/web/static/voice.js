@@ -1,0 +1,78 @@
+// Calls for the ear: always through the live region, and aloud if this phone is asked to.
+
+import { toast } from "./api.js";
+import { latestCall, promptOf } from "./call.js";
+import { numeral } from "./dice.js";
+import { $, fill, h, icon } from "./dom.js";
+import { onStale, onState, stale, state } from "./feed.js";
+import { prefer, preference } from "./preferences.js";
+
+const speech = window.speechSynthesis;
+const SILENT = "The table is in silent mode, so no page speaks.";
+let heard; // the parts of the last state, so that only what is new is said
+
+/** A stale page cannot know whether silent mode has come on since. */
+const maySpeak = () => preference("speak", false) && state() && !state().silent && !stale();
+
+export function announce(words) {
+  if (!words) return;
+  fill($("spoken"), h("span", {}, words)); // a new node, so that the same words are read again
+  speech?.cancel();
+  if (!speech || !maySpeak()) return;
+  const utterance = new SpeechSynthesisUtterance(words);
+  utterance.lang = "en";
+  speech.speak(utterance);
+}
+
+export function sayCall() {
+  announce(Object.values(partsOf(state())).map(({ words }) => words).filter(Boolean).join(" "));
+}
+
+export function sayScores() {
+  const { players, scores } = state();
+  announce(players.map((name) => `${name} ${scores[name]}.`).join(" ") || "No game is on.");
+}
+
+function partsOf(now) {
+  const { say, dice, kinds, moves } = latestCall(now);
+  const { question, camera } = now;
+  const faces = dice?.length > 1 ? `${dice.map((value, place) => numeral(value, kinds?.[place])).join(", ")}. ` : "";
+  const guess = question?.guess ? ` The best guess is ${question.guess}.` : "";
+  const call = `${faces}${say} ${question ? "" : (promptOf(now) ?? "")}`.trim();
+  return {
+    call: { key: [now.game, moves, faces, say, now.paused].join(), words: call },
+    question: { key: question?.id, words: question && `Please check. ${question.text}${guess}` },
+    void: { key: now.void?.id, words: now.void?.text !== now.notice && now.void?.text },
+    notice: { key: now.notice, words: now.notice },
+    camera: { key: camera?.problem, words: camera?.problem },
+  };
+}
+
+function showSwitch() {
+  const on = Boolean(preference("speak", false) && !state()?.silent);
+  $("speak").setAttribute("aria-pressed", String(on));
+  fill($("speak"), icon(on ? "speak" : "mute"));
+}
+
+export function setSpeaking(on) {
+  if (state()?.silent) return toast(SILENT);
+  if (!speech) return toast("This browser cannot speak.");
+  prefer("speak", on);
+  showSwitch();
+  announce(on ? "Calls will be spoken." : "Speech is off."); // iPhones speak only after a tap
+}
+
+onState((now) => {
+  if (now.silent) speech?.cancel();
+  showSwitch();
+  const parts = partsOf(now);
+  const news = Object.entries(parts).filter(([name, { key }]) => heard && key !== heard[name].key);
+  const unsaid = news.map(([, { words }]) => words).filter(Boolean);
+  // A question that is dropped leaves the call as it was, but the players must hear that it has gone.
+  if (heard?.question.key && !unsaid.length && !now.question) unsaid.push(promptOf(now));
+  heard = parts;
+  announce(unsaid.join(" "));
+});
+onStale((why) => why && speech?.cancel());
+$("speak").onclick = () => setSpeaking(!preference("speak", false));
+showSwitch();

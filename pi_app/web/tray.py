@@ -1,0 +1,40 @@
+"""Routes for the tray: its pictures, and the demo's throws."""
+
+from flask import Blueprint, Response, abort, request
+
+from pi_app.lookout import Lookout
+from pi_app.table import State, Table
+from pi_app.web.roles import player, viewer
+
+
+def blueprint(table: Table, lookout: Lookout) -> Blueprint:
+    routes = Blueprint("tray", __name__)
+
+    @routes.get("/api/picture.jpg")
+    @viewer
+    def live_picture() -> Response:
+        jpeg = lookout.picture()
+        if not jpeg:
+            return Response(status=204)
+        response = Response(jpeg, mimetype="image/jpeg")
+        response.add_etag()
+        response.make_conditional(request)
+        return response
+
+    @routes.get("/api/pictures/<name>")
+    @viewer
+    def throw_picture(name: str) -> Response:
+        jpeg = table.picture(name) or abort(404, "That picture is no longer kept.")
+        kept_briefly = {"Cache-Control": "private, max-age=300"}
+        return Response(jpeg, mimetype="image/jpeg", headers=kept_briefly)
+
+    @routes.post("/api/demo/throw")
+    @player
+    def throw_in_demo() -> State:
+        if lookout.demo is None:
+            abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
+        game = table.game
+        lookout.demo.throw(min(table.expected or (game and game.dice_wanted) or (2,)))
+        return table.state
+
+    return routes
