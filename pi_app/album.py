@@ -2,13 +2,15 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 
 from pi_app.sighting import Sighting
+from rules.moves import Move
 from vision.reading import Image
 
 log = logging.getLogger(__name__)
@@ -54,6 +56,11 @@ class Shelf:
         if self._sizes.pop(name, None) is not None:
             (self.folder / name).unlink(missing_ok=True)
 
+    def erase(self) -> None:
+        self._sizes = {}
+        if self.folder.is_dir():
+            shutil.rmtree(self.folder)
+
 
 class Album:
     """A picture that cannot be written is lost with a warning: it must never stop the game."""
@@ -76,16 +83,21 @@ class Album:
     def jpeg(self, name: str) -> bytes | None:
         return self._recent.read(name) or self._labelled.read(name)
 
-    def label(self, seen: Sighting, answer: str, values: Sequence[int]) -> None:
+    def erase(self) -> None:
+        """Raises OSError, since whoever asked must know if pictures remain."""
+        self._recent.erase()
+        self._labelled.erase()
+
+    def label(self, seen: Sighting, answer: Move) -> None:
         """File a picture with the players' word on it, in the format that `evaluate` reads."""
         jpeg = self.jpeg(_name(seen))
         if jpeg is None:
             return
         label = {
             "file": _name(seen),
-            "dice": [{"kind": "d6", "value": value} for value in _values_shown(seen, values)],
+            "dice": [{"kind": kind, "value": value} for kind, value in _dice_shown(seen, answer)],
             "labelled_by": "player",
-            "answer": answer,
+            "answer": str(answer),
             "read": [die.value for die in seen.dice],
             "doubts": seen.doubts,
         }
@@ -120,12 +132,19 @@ def _name(seen: Sighting) -> str:
     return f"{seen.id}.jpg"
 
 
-def _values_shown(seen: Sighting, answered: Sequence[int]) -> list[int | None]:
+def _dice_shown(seen: Sighting, answer: Move) -> list[tuple[str, int | None]]:
     """Every die in the picture. An answer such as `void` leaves the thrown values unknown."""
-    thrown: list[int | None] = list(answered) or [None] * len(seen.dice)
+    thrown: list[tuple[str, int | None]]
+    thrown = list(zip(answer.kinds or ["d6"] * len(answer.dice), answer.dice, strict=True))
     if seen.earlier and len(thrown) > 1:  # that die is either among `lying`, or gone
-        thrown.remove(seen.earlier if seen.earlier in thrown else thrown[0])
-    return [*thrown, *seen.lying]
+        earlier = ("d6", seen.earlier)
+        thrown.remove(earlier if earlier in thrown else thrown[0])
+    if not thrown:
+        thrown = [(die.kind, None) for die in seen.dice]
+    elif len(thrown) < len(seen.dice):  # a die of another kind, which the answer left out
+        kinds = {kind for kind, _ in thrown}
+        thrown += [(die.kind, None) for die in seen.dice if die.kind not in kinds]
+    return [*thrown, *zip(seen.lying_kinds or ["d6"] * len(seen.lying), seen.lying, strict=True)]
 
 
 def _write_whole(file: Path, content: bytes) -> None:

@@ -17,7 +17,7 @@ from pi_app.lookout import Lookout
 from pi_app.pins import Pins
 from pi_app.settings import Settings
 from pi_app.table import Table
-from pi_app.web import appliance
+from pi_app.web import appliance, games
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
@@ -37,7 +37,7 @@ class App:
 
 def open_table(folder: Path, silent: bool = False) -> Table:
     journal = Journal(folder)  # first: it claims the folder
-    return Table(journal, Album(folder))
+    return Table(journal, Album(folder), silent)
 
 
 def open_pins(settings: Settings) -> Pins:
@@ -67,10 +67,11 @@ def running(
         pins.on_change()
         table.listen(lambda news: feed.publish(STATE, news.state))
         table.listen(parts.enter_context(closing(Announcer(pins))).hear)
-        button = TableButton(pins.button, table)
+        button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         web = create_app(table, lookout, pins, feed, host, access)
         web.register_blueprint(appliance.routes(pins, dimmer))
+        web.register_blueprint(games.routes(table))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

@@ -1,4 +1,4 @@
-"""Which colour, rhythm and tune announce each event."""
+"""Which colour, rhythm and tune announce each event. DICE has its own, in the legend."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,6 +7,15 @@ from rules.game import Event
 
 RED, GREEN, BLUE = ("red",), ("green",), ("blue",)
 YELLOW, CYAN, MAGENTA, WHITE = RED + GREEN, GREEN + BLUE, RED + BLUE, RED + GREEN + BLUE
+COLOURS = {
+    "red": RED,
+    "yellow": YELLOW,
+    "green": GREEN,
+    "cyan": CYAN,
+    "blue": BLUE,
+    "magenta": MAGENTA,
+    "white": WHITE,
+}
 LOW, MID, HIGH, TOP = 330.0, 660.0, 990.0, 1320.0  # hertz
 
 
@@ -25,6 +34,8 @@ CUES = {
     "dream-spider": Cue(MAGENTA, "-..-", (TOP, HIGH, MID, LOW)),
     "sloppy-jalopy": Cue(MAGENTA, "--.", (HIGH, MID, LOW)),
     "midnight": Cue(MAGENTA, ".-.-", (MID, TOP, MID, TOP)),
+    "natural-20": Cue(GREEN, "..-", (MID, HIGH, TOP)),
+    "natural-1": Cue(RED, "-", (LOW,)),
     "round": Cue(GREEN, "..-", (MID, HIGH, TOP)),
     "tie": Cue(WHITE, "-.-", (MID, MID, MID)),
     "throws-in": Cue(GREEN, "..-", (MID, HIGH, TOP)),
@@ -39,13 +50,12 @@ CUES = {
     "main": Cue(CYAN, ".-", (MID, MID)),
     "again": Cue(YELLOW, "--", (MID, MID)),
     "refused": Cue(YELLOW, "....", (LOW, LOW, LOW, LOW)),
+    "let-in": Cue(CYAN, "-.-.", (MID, HIGH, MID, HIGH)),
     "undo": Cue(WHITE, "-.", (HIGH, MID)),
 }
 NOTED = Cue(WHITE, ".", (MID,))  # any other move: it was seen, and that is all
 
 
-def cue_for(events: Iterable[Event]) -> Cue | None:
+def cue_for(events: Iterable[Event]) -> Cue:
     kinds = {event.kind for event in events}
-    if not kinds:
-        return None
     return next((cue for kind, cue in CUES.items() if kind in kinds), NOTED)

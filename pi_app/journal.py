@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,12 +12,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"dice")
-SCHEMA = f"""
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT};
+# What each format adds to the one before.
+SCHEMAS = (
+    """
 CREATE TABLE matches (
     id INTEGER PRIMARY KEY,
     game TEXT NOT NULL,
@@ -41,8 +39,19 @@ CREATE INDEX standing ON moves (match, id) WHERE position IS NOT NULL AND NOT un
 CREATE INDEX standing_at ON moves (match, position) WHERE position IS NOT NULL AND NOT undone;
 CREATE TABLE requests (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-COMMIT;
-"""
+""",
+    """
+CREATE TABLE results (
+    id INTEGER PRIMARY KEY,
+    match INTEGER NOT NULL REFERENCES matches,
+    opening INTEGER NOT NULL,  -- where in the match's history this game or rematch began
+    at TEXT NOT NULL,
+    result TEXT NOT NULL  -- as JSON, so that listing past games replays none of them
+);
+CREATE UNIQUE INDEX result_of_game ON results (match, opening);
+""",
+)
+FORMAT = len(SCHEMAS)
 STANDING = "match = ? AND position IS NOT NULL AND NOT undone"
 HISTORY_COLUMNS = ("match", "game", "time", "player", "move", "call", "source", "undone")
 
@@ -53,6 +62,7 @@ class JournalError(Exception):
 
 @dataclass(frozen=True)
 class Saved:
+    number: int
     game: str
     players: list[str]
     options: dict[str, str]
@@ -93,56 +103,119 @@ class Journal:
         with self._explained(), self._db:
             yield
 
+    def erase(self, keep: Sequence[str]) -> None:
+        """Delete all but these notes, leaving no trace in the file. Damaged journals go too."""
+        with self.saving():
+            for table in ("results", "moves", "matches", "requests"):
+                self._db.execute(f"DELETE FROM {table}")
+            marks = ", ".join("?" * len(keep))
+            self._db.execute(f"DELETE FROM notes WHERE key NOT IN ({marks})", keep)
+        self.warning = None
+        with suppress(
+            sqlite3.Error, OSError
+        ):  # the games are gone, even on a disk too full for this
+            for damaged in self.path.parent.glob("journal-damaged-*"):
+                damaged.unlink()
+            self._db.execute("VACUUM")
+            self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     # Writing, inside `saving`.
 
-    def begin_match(self, game: str, players: Sequence[str], options: Mapping[str, str]) -> None:
-        self._db.execute("DELETE FROM requests")
-        self._db.execute(
-            "INSERT INTO matches (game, players, options) VALUES (?, ?, ?)",
-            (game, json.dumps(list(players)), json.dumps(dict(options))),
-        )
+    def begin_match(
+        self,
+        game: str,
+        players: Sequence[str],
+        options: Mapping[str, str],
+        number: int | None = None,
+    ) -> Saved:
+        (taken,) = self._db.execute(
+            "INSERT INTO matches VALUES (?, ?, ?, ?) RETURNING id",
+            (number, game, json.dumps(list(players)), json.dumps(dict(options))),
+        ).fetchone()
+        return Saved(taken, game, list(players), dict(options), iter(()))
 
     def add_move(
-        self, move: str, *, player: str, say: str, source: str, position: int | None, seen: object
+        self,
+        match: int,
+        move: str,
+        *,
+        player: str,
+        say: str,
+        source: str,
+        position: int | None,
+        seen: object,
     ) -> None:
-        now = datetime.now(UTC).isoformat(timespec="seconds")
         self._db.execute(
             "INSERT INTO moves (match, at, player, move, say, source, position, seen)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (self._match(), now, player, move, say, source, position, seen and json.dumps(seen)),
+            (match, _now(), player, move, say, source, position, seen and json.dumps(seen)),
         )
 
-    def mark_undone(self) -> Any:
+    def mark_undone(self, match: int) -> Any:
         """Mark the last move that stands, and return what the camera saw of it, as JSON."""
         move, seen = self._db.execute(
             f"SELECT id, seen FROM moves INDEXED BY standing WHERE {STANDING}"
             " ORDER BY id DESC LIMIT 1",
-            (self._match(),),
+            (match,),
         ).fetchone()
         self._db.execute("UPDATE moves SET undone = 1 WHERE id = ?", (move,))
         return seen
 
-    def add_request(self, request: str) -> None:
-        self._db.execute("INSERT OR IGNORE INTO requests VALUES (?)", (request,))
+    def set_result(self, match: int, opening: int, result: object) -> None:
+        """Note how a match's latest game stands. A later one was a rematch that is undone."""
+        self._db.execute("DELETE FROM results WHERE match = ? AND opening > ?", (match, opening))
+        self._db.execute(
+            "INSERT INTO results (match, opening, at, result) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT (match, opening) DO UPDATE SET result = excluded.result",
+            (match, opening, _now(), json.dumps(result)),
+        )
+
+    def add_request(self, request: str | None) -> None:
+        if request is not None:
+            self._db.execute("INSERT OR IGNORE INTO requests VALUES (?)", (request,))
+
+    def forget_requests(self) -> None:
+        self._db.execute("DELETE FROM requests")
 
     def set_note(self, key: str, value: object) -> None:
         self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
 
     # Reading.
 
-    def last_match(self) -> Saved | None:
-        row = self._one("SELECT id, game, players, options FROM matches ORDER BY id DESC LIMIT 1")
+    def match(self, number: int | None) -> Saved | None:
+        """A match, or with no number the newest."""
+        row = self._one(
+            "SELECT id, game, players, options FROM matches WHERE id = coalesce(?, id)"
+            " ORDER BY id DESC LIMIT 1",
+            number,
+        )
         if row is None:
             return None
         match, game, players, options = row
-        moves = self._db.execute("SELECT move FROM moves WHERE match = ? ORDER BY id", (match,))
-        return Saved(game, json.loads(players), json.loads(options), (move for (move,) in moves))
+        moves = self._all("SELECT move FROM moves WHERE match = ? ORDER BY id", match)
+        return Saved(match, game, json.loads(players), json.loads(options), (m for (m,) in moves))
 
-    def seen_at(self, position: int) -> Any:
+    def options_with(self, key: str) -> list[tuple[int, dict[str, str]]]:
+        """The number and options of each match that has this option, newest first."""
+        query = "SELECT id, options FROM matches WHERE instr(options, ?) ORDER BY id DESC"
+        rows = self._all(query, f"{json.dumps(key)}:")
+        found = [(number, json.loads(options)) for number, options in rows]
+        return [(number, options) for number, options in found if key in options]
+
+    def results(self, but: str, count: int, before: int | None) -> list[dict[str, Any]]:
+        rows = self._all(
+            "SELECT results.id, at, result FROM results JOIN matches ON matches.id = match"
+            " WHERE game != ? AND results.id < coalesce(?, results.id + 1)"
+            " ORDER BY results.id DESC LIMIT ?",
+            *(but, before, count),
+        )
+        return [{"id": number, "at": at, **json.loads(result)} for number, at, result in rows]
+
+    def seen_at(self, match: int, position: int) -> Any:
         row = self._one(
             f"SELECT seen FROM moves INDEXED BY standing_at WHERE {STANDING} AND position = ?"
             " ORDER BY id DESC LIMIT 1",
-            self._match(),
+            match,
             position,
         )
         return row and row[0]
@@ -156,16 +229,16 @@ class Journal:
 
     def history(self, after: int, limit: int) -> list[tuple[Any, ...]]:
         """Moves of every match, each as its id followed by HISTORY_COLUMNS."""
-        with self._explained():
-            return self._db.execute(
-                "SELECT moves.id, match, game, at, player, move, say, source, undone"
-                " FROM moves JOIN matches ON matches.id = match"
-                " WHERE moves.id > ? ORDER BY moves.id LIMIT ?",
-                (after, limit),
-            ).fetchall()
+        return self._all(
+            "SELECT moves.id, match, game, at, player, move, say, source, undone"
+            " FROM moves JOIN matches ON matches.id = match"
+            " WHERE moves.id > ? ORDER BY moves.id LIMIT ?",
+            *(after, limit),
+        )
 
-    def _match(self) -> Any:
-        return self._one("SELECT max(id) FROM matches")[0]
+    def _all(self, query: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._db.execute(query, values).fetchall()
 
     def _one(self, query: str, *values: object) -> Any:
         with self._explained():
@@ -198,7 +271,7 @@ class Journal:
                 "Upgrade, or choose another --data-dir."
             )
         with closing(sqlite3.connect(":memory:")) as sound:
-            sound.executescript(SCHEMA if version else "")
+            sound.executescript("".join(SCHEMAS[:version]))
             if verdict != "ok" or layout != _layout(sound):
                 return "it failed SQLite's checks"
         return None
@@ -222,8 +295,11 @@ class Journal:
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")  # NORMAL can lose moves in a power cut
         self._db.execute("PRAGMA cache_size = -256")  # KiB; play only touches the newest pages
-        if not self._one("PRAGMA user_version")[0]:
-            self._db.executescript(SCHEMA)
+        if missing := SCHEMAS[self._one("PRAGMA user_version")[0] :]:
+            self._db.executescript(
+                f"BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+                f" {''.join(missing)} COMMIT;"
+            )
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -240,6 +316,10 @@ class Journal:
             else:
                 why = f"{error}. Check that {folder} is writable and its disk is not full."
             raise JournalError(f"Nothing was saved: {why}") from error
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _claim(folder: Path) -> FileLock:

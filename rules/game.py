@@ -85,20 +85,25 @@ class Game(ABC):
             raise Refused(f"Nothing follows {move.word}; leave out {quote(move.rest)}.")
         return plain[move.word]()
 
-    def as_json(self) -> dict[str, object]:
+    def result(self) -> dict[str, object]:
+        """How the game stands, for a list of past games."""
         return {
             "game": self.name,
             "players": self.players,
-            "turn": None if self.over else self.thrower or None,
             "scores": {self.names[player]: self.scores[player] for player in self.seats},
             "over": self.over,
             "winner": None if self.winner is None else self.names[self.winner],
+            "moves": self.moves,
+        }
+
+    def as_json(self) -> dict[str, object]:
+        return self.result() | {
+            "turn": None if self.over else self.thrower or None,
             "say": self.say,
             "prompt": "The game is over." if self.over else self.prompt,
             "dice": list(self.dice),
             "kinds": list(self.kinds or ["d6"] * len(self.dice)),
             "events": [event.kind for event in self.events],
-            "moves": self.moves,
             "options": dict(self.options),
             "panel": self.panel(),
         }

@@ -28,8 +28,9 @@ def game_from_flags(name: str, players: str, options: Sequence[str]) -> Game:
         if not equals:
             raise WrongUsage(f"Write --option as KEY=VALUE, not {quote(option)}.")
         given[key] = value
+    names = re.split("[,\N{FULLWIDTH COMMA}]", _as_typed(players)) if players else []
     try:
-        return catalogue.start(name, re.split("[,\N{FULLWIDTH COMMA}]", _as_typed(players)), given)
+        return catalogue.start(name, names, given)
     except Refused as why:
         raise WrongUsage(str(why)) from None
 

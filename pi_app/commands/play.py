@@ -9,7 +9,10 @@ from typing import cast
 
 import click
 
-from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, game_from_flags, option_flag
+from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
+from rules import fairness
+from rules.catalogue import GAMES
+from rules.free_roll import FreeRoll
 from rules.game import Game
 from rules.match import Match
 from rules.moves import LONGEST_MOVE, Refused, parse
@@ -17,7 +20,7 @@ from rules.moves import LONGEST_MOVE, Refused, parse
 
 @click.command()
 @click.argument("game", type=GAME_NAMES)
-@click.option("--players", metavar="A,B", required=True, help=PLAYERS_HELP)
+@click.option("--players", metavar="A,B", default="", help=PLAYERS_HELP)
 @option_flag
 @click.option("--json", "as_json", is_flag=True, help="Print the state as JSON after each move.")
 def play(game: str, players: str, options: tuple[str, ...], as_json: bool) -> None:
@@ -34,10 +37,17 @@ def play(game: str, players: str, options: tuple[str, ...], as_json: bool) -> No
                      options: limit=any|off, ante=N, first-to=N
     three-man        pick Bob, Cy; fallen Bob
                      options: three-man=NAME, aim=most, unit=points
+    dice             order Cy, Ann, Bob; place d8 left; no-die; pass; moved Bob;
+                     fell Bob; bump (and no throws)
+                     options: strict=on, word=HORSE
+    free-roll        d20:17 d6:4; roll 2d20kh1+5 (and no players are needed)
+                     options: expression=8d6, or to test a die, die=NAME and kind=d20
 
     \b
     Example: dicewatch play hazard --players Ann,Bob --option first-to=3
     """
+    if not players and GAMES[game].fewest_players:
+        raise WrongUsage("Name the players, as in: --players Ann,Bob")
     match = Match(game_from_flags(game, players, options))
     if not as_json:
         click.echo(f"{match.game.say} {match.game.prompt}", err=True)
@@ -62,6 +72,9 @@ def _print_json(state: dict[str, object]) -> None:
 
 def _describe(game: Game, word: str) -> str:
     call = {"undo": "Undone.", "correct": "Corrected."}.get(word, game.say)
+    if isinstance(game, FreeRoll):
+        test = game.tested and fairness.report(game.tested, game.counts, game.unanswered)
+        return f"{game.moves:3}  {call} {test['words'] if test else ''}".rstrip()
     scores = ", ".join(f"{game.names[seat]} {game.scores[seat]}" for seat in game.seats)
     return f"{game.moves:3}  {call}\n     [{scores}] {'' if game.over else game.prompt}".rstrip()
 

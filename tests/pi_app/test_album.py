@@ -5,6 +5,7 @@ import pytest
 
 from pi_app.album import Album
 from pi_app.sighting import Sighting
+from rules.moves import parse
 from tests.tables import PICTURE, thrown
 from vision.evaluation.labels import read_labels
 
@@ -48,7 +49,7 @@ def test_the_oldest_pictures_make_room(tmp_path, labelled):
     for value in [1, 2, 3, 4, 5, 6] * 2:
         album, seen = Album(tmp_path, cap, cap), Sighting.of(thrown(value))
         album.keep(seen, PICTURE)
-        album.label(seen, str(value), [value])
+        album.label(seen, parse(str(value)))
     for folder in ("recent", "labelled"):
         assert 0 < sum(file.stat().st_size for file in tmp_path.glob(f"{folder}/*.jpg")) <= cap
     assert labelled()[-1] == [6] and len(labelled()) < 12

@@ -29,7 +29,7 @@ def wire(board, table):
         def wire(**settings):
             pins = parts.enter_context(closing(Pins(board, **settings)))
             table.listen(parts.enter_context(closing(Announcer(pins))).hear)
-            parts.enter_context(closing(TableButton(pins.button, table)))
+            parts.enter_context(closing(TableButton(pins.button, table, lambda: None)))
             return pins
 
         yield wire
@@ -87,7 +87,8 @@ def test_a_chance_is_two_blue_beeps(table, board, wire, passive):
 
 
 def test_silence_keeps_the_buzzer_low_and_the_lights_going(table, board, wire):
-    pins = wire(silent=True)
+    table.set_silent(True)
+    pins = wire()
     table.see(thrown(2, 2))
     eventually(lambda: pins.report()["blue"]["pulses"] == 2)
     assert not any(state.state for state in board.pin(BUZZER).states)

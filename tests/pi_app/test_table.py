@@ -131,7 +131,7 @@ def test_paused_throws_are_practice(table):
 
 def test_void_and_fallen_dice_are_thrown_again(table):
     table.see(thrown(3, 4, kind="void", doubt="a die is outside the tray"))
-    assert table.state["notice"] == "A die is outside the tray."
+    assert table.state["void"]["text"] == "A die is outside the tray."
     table.see(thrown(3, kind="fallen"))
     assert made(table) == ["void", "fallen"]
 

@@ -22,8 +22,10 @@ def test_ways_to_write_a_throw(text):
         ("34", "not '34'"),
         ("3.5 4", "not '3.5'"),
         ("-3 4", "not a move"),
+        ("d20:3 d6:4", "with d6, not with a d20"),
+        ("d6:3 4", "with every kind"),
         ("", "empty"),
-        ("9" * 5000, "at most 200"),
+        ("9" * 5000, "at most 600"),
         ("stand", "not a move in Hazard"),
         ("end now", "Nothing follows"),
         ("undo", "nothing to undo"),
@@ -74,7 +76,8 @@ def test_twelve_players_with_names_in_any_script():
 
 @pytest.mark.parametrize("game", GAMES)
 def test_skip_passes_the_turn_and_void_does_not(after, game):
-    assert after(game, "void / fallen")["turn"] == "Ann"
+    if catalogue.GAMES[game].thrown:
+        assert after(game, "void / fallen")["turn"] == "Ann"
     state = after(game, "SKIP")
     assert (state["turn"], set(state["scores"].values())) == ("Bob", {0})
 

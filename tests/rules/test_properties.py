@@ -15,6 +15,7 @@ from rules.options import Choice
 
 NAMES = ["Ann", "Bob", "Cy", "Di", "Eve"]
 WORDS = ["stand", "stand", "skip", "void", "fallen", "main 6", "main 9", "ante 3", "undo", "undo"]
+FIRST_WORDS = ["", "main", "pick", "join", "rename Ann", "correct", "place", "order", "roll", "d6"]
 
 every_game = pytest.mark.parametrize("name", catalogue.GAMES)
 seeded = settings(max_examples=25, derandomize=True, database=None, deadline=None)
@@ -30,7 +31,7 @@ def any_start(name, luck):
     }
     if any(option.key == "first-to" for option in game.offered) and luck.random() < 0.3:
         options["first-to"] = "3"
-    return game.start(NAMES[: luck.randint(game.fewest_players, 4)], options)
+    return game.start(NAMES[: luck.randint(game.fewest_players or 1, 4)], options)
 
 
 def any_move(game, luck):
@@ -45,6 +46,13 @@ def any_move(game, luck):
         f"correct {game.moves - luck.randint(0, 3)} {dice}",
         f"correct {luck.randint(1, game.moves + 1)} {dice} anyway",
     ]
+    if game.name == "dice":
+        die, place = luck.choice(["d6", "d20"]), luck.choice(["top", "top", "left", "far touching"])
+        dice = " ".join(["place", *(game.wanted if game.wanted and count == 2 else (die, place))])
+        order = ", ".join(luck.sample(game.players, len(game.order)))
+        others += [f"fell {one}", f"moved {one}", f"order {order}", "no-die", "pass", "bump"] * 4
+    if game.name == "free-roll":
+        others += ["roll 2d6kh1+1", "roll", "unanswered", "d100:0 d10:0", "d20:20 d4:1"] * 2
     rare = luck.choice(["end", "rematch"])
     return luck.choices([dice, luck.choice(others), rare], weights=[60, 39, 1])[0]
 
@@ -55,7 +63,7 @@ def check_valid(game):
     assert game.fewest_players <= len(players) == len(set(players)) <= 12
     assert list(state["scores"]) == players and min(state["scores"].values()) >= 0
     assert state["say"] and state["prompt"]
-    assert state["turn"] in players or state["over"]
+    assert state["turn"] in players or state["over"] or not players
     assert state["winner"] is None or (state["over"] and state["winner"] in players)
     if game.name == "hazard":
         assert panel["chance"] is None or panel["chance"] != panel["main"]
@@ -67,6 +75,12 @@ def check_valid(game):
         assert sum(game.tokens.values()) + game.carried == 0
         assert 1 <= panel["throws_left"] <= 3
         assert state["turn"] not in panel["cargoes"]
+    if game.name == "dice":
+        left = {player for player in players if state["scores"][player] < 4}
+        assert sorted(panel["order"]) == sorted(left) and max(state["scores"].values()) <= 4
+        assert len(left) > 1 or state["winner"] in left
+        assert not {state["turn"], panel["leader"]} & set(panel["out"])
+        assert panel["next"] or not panel["out"]
     if game.name == "three-man":
         assert {panel["three_man"], *panel["roll_off"]} <= set(players)
 
@@ -87,7 +101,7 @@ def test_a_move_is_refused_or_leaves_a_valid_state(name, seed):
 
 @every_game
 @seeded
-@given(word=st.sampled_from(["", "main", "pick", "join", "rename Ann", "correct"]), text=st.text())
+@given(word=st.sampled_from(FIRST_WORDS), text=st.text())
 def test_any_text_is_refused_or_leaves_a_valid_state(name, word, text):
     match = Match(catalogue.start(name, NAMES[:3]))
     with suppress(Refused):

@@ -1,0 +1,37 @@
+"""The routes that the panels need: the legend of DICE's lights, and fairness tests."""
+
+from dataclasses import asdict
+
+from flask import Blueprint, Response, abort, request
+
+from pi_app.legend import LEGEND
+from pi_app.records import TEST_COLUMNS
+from pi_app.table import Table
+from pi_app.web import history
+from pi_app.web.roles import viewer
+
+
+def routes(table: Table) -> Blueprint:
+    blueprint = Blueprint("games", __name__)
+
+    @blueprint.get("/api/legend")
+    @viewer
+    def legend() -> dict[str, object]:
+        return {"signals": [asdict(signal) for signal in LEGEND]}
+
+    @blueprint.get("/api/fairness")
+    @viewer
+    def tested_dice() -> dict[str, object]:
+        return {"dice": table.tested_dice()}
+
+    @blueprint.get("/api/fairness.csv")
+    @viewer
+    def test_throws() -> Response:
+        die = request.args.get("die", table.game.options.get("die"))
+        if die is None:
+            abort(400, "No die is being tested. Name one, as in: ?die=Old+Red")
+        rows = history.as_csv(TEST_COLUMNS, table.test_throws(die))
+        headers = {"Content-Disposition": 'attachment; filename="dicewatch-fairness.csv"'}
+        return Response(rows, mimetype="text/csv", headers=headers)
+
+    return blueprint
