@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ class Calibrator:
 
     def __init__(self, folder: Path | None, table: Table) -> None:
         self.current: Calibration | None = None
-        self.advice: str | None = None
+        self._advice: dict[bool, list[str]] = {}  # by whether DICE is being played
         self._folder, self._table = folder, table
         self._lock = threading.Lock()
         self._trouble: str | None = None
@@ -45,6 +46,11 @@ class Calibrator:
     def pose(self) -> Pose | None:
         current = self.current
         return current.pose if current else None
+
+    @property
+    def advice(self) -> str | None:
+        """What the players should know. Only in DICE does it matter how well the stations show."""
+        return next(iter(self._advice[self._table.state["game"] == "dice"]), None)
 
     def see(self, frame: Frame) -> None:
         with self._lock:
@@ -72,7 +78,7 @@ class Calibrator:
                 "outline": surveyor.record.outline,
                 "stations": [],
                 "sheet": None,
-                "warnings": self._warnings(),
+                "warnings": self._advice[True],
             }
             if current is None or layout is None:
                 return report
@@ -109,16 +115,20 @@ class Calibrator:
                 except JournalError as error:
                     self._trouble = str(error)
         self.current = self._surveyor.calibration
-        self.advice = next(iter(self._warnings()), None)
+        self._advice = {stations: self._warnings(stations) for stations in (False, True)}
 
-    def _warnings(self) -> list[str]:
+    def _warnings(self, stations: bool) -> list[str]:
         surveyor, record = self._surveyor, self._surveyor.record
         said = [self._trouble] if self._trouble else []
         if surveyor.bumped and not _needs_only_cards(record):
             said.append(BUMPED)
         elif record.astray:
             said.append(ASTRAY)
-        return said + (coverage.warnings(self.current) if self.current else [])
+        if self.current:
+            said += coverage.warnings(
+                self.current if stations else replace(self.current, stations=())
+            )
+        return said
 
 
 def _needs_only_cards(record: Record) -> bool:

@@ -105,7 +105,7 @@ def _explain(paper: Paper, light: Light, x: float, y: float) -> None:
     paper.write(light.meaning, (x, y + 3), 3.2, width + 3)
     paper.write(light.colour, (x, y), 2.5, width + 3)
     paper.box((x, y - 3.4), (width, 0.2), FAINT)
-    pace, left = width / max(sum(map(sum, light.rhythm)), 2.5), x - width / 2
+    pace, left = width / max(sum(map(sum, light.rhythm)), 2), x - width / 2
     for on, off in light.rhythm:
         paper.box((left + on * pace / 2, y - 2.8), (on * pace, 1.2), INK)
         left += (on + off) * pace

@@ -5,6 +5,7 @@ change. Hands and dice only spoil tiles; a bump is a shift that makes spoilt til
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal, Self
 
 import cv2
@@ -24,6 +25,7 @@ FAINTEST = 0.012  # of a tile's brightness: less detail than this may be noise
 ALIKE = 0.7
 FEWEST = 8  # tiles that can prove anything
 SMALLEST_BUMP = 1.2  # pixels of the small picture: 0.4% of its width
+DOUBLE = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])  # from a picture's pixels to its double's
 
 
 class Backdrop:
@@ -78,10 +80,13 @@ class Backdrop:
         return bool(wide and np.median(np.linalg.norm(gaps, axis=1)) > SMALLEST_BUMP)
 
     def _shifts(self, grey: Image, detail: Floats) -> Iterator[Array]:
-        """Ways in which the picture may have moved. The first needs only edges, but cannot turn."""
-        kept = cv2.resize(np.uint8(~self.ignored), grey.shape[::-1], interpolation=0)
-        (x, y), _ = cv2.phaseCorrelate(self._detail * kept, detail.copy())
+        """Ways in which the picture may have moved: judged by its edges, then by its corners."""
+        kept = cv2.resize((~self.ignored).astype(np.uint8), grey.shape[::-1], interpolation=0)
+        old = np.asarray(self._detail * kept, np.float32)
+        (x, y), _ = cv2.phaseCorrelate(old.copy(), detail.copy())
         yield np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+        with suppress(cv2.error):  # it raises when it finds no likeness
+            yield _aligned(old, detail)
 
         orb = cv2.ORB.create(500, nlevels=2, edgeThreshold=12, patchSize=21, fastThreshold=8)
         before, looks = orb.detectAndCompute(_as_picture(self._detail), kept * 255)
@@ -95,6 +100,23 @@ class Backdrop:
         warp, _ = cv2.findHomography(ends[:, 0], ends[:, 1], cv2.RANSAC, 2, maxIters=300)
         if warp is not None:
             yield np.asarray(warp, float)
+
+
+def _aligned(old: Floats, new: Floats) -> Array:
+    """The warp that lays the edges of one picture on another's, found from coarse to fine."""
+    warp: Floats | None = None
+    for times in (8, 4, 2):
+        size = old.shape[1] // times, old.shape[0] // times
+        before, after = (
+            cv2.resize(np.abs(each), size, interpolation=cv2.INTER_AREA) for each in (old, new)
+        )
+        if warp is None:
+            (x, y), _ = cv2.phaseCorrelate(before.copy(), after.copy())
+            warp = np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float32)
+        stop = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3
+        _, found = cv2.findTransformECC(before, after, warp, cv2.MOTION_HOMOGRAPHY, stop)
+        warp = np.asarray(DOUBLE @ found @ np.linalg.inv(DOUBLE), np.float32)
+    return np.asarray(warp, float)
 
 
 def _small(image: Image) -> Image:

@@ -16,7 +16,7 @@ def die_size(calibration: Calibration) -> float:
     """Pixels across a die at the worst of the places where dice will be."""
     pose = calibration.pose
     places = [*(calibration.tray or ()), *(station.anchor for station in calibration.stations)]
-    return DIE * min(map(pose.scale_at, places or [tapped(pose, (0.5, 0.5))]))
+    return DIE * min(map(pose.scale_at, places), default=pose.scale_at(tapped(pose, (0.5, 0.5))))
 
 
 def area(pose: Pose) -> Point:
@@ -33,7 +33,9 @@ def warnings(calibration: Calibration) -> list[str]:
     if small:
         said.append(f"Dice at {_seats(small)} are too small to judge. Move the camera closer.")
     if cut_off:
-        said.append(f"A tower at {_seats(cut_off)} would leave the picture. Move further in.")
+        said.append(
+            f"A tower at {_seats(cut_off)} would leave the picture. Move it towards the middle."
+        )
     if calibration.tray and DIE * min(map(pose.scale_at, calibration.tray)) < LEAST_SIZE:
         said.append("Dice in the tray are too small to read. Move the camera closer.")
     return said

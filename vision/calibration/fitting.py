@@ -37,7 +37,7 @@ def guesses(size: Size, focal: float, points: Array, pixels: Array) -> list[Arra
     # IPPE gives both, but can fail on a view from exactly above.
     for method in (cv2.SOLVEPNP_ITERATIVE, cv2.SOLVEPNP_IPPE):
         _, turns, shifts, _ = cv2.solvePnPGeneric(solid, pixels, lens, np.zeros(4), flags=method)
-        found.append(np.concatenate([turns[-1], shifts[-1]]).ravel())
+        found.append(np.concatenate([turns[-1], shifts[-1]]).ravel().astype(float))
     return [numbers for numbers in found if np.isfinite(numbers).all()]
 
 

@@ -11,7 +11,7 @@ from vision.calibration import fitting, sheets, survey
 from vision.calibration.backdrop import Verdict
 from vision.calibration.fitting import CalibrationError
 from vision.calibration.layout import Layout, carried
-from vision.calibration.markers import Sightings
+from vision.calibration.markers import Sighting, Sightings
 from vision.geometry import Pose, Station
 
 MOVED = 0.0012  # of the picture's longer side: under a millimetre on a DICE table
@@ -22,6 +22,15 @@ BETTER = 1.4  # times as many corners are worth a new measurement
 
 def follow_camera(layout: Layout, seen: Sightings, backdrop: Verdict) -> Layout | None:
     """The layout with the camera where it is now. None if it has moved and no marker says where."""
+    followed = _by_known_sheets(layout, seen, backdrop)
+    # Sheets that are new, or laid anew, can still show that the table is not where it was.
+    unconfirmed = followed is layout and layout.evidence and backdrop != "steady"
+    if unconfirmed and len(seen) > 1 and not _any_flat(layout.pose, seen):
+        return None
+    return followed
+
+
+def _by_known_sheets(layout: Layout, seen: Sightings, backdrop: Verdict) -> Layout | None:
     pose = layout.pose
     known = {sheet: seen[sheet] for sheet in seen if sheet in layout.sheets}
     misses = [survey.miss(pose, layout.sheets[sheet], known[sheet]) for sheet in known]
@@ -46,6 +55,8 @@ def follow_camera(layout: Layout, seen: Sightings, backdrop: Verdict) -> Layout 
 
 def follow_sheets(layout: Layout, seen: Sightings) -> Layout:
     """The layout with the sheets where they are now, under a camera that has not moved."""
+    if seen and all(_is_below(layout.pose, sighting) for sighting in seen.values()):
+        layout = replace(layout, evidence=0)  # it was measured from a sheet in someone's hand
     if survey.corners_in(seen) > BETTER * layout.evidence:
         with suppress(CalibrationError):
             layout = _measured_again(layout, seen)
@@ -111,6 +122,12 @@ def _lies_flat(pose: Pose, seen: Sightings, sheet: int) -> bool:
 
 def _any_flat(pose: Pose, seen: Sightings) -> bool:
     return any(_lies_flat(pose, seen, sheet) for sheet in seen)
+
+
+def _is_below(pose: Pose, sighting: Sighting) -> bool:
+    """Whether a sheet looks too small to lie on the table. Nothing can, so the table is lower."""
+    points = pose.on_table(*sighting.pixels.T)
+    return bool(points.var(axis=0).sum() < 0.95**2 * sighting.places.var(axis=0).sum())
 
 
 def _same(new: Station, old: Station | None) -> bool:

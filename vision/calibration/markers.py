@@ -27,7 +27,7 @@ Sightings = dict[int, Sighting]  # by sheet
 def find(image: Image) -> Sightings:
     grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (3, 3), 0)
     quads, numbers, _ = _detector(max(grey.shape)).detectMarkers(grey)
-    found = [] if numbers is None else np.ravel(numbers).tolist()
+    found = [] if numbers is None else [int(number) for number in np.ravel(numbers)]
     copies = Counter(found)
     by_sheet: dict[int, list[tuple[Array, Array]]] = {}
     for number, quad in zip(found, quads, strict=True):

@@ -32,9 +32,9 @@ MARKERS: dict[int, tuple[int, Point]] = dict(
 
 def corners(marker: int) -> Array:
     """A marker's four corners on its sheet."""
-    return np.array(_CLOCKWISE) * MARKER / 2 + MARKERS[marker][1]
+    return np.asarray(np.array(_CLOCKWISE) * MARKER / 2 + MARKERS[marker][1])
 
 
 def edge(sheet: int) -> Array:
     """A sheet's own four corners."""
-    return np.array(_CLOCKWISE) * (TRAY_SHEET if sheet == TRAY else CARD) / 2
+    return np.asarray(np.array(_CLOCKWISE) * (TRAY_SHEET if sheet == TRAY else CARD) / 2)

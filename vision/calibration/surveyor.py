@@ -171,7 +171,7 @@ class Surveyor:
     def _keep(self, record: Record) -> None:
         self.record, self.bumped = record, False
         outline = None if record.astray else record.outline
-        self.calibration = record.layout and record.layout.calibration(outline)
+        self.calibration = record.layout.calibration(outline) if record.layout else None
 
     def _outline_is_astray(self) -> bool:
         return self.record.outline is not None and (self.bumped or self.record.astray)

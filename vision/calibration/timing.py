@@ -54,4 +54,4 @@ class Timing:
 
 
 def _differ(before: Floats | None, now: Floats) -> bool:
-    return before is None or np.count_nonzero(motion.changes(before, now)) >= 3
+    return before is None or int(np.count_nonzero(motion.changes(before, now))) >= 3

@@ -1,0 +1,168 @@
+// Calibration in three parts: the markers, the tray's corners, and the stations for DICE.
+
+import { post, send } from "../api.js";
+import { fill, h, onChange } from "../dom.js";
+import { within } from "../live.js";
+import { markablePicture } from "./calibration-picture.js";
+
+const SEATS = [1, 2, 3, 4, 5, 6];
+const MOST_CORNERS = 12;
+const POLL = 1000; // milliseconds
+
+export const calibration = {
+  title: "Calibrate the table",
+  wide: true,
+  draw(body, done) {
+    const prompt = h("p", { class: "prompt", "aria-live": "polite" });
+    const findings = h("div", { class: "rows findings", role: "status" });
+    const controls = h("div", { class: "rows" });
+    const picture = markablePicture((point) => {
+      part.tap?.(point);
+      redraw();
+    });
+    const showFindings = onChange((report) => fill(findings, found(report)));
+    let part;
+    let saves = 0;
+
+    const guide = {
+      report: { camera: null, outline: null, stations: [], warnings: [] },
+      done,
+      redraw,
+      go(next) {
+        const focused = controls.contains(document.activeElement);
+        part = next(guide);
+        fill(controls, part.controls);
+        redraw();
+        if (focused) picture.view.focus();
+      },
+      async save(path, content) {
+        const answer = await post(path, content);
+        saves++;
+        if (answer) guide.report = answer;
+        redraw();
+        return answer;
+      },
+    };
+
+    function redraw() {
+      const { words, corners, stations } = part.now();
+      if (prompt.textContent !== words) prompt.textContent = words;
+      picture.show(corners ?? guide.report.outline ?? [], stations ?? guide.report.stations);
+      showFindings({ camera: guide.report.camera, warnings: guide.report.warnings });
+    }
+
+    async function poll() {
+      const before = saves;
+      const answer = await send("/api/calibration");
+      if (answer.status === 200 && saves === before) guide.report = answer;
+      redraw();
+    }
+
+    body.append(prompt, picture.view, controls, findings);
+    guide.go(markers);
+    poll();
+    const timer = setInterval(poll, POLL);
+    return () => clearInterval(timer);
+  },
+};
+
+// Each part gives its controls, what a tap does, and `now()`: its words and marks as they stand.
+
+function markers(guide) {
+  const use = async () => (await guide.save("/api/calibration/markers")) && guide.go(tray(false));
+  const pdf = (paper, words) => h("a", { href: `/api/mat.pdf?paper=${paper}`, download: true }, words);
+  const forget = button("Forget it all", () => guide.save("/api/calibration/forget"), "quiet");
+  return {
+    controls: [
+      buttons(button("No printer", () => guide.go(tray(true))), button("Use the markers", use, "primary")),
+      h("p", {}, "Print them at 100%: ", pdf("a4", "A4"), " or ", pdf("letter", "Letter"), "."),
+      forget,
+    ],
+    now() {
+      forget.hidden = !guide.report.camera && !guide.report.outline;
+      return { words: "Lay the tray sheet or the station cards flat in the picture." };
+    },
+  };
+}
+
+const tray = (measuring) => (guide) => {
+  const corners = [];
+  const sides = [side("Length, cm", 25), side("Width, cm", 20)];
+  const mark = async (outline, size) => {
+    if (await guide.save("/api/tray", { outline, size })) guide.go(stations);
+  };
+  const measures = () => measuring && corners.length === 4;
+  const size = () => (measures() ? sides.map((each) => each.lastChild.value * 10) : null);
+  const save = button("Save the tray", () => mark(corners, size()), "primary");
+  const undo = button("Undo a tap", () => (corners.pop(), guide.redraw()));
+  const sheet = button("The sheet is the tray", () => mark(inPicture(guide.report.sheet)), "quiet");
+  const keep = button("Keep the outline", () => guide.go(stations), "quiet");
+  return {
+    controls: [
+      measuring && h("div", { class: "sides" }, sides),
+      buttons(undo, save),
+      buttons(sheet, keep, button("No tray", () => mark(null), "quiet")),
+    ],
+    tap: (point) => corners.length < MOST_CORNERS && corners.push(point),
+    now() {
+      save.disabled = corners.length < 3;
+      undo.disabled = !corners.length;
+      sheet.hidden = !guide.report.sheet;
+      keep.hidden = !guide.report.outline;
+      let words = "Tap the corners of the tray's floor, going round.";
+      if (measures()) words = "Give the tray's rough size, and save.";
+      else if (measuring && corners.length > 4) words = "A round tray: only its outline will be kept.";
+      return { words, corners: corners.length ? corners : null };
+    },
+  };
+};
+
+function stations(guide) {
+  const marked = guide.report.stations.filter(({ card }) => !card);
+  const all = () => [...guide.report.stations.filter(({ card }) => card), ...marked];
+  const free = () => SEATS.find((seat) => !all().some((station) => station.seat === seat));
+  const unfinished = () => marked.find(({ player }) => !player);
+  let changed = false;
+
+  async function finish() {
+    if (!changed || (await guide.save("/api/calibration/stations", { stations: marked }))) guide.done();
+  }
+  const save = button("Done", finish, "primary");
+  const undo = button("Remove a seat", () => (marked.pop(), (changed = true), guide.redraw()));
+  return {
+    controls: buttons(undo, save),
+    tap(point) {
+      if (!guide.report.camera) return;
+      if (unfinished()) unfinished().player = point;
+      else if (free()) marked.push({ seat: free(), anchor: point });
+      changed = true;
+    },
+    now() {
+      save.disabled = Boolean(unfinished());
+      undo.disabled = !marked.length;
+      let words = "All six seats are in place.";
+      if (!guide.report.camera) words = "Dice will be read. For DICE, lay out the station cards.";
+      else if (unfinished()) words = `Now tap towards where player ${unfinished().seat} sits.`;
+      else if (free()) words = `That will do. To add seat ${free()} for DICE, lay its card or tap where it builds.`;
+      return { words, stations: all() };
+    },
+  };
+}
+
+function found({ camera, warnings }) {
+  const cm = (millimetres) => Math.round(millimetres / 10);
+  const measured =
+    camera &&
+    `Measured from ${camera.from}: the camera is ${cm(camera.height)} cm up, tilted ${Math.round(camera.tilt)}°, ` +
+      `and covers ${camera.covers.map(cm).join(" × ")} cm. A die is at least ${camera.die} pixels wide.`;
+  return [
+    warnings.map((warning) => h("p", { class: "banner" }, warning)),
+    h("small", {}, measured || "The table is not measured yet."),
+  ];
+}
+
+const inPicture = (corners) => corners.map((corner) => corner.map(within));
+const button = (words, onclick, look) => h("button", { class: look, onclick }, words);
+const buttons = (...row) => h("div", { class: "buttons" }, row);
+const side = (words, value) =>
+  h("label", { class: "field" }, words, h("input", { type: "number", min: 5, max: 200, step: "any", value }));
