@@ -17,7 +17,7 @@ from pi_app.lookout import Lookout
 from pi_app.pins import Pins
 from pi_app.settings import Settings
 from pi_app.table import Table
-from pi_app.web import appliance, games
+from pi_app.web import appliance, calibration, games
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
@@ -71,6 +71,7 @@ def running(
         parts.callback(button.close)
         web = create_app(table, lookout, pins, feed, host, access)
         web.register_blueprint(appliance.routes(pins, dimmer))
+        web.register_blueprint(calibration.blueprint(calibrator))
         web.register_blueprint(games.routes(table))
         server = Server(web, host, port)
         server.open()
