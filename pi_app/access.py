@@ -78,7 +78,7 @@ class Access:
             raise AccessError(f"Cannot read {self._file}: {error.strerror}.") from error
         except ValueError:
             log.warning("%s was damaged, so there are new codes. Print a new card.", self._file)
-            self._save(_fresh())
+            self._save(_fresh() | {"owned": True})
 
     def code(self, role: Role) -> str:
         """In groups of four, as people read and type it."""
@@ -125,10 +125,12 @@ class Access:
                 self._guesses.append(Guess(self._clock(), address))
                 return None
             self._open_until = -math.inf
-            return Role.PLAYER if self._current()["owned"] else Role.OWNER
+            role = Role.PLAYER if self._current()["owned"] else Role.OWNER
+            self.note_owner()
+            return role
 
     def note_owner(self) -> None:
-        """An owner has opened the page, so from now on the button lets in only players."""
+        """The table has an owner, so from now on the button lets in only players."""
         with self._lock:
             if not self._current()["owned"]:
                 self._kept["owned"] = True

@@ -33,6 +33,13 @@ def thrown(*values, doubt=None, at=None, kind="throw", missing=0):
     return Event(kind, 0.0, reading, missing=missing, picture=PICTURE)
 
 
+def rolled(*dice, doubt=None):
+    """A throw of any dice, each given as its kind and value."""
+    event = thrown(*(value for _, value in dice), doubt=doubt)
+    shaped = [replace(d, kind=kind) for d, (kind, _) in zip(event.reading.dice, dice, strict=True)]
+    return replace(event, reading=replace(event.reading, dice=tuple(shaped)))
+
+
 def eventually(condition, seconds=20):
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):
@@ -58,24 +65,30 @@ class EmptyTray:
 
 
 @contextmanager
-def served(folder, camera=None, pins=None):
+def served(folder, camera=None, pins=None, port=0):
     """The whole app on a free port. Its camera loop runs once `app.lookout.start()` is called."""
     with (
         closing(open_table(folder)) as table,
-        running(folder, table, camera or EmptyTray(), Watcher(Reader()), pins or Pins()) as app,
+        running(
+            folder, table, camera or EmptyTray(), Watcher(Reader()), pins or Pins(), port=port
+        ) as app,
     ):
         yield app
 
 
+# The server trusts only requests from its own machine that no proxy has passed on.
+ELSEWHERE = {"X-Forwarded-For": "192.0.2.7"}
+
+
 class Client:
-    def __init__(self, url):
-        self.url = url
+    def __init__(self, url, **headers):
+        self.url, self.headers = url, headers
         self._opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def open(self, path, body=None, **headers):
         content = json.dumps(body).encode() if isinstance(body, dict) else body
         try:
-            request = urllib.request.Request(self.url + path, content, headers)
+            request = urllib.request.Request(self.url + path, content, self.headers | headers)
             return self._opener.open(request, timeout=20)
         except urllib.error.HTTPError as refusal:
             return refusal

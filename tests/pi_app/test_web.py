@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from pi_app.web.feed import MOST_STREAMS
+from pi_app.web.feed import MOST_STREAMS, Feed
 from tests.tables import PICTURE, Client, EmptyTray, eventually, served, thrown
 from vision.cameras import CameraError
 
@@ -36,9 +36,10 @@ def next_message(stream):
 def test_before_any_game(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)
-        assert client.get()["game"] is None
+        assert client.get()["game"] == "free-roll"
         assert client.get("/api/moves") == {"moves": []}
-        assert client.ask("/api/move", {"move": "3 4"})[0] == 400
+        assert client.get("/api/history") == {"games": []}
+        assert client.get("/api/players") == {"players": [], "last": []}
 
 
 def test_a_move_answers_with_the_state(client):
@@ -74,6 +75,13 @@ def test_moves_that_repeat_an_id_count_once(client):
     assert [client.move("void", **more)["moves"] for more in moves] == [1, 1, 2, 2, 3, 4, 5]
 
 
+def test_a_retried_start_begins_one_game(client):
+    start = {"game": "beetle", "players": ["Ann"], "id": "once"}
+    client.ask("/api/game", start)
+    client.move("6")
+    assert client.ask("/api/game", start)[1]["scores"] == {"Ann": 1}
+
+
 def test_a_refused_move_does_not_use_up_its_id(client):
     assert client.ask("/api/move", {"move": "3", "id": "a"})[0] == 400
     assert client.move("3 4", id="a")["moves"] == 1
@@ -101,6 +109,13 @@ def test_a_refused_move_does_not_use_up_its_id(client):
         ("/api/tray", {}, 400, '"outline"'),
         ("/api/tray", {"outline": [[0, 0], [1, 0], [1, 2]]}, 400, '"outline"'),
         ("/api/tray", {"outline": [[0, 0], [1, 1], [1, 0], [0, 1]]}, 400, "in order"),
+        ("/api/game", {"game": "hazard"}, 400, "at least one player"),
+        ("/api/silent", {"silent": "yes"}, 400, '"silent"'),
+        ("/api/codes", {"role": "king"}, 400, '"role"'),
+        ("/api/codes/owner.svg", None, 404, ""),
+        ("/api/history?before=0", None, 400, "before"),
+        ("/join", b"", 400, "Type the code"),
+        ("/join", b"code=%ff%00%ed%a0%80", 401, "not right"),
         ("/api/demo/throw", {}, 409, "real camera"),
         ("/api/moves?count=many", None, 400, "whole number"),
         ("/api/pictures/..%2Fjournal.sqlite3", None, 404, ""),
@@ -146,10 +161,23 @@ def test_events_give_the_state_now_and_at_every_change(client):
 def test_beyond_the_stream_limit_the_rest_carry_on(tmp_path):
     with served(tmp_path) as app, ExitStack() as streams:
         client = Client(app.url)
-        for _ in range(MOST_STREAMS):
-            next_message(streams.enter_context(client.open("/api/events")))
-        assert client.ask("/api/events")[0] == 503
-        assert client.start()["game"] == "hazard"
+        listeners = [streams.enter_context(client.open("/api/events")) for _ in range(MOST_STREAMS)]
+        status, answer = client.ask("/api/events")
+        assert status == 503 and f"{MOST_STREAMS} pages" in answer["error"]
+        client.start()
+        for stream in listeners:
+            assert [next_message(stream)["game"] for _ in range(2)] == ["free-roll", "hazard"]
+
+
+def test_a_listener_hears_a_heartbeat_amid_events_that_it_did_not_ask_for(monkeypatch):
+    monkeypatch.setattr("pi_app.web.feed.HEARTBEAT", 0.05)
+    feed = Feed()
+
+    def chatter():
+        feed.publish("pins", {})
+        return True
+
+    assert next(feed.stream(lambda name: False, chatter)) == ": still here\n\n"
 
 
 def test_pins_count_their_pulses(client):
@@ -177,6 +205,19 @@ def test_history_holds_every_game_and_no_formula(client):
         ("beetle", "'=1+1", "undo", "0"),
         ("hazard", "Ann", "3 4", "0"),
     ]
+
+
+def test_deleting_the_history_leaves_no_name_or_picture(tmp_path):
+    with served(tmp_path) as app:
+        client = Client(app.url)
+        client.start(players=["Zebedee", "Bob"])
+        app.table.see(thrown(3, 4))
+        picture = client.get("/api/moves")["moves"][0]["picture"]
+        assert client.get("/api/players")["last"] == ["Zebedee", "Bob"]
+        assert client.ask("/api/history/delete", {})[0] == 200
+        assert client.get("/api/players")["players"] == []
+        assert client.ask(picture)[0] == 404
+        assert b"Zebedee" not in client.open("/api/history.csv").read()
 
 
 def test_pictures(app, client):

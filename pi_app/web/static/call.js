@@ -1,7 +1,7 @@
 // The call and the game's panel: what every view shows.
 
 import { dice } from "./dice.js";
-import { $, fill, onChange, setText } from "./dom.js";
+import { $, fill, h, onChange, setText } from "./dom.js";
 import { gameCalled, idle } from "./games.js";
 import { panels } from "./panels/index.js";
 import { counter } from "./seats.js";
@@ -16,18 +16,23 @@ export function promptOf(state) {
 
 export function showCall(state) {
   const { say, dice: values, kinds, moves } = latestCall(state);
-  const title = gameCalled(state.game)?.title ?? "dicewatch";
+  const title = gameCalled(state.game).title;
   document.title = idle(state) ? "dicewatch" : `${title} · dicewatch`;
   setText($("title"), idle(state) && !values?.length ? "dicewatch" : title);
   $("call").classList.toggle("long", say.length > 56);
   $("call").classList.toggle("won", Boolean(state.winner));
-  setText($("say"), say);
+  drawWords(say);
   const prompt = state.winner ? `${state.winner} is the winner` : promptOf(state);
   setText($("prompt"), prompt);
   $("turn").hidden = !prompt;
   fill($("turn-seat"), !state.paused && counter(state.players, state.winner ?? state.turn));
   drawDice({ values, kinds, moves }); // two equal throws are two throws
 }
+
+// Each sentence stays on one line if it can.
+const drawWords = onChange((say) =>
+  fill($("say"), say.replace(/([.?!]) /g, "$1\n").split("\n").map((sentence) => [h("span", {}, sentence), " "])),
+);
 
 const drawDice = onChange(({ values, kinds }) => {
   $("call-dice").style.setProperty("--many", Math.min(values?.length ?? 1, 8));

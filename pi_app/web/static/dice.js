@@ -16,8 +16,6 @@ const SHAPES = {
   d20: { outline: "50,2 93,26 93,74 50,98 7,74 7,26", top: "50,13 86,74 14,74", edges: "M50 2v11M7 26l43-13 43 13-7 48h7M86 74 50 98 14 74H7M7 26l7 48", y: 67, size: 33 },
 };
 
-export const KINDS = ["d4", "d6", "d8", "d10", "d100", "d12", "d20"];
-
 const upTo = (most) => Array.from({ length: most }, (_, place) => place + 1);
 
 export const facesOf = (kind = "d6") =>

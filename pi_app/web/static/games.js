@@ -11,4 +11,4 @@ export const games = [...document.querySelectorAll("template[data-game]")].map((
 
 export const gameCalled = (name) => games.find((game) => game.name === name);
 
-export const idle = (state) => !state.game || state.game === FREE_ROLL;
+export const idle = (state) => state.game === FREE_ROLL;

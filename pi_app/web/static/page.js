@@ -17,20 +17,21 @@ let newTable = false; // no game has ever been played here
 
 function showLayout(now) {
   const resting = idle(now);
+  const unused = resting && !now.moves && !Object.keys(now.options).length && may("player");
   setText($("notice"), now.notice !== now.void?.text && now.notice);
-  $("call").hidden = Boolean(now.question) || (resting && !now.moves);
+  $("call").hidden = Boolean(now.question) || unused;
   $("after").hidden = !now.over;
   $("lobby").hidden = !resting || !may("player");
-  $("rules").hidden = !gameCalled(now.game);
   newTable &&= resting;
   $("welcome").hidden = !newTable || preference("guided", false);
-  document.body.classList.toggle("in-lobby", resting && !now.moves);
+  document.body.classList.toggle("in-lobby", unused);
+  $("call").classList.toggle("brief", Boolean(now.void) || now.game === "dice");
   document.body.classList.toggle("silent", Boolean(now.silent));
 }
 
 function showControls(now) {
   $("undo").disabled = !now.can_undo;
-  $("pause").disabled = now.over || !now.game;
+  $("pause").disabled = now.over;
   drawPause(now.paused);
 }
 

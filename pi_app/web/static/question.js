@@ -3,7 +3,7 @@
 import { play } from "./api.js";
 import { dice } from "./dice.js";
 import { $, fill, h, onChange } from "./dom.js";
-import { marked } from "./photo.js";
+import { closeUp, marked } from "./photo.js";
 import { settle } from "./settle.js";
 
 const MOST_SHOWN = 6; // of the waiting throws
@@ -48,19 +48,21 @@ function aboutThrow(question, button, answer) {
 const drawVoid = onChange((thrown) => {
   if (!thrown) return fill($("void"));
   const overrule = (values) => play(`overrule ${values}`.trim(), thrown.id);
-  const title = heading("No throw: throw again", thrown.text);
+  const culprit = thrown.picture && thrown.dice.find(({ doubt, box }) => doubt && box);
+  const why = h("div", {}, heading("Why it did not count", thrown.text));
+  const title = h("div", { class: "askew" }, culprit && closeUp(thrown, culprit.box), why);
   const byHand = () => fill($("void"), title, settle(thrown, overrule));
   const shown = h("span", { class: "dice" }, dice(thrown.dice.map((each) => each.value), thrown.dice.map((each) => each.kind)));
   fill(
     $("void"),
     title,
-    thrown.picture && marked(thrown),
     h(
       "div",
       { class: "buttons" },
       thrown.guess && h("button", { onclick: () => overrule("") }, "Count it anyway ", shown),
       h("button", { onclick: byHand }, thrown.guess ? "Other faces…" : "Count it anyway…"),
     ),
+    thrown.picture && marked(thrown),
   );
 });
 

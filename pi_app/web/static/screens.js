@@ -23,13 +23,14 @@ const drawDoubt = onChange((doubted) =>
   fill($("asked"), doubted && [h("h2", {}, doubted.text), doubted.picture && marked(doubted)]),
 );
 
-/** Nobody can scroll a TV, so a long panel shrinks until it fits. */
+/** Nobody can scroll a TV, so what is in each half shrinks until it fits. */
 function fit() {
-  const { style } = $("panel");
-  const board = $("board");
-  const spills = () => board.scrollHeight > board.clientHeight + 1;
-  style.zoom = 1;
-  for (let size = 0.92; spills() && size > 0.3; size *= 0.92) style.zoom = size;
+  for (const half of [$("call"), $("board")]) {
+    const spills = () => half.scrollHeight > half.clientHeight + 1;
+    let size = 1;
+    do half.style.setProperty("--fit", size);
+    while (spills() && (size *= 0.93) > 0.3);
+  }
 }
 
 function showOverlay(state) {
@@ -50,6 +51,6 @@ onStale((why) => {
 });
 if ($("board")) {
   addEventListener("resize", fit);
-  if (new URLSearchParams(location.search).has("tray")) $("call").append(livePicture());
+  if (new URLSearchParams(location.search).has("tray")) $("call").prepend(livePicture());
 }
 connect();

@@ -1,6 +1,6 @@
 // Settling a doubtful throw: each die's picture beside the faces that it may show.
 
-import { die, facesOf, KINDS, numeral } from "./dice.js";
+import { die, facesOf, numeral } from "./dice.js";
 import { fill, h } from "./dom.js";
 import { faces } from "./faces.js";
 import { closeUp, marked } from "./photo.js";
@@ -10,18 +10,18 @@ const LIKELIEST = 6; // faces shown at first, of a die that has more
 /** `seen` is a question or a void throw. `answer` is given the dice, written as a move. */
 export function settle(seen, answer) {
   const part = h("div", { class: "rows" });
-  const anyKind = seen.kind === "roll";
+  const kinds = Object.keys(seen.faces);
   const owners = seen.owners ?? [];
-  const blank = () => ({ value: null, kind: "d6" });
-  const rows = seen.dice.map((each) => ({ ...each, kind: anyKind ? each.kind : "d6" }));
-  const counts = seen.counts?.length ? seen.counts : null;
-  while (rows.length < (counts?.find((count) => count >= rows.length) ?? 0)) rows.push(blank());
-  const fits = () => counts?.includes(rows.length) ?? rows.length > 0;
+  const blank = () => ({ value: null, kind: kinds.includes("d6") ? "d6" : kinds[0] });
+  const rows = seen.dice.map((each) => ({ ...each }));
+  const { counts } = seen;
+  while (rows.length < (counts.find((count) => count >= rows.length) ?? 0)) rows.push(blank());
+  const fits = () => counts.includes(rows.length);
   const unsure = rows.length === 1 ? rows : rows.filter((row) => row.doubt || row.value === null);
   // When one die is all that is in doubt, a tap on its face is the whole answer.
   let lone = unsure.length === 1 && fits() ? unsure[0] : null;
 
-  const move = () => rows.map(({ value, kind }) => (anyKind ? `${kind}:${value}` : value)).join(" ");
+  const move = () => rows.map(({ value, kind }) => (seen.kind === "roll" ? `${kind}:${value}` : value)).join(" ");
   const change = (words, act, more = {}) => h("button", { class: "quiet", onclick: () => (act(), draw()), ...more }, words);
 
   function rowOf(row) {
@@ -32,19 +32,24 @@ export function settle(seen, answer) {
       row.value = face;
       lone ? answer(move()) : draw();
     };
-    const spare = !lone && !owner && rows.length > Math.min(...(counts ?? [1]));
+    const spare = !lone && !owner && rows.length > Math.min(...counts, rows.length);
     const all = facesOf(row.kind);
     const likely = [...new Set([row.value, ...(row.likely ?? []), ...all])].filter((face) => all.includes(face));
     const offered = row.opened || all.length <= LIKELIEST ? all : (row.first ??= likely.slice(0, LIKELIEST));
+    const more = !row.opened && (kinds.length > 1 || offered !== all);
+    const other = kinds.length > 1 ? "Another face or kind" : "Another face";
+    const open = () => (row.opened = true);
     return [
       h(
         "div",
         { class: `die-row${lone && !row.opened ? " lone" : ""}` },
         row.box && seen.picture ? closeUp(seen, row.box) : die(row.value, row.kind),
         faces(label, row.value, choose, row.kind, offered),
+        !lone && more && change("…", open, { "aria-label": `${other}: ${label}` }),
         spare && change("✕", () => rows.splice(place, 1), { "aria-label": `Leave out die ${place + 1}` }),
       ),
-      anyKind && (row.opened ? kindOf(row, label) : change("Another face or kind", () => (row.opened = true), { "aria-label": `Another face or kind: ${label}` })),
+      row.opened && kinds.length > 1 && kindOf(row, label),
+      lone && more && change(other, open),
     ];
   }
 
@@ -54,7 +59,7 @@ export function settle(seen, answer) {
       if (!facesOf(row.kind).includes(row.value)) row.value = null;
       draw();
     }
-    return h("select", { "aria-label": `Kind of ${label}`, onchange }, KINDS.map((kind) => h("option", { selected: kind === row.kind }, kind)));
+    return h("select", { "aria-label": `Kind of ${label}`, onchange }, kinds.map((kind) => h("option", { selected: kind === row.kind }, kind)));
   }
 
   function countButtons() {
@@ -73,7 +78,7 @@ export function settle(seen, answer) {
       part,
       !lone && seen.picture && marked(seen),
       (lone ? [lone] : rows).map(rowOf),
-      lone ? change("See the whole throw", () => (lone = null)) : rows.length < Math.max(...(counts ?? [99])) && change("Add a die", () => rows.push(blank())),
+      lone ? change("See the whole throw", () => (lone = null)) : rows.length < Math.max(0, ...counts) && change("Add a die", () => rows.push(blank())),
       h("div", { class: "buttons" }, countButtons()),
     );
   }

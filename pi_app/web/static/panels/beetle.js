@@ -15,6 +15,8 @@ const SHAPES = {
   eye: pair((side) => ["circle", { cx: 7.5 * side, cy: -28, r: 4 }]),
 };
 
+const LAYOUTS = { 1: "alone", 2: "in-pairs", 4: "in-pairs" }; // otherwise, three to a row
+
 export function beetle(state) {
   const { parts, beetles } = state.panel;
   const whole = parts.reduce((sum, { many }) => sum + many, 0);
@@ -26,7 +28,7 @@ export function beetle(state) {
       h("figcaption", {}, player(state, name), h("small", {}, `${state.scores[name]} of ${whole}`)),
     );
   return [
-    h("div", { class: "beetles" }, state.players.map(card)),
+    h("div", { class: `beetles ${LAYOUTS[state.players.length] ?? ""}` }, state.players.map(card)),
     h("div", { class: "legend" }, parts.map((each) => h("div", {}, die(each.throw), h("small", {}, each.part)))),
   ];
 }

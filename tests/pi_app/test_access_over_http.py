@@ -1,0 +1,126 @@
+"""Who may use which route, through the real server."""
+
+import re
+import sys
+from contextlib import closing
+from http.client import HTTPConnection
+
+import pytest
+
+from pi_app import app as assembly
+from pi_app.access import MOST_GUESSES_EACH, Role
+from tests.tables import ELSEWHERE, Client, served
+
+# Everything that is not listed here must need the owner's code.
+WATCHING = {
+    *("GET /", "GET /tv", "GET /overlay", "GET /static/x", "GET /api/state", "GET /api/events"),
+    *("GET /api/moves", "GET /api/pins", "GET /api/picture.jpg", "GET /api/pictures/x"),
+    *("GET /api/legend", "GET /api/fairness", "GET /api/fairness.csv", "GET /api/calibration"),
+}
+PLAYING = {
+    *("POST /api/game", "POST /api/move", "POST /api/silent", "POST /api/demo/throw"),
+    *("GET /api/players", "GET /api/history", "GET /api/history.csv"),
+    *("GET /api/codes", "GET /api/codes/player.svg", "GET /api/mat.pdf"),
+}
+
+
+@pytest.fixture
+def routes():
+    return set()
+
+
+@pytest.fixture
+def app(tmp_path, monkeypatch, routes):
+    """Notes every route that the server is given, and adds one that nobody marked."""
+
+    class Noting(assembly.Server):
+        def __init__(self, web, *address):
+            web.add_url_rule("/unmarked", view_func=lambda: {})
+            for rule in web.url_map.iter_rules():
+                path = re.sub("<.*?>", "x", re.sub("<any.*?>", "player", rule.rule))
+                routes.update(f"{method} {path}" for method in rule.methods - {"HEAD", "OPTIONS"})
+            super().__init__(web, *address)
+
+    monkeypatch.setattr(assembly, "Server", Noting)
+    with served(tmp_path) as app:
+        yield app
+
+
+def holding(app, role):
+    return Client(app.url, **ELSEWHERE, Authorization=f"Bearer {app.access.code(role)}")
+
+
+def cookie_of(response):
+    return response.headers["Set-Cookie"].partition(";")[0]
+
+
+def status(client, route):
+    method, path = route.split()
+    with client.open(path, {} if method == "POST" else None) as response:
+        return response.status
+
+
+def test_each_code_opens_its_own_routes_and_no_others(app, routes):
+    routes = routes - {"POST /join"}
+    stranger = Client(app.url, **ELSEWHERE)
+    assert {status(stranger, route) for route in routes | {"GET /nowhere"}} == {401}
+    for role, allowed in [(Role.VIEWER, WATCHING), (Role.PLAYER, WATCHING | PLAYING)]:
+        client = holding(app, role)
+        assert {route for route in routes if status(client, route) != 403} == allowed
+    for route in ("GET /unmarked", "GET /card", "POST /api/history/delete"):
+        assert status(holding(app, Role.OWNER), route) == 200
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+def test_a_request_from_another_address_needs_a_code(app):
+    with closing(HTTPConnection("127.0.0.1", app.port, source_address=("127.0.0.2", 0))) as line:
+        line.request("GET", "/api/state", headers={"X-Forwarded-For": "127.0.0.1"})
+        assert line.getresponse().status == 401
+        line.close()
+        line.request("GET", "/api/picture.jpg", headers={"Host": "localhost"})
+        assert line.getresponse().status == 401
+
+
+def test_a_link_leaves_a_cookie_that_scripts_and_other_sites_cannot_use(app):
+    stranger, code = Client(app.url, **ELSEWHERE), app.access.code(Role.PLAYER)
+    with stranger.open(f"/?code={code}") as response:
+        cookie = response.headers["Set-Cookie"]
+        assert "HttpOnly" in cookie and "SameSite=Strict" in cookie
+        assert code.replace("-", "") not in cookie
+        assert "unsafe" not in response.headers["Content-Security-Policy"]
+    member = Client(app.url, **ELSEWHERE, Cookie=cookie_of(response))
+    assert set(member.get("/api/codes")["codes"]) == {"viewer", "player"}
+    assert member.ask("/api/move", {"move": "3 4"}, Origin="http://other.example")[0] == 403
+    with member.open(f"/tv?code={app.access.code(Role.VIEWER)}") as response:
+        assert "Set-Cookie" not in response.headers  # a lesser link takes nothing away
+
+
+def test_guessing_is_limited_and_those_inside_play_on(app):
+    stranger, code = Client(app.url, **ELSEWHERE), app.access.code(Role.PLAYER)
+    member = Client(app.url, **ELSEWHERE, Cookie=cookie_of(stranger.open(f"/?code={code}")))
+    for guess in range(MOST_GUESSES_EACH):
+        assert stranger.ask(f"/api/state?code={guess}")[0] == 401
+    for refusal in (stranger.open(f"/?code={code}"), stranger.open("/join", b"code=AAAA")):
+        assert refusal.status == 429 and 0 < int(refusal.headers["Retry-After"]) <= 60
+    assert member.start()["game"] == "hazard"
+    assert member.ask(f"/api/history/delete?code={app.access.code(Role.OWNER)}", {})[0] == 403
+
+
+def test_changing_a_code_ends_its_streams_and_keeps_the_owner_in(app):
+    player, owner = holding(app, Role.PLAYER), holding(app, Role.OWNER)
+    with player.open("/api/events") as stream:
+        assert stream.readline().startswith(b"data: ")
+        owner.ask("/api/codes", {"role": "player"})
+        owner.start(players=["Secret"])
+        assert b"Secret" not in stream.read()
+    assert player.ask("/api/state")[0] == 401
+    cookie = cookie_of(owner.open("/api/codes", {"role": "owner"}))
+    assert owner.ask("/api/state")[0] == 401
+    assert status(Client(app.url, **ELSEWHERE, Cookie=cookie), "GET /card") == 200
+
+
+def test_no_page_that_a_viewer_gets_holds_a_code_that_plays(app):
+    viewer = holding(app, Role.VIEWER)
+    seen = b"".join(viewer.open(path).read() for path in ("/", "/tv", "/overlay", "/api/state"))
+    for role in (Role.PLAYER, Role.OWNER):
+        assert app.access.code(role).encode() not in seen
