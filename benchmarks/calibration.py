@@ -64,7 +64,7 @@ def by_markers(rng: Random, pose: Pose, lying: dict[int, Station], hands: int = 
 
 
 def by_taps(rng: Random, pose: Pose) -> Errors:
-    corners = (pose.project(TRAY) + rng.normal(0, 0.004 * pose.size[0], (4, 2))) / pose.size
+    corners = (pose.project(TRAY) + rng.normal(0, 0.006 * pose.size[0], (4, 2))) / pose.size
     length, width = rng.normal(1, 0.04, 2) * (300, 220)
     return errors(
         pose, taps.measure(tuple(map(tuple, corners)), (length, width), pose.size), TRAY, []
@@ -97,7 +97,7 @@ def accuracy() -> None:
 
 def trays(count: int) -> Iterator[tuple[Random, Scene]]:
     """A tray on each of the renderer's surfaces, with no markers."""
-    for seed in range(count):
+    for seed in range(1000, 1000 + count):  # the thresholds were chosen on the first hundred
         rng = np.random.default_rng(seed)
         table = cv2.resize(cv2.cvtColor(surfaces.surface(rng), cv2.COLOR_BGR2GRAY), (1600, 1600))
         pose = module_3(420, rng.uniform(0, 40), rng.uniform(-10, 10), (768, 432))
@@ -126,6 +126,37 @@ def bumps() -> None:
             tally[backdrop.judge(later.picture(1))] += 1
     for degrees, tally in verdicts.items():
         print(f"No markers, other dice, hands and light, turned {degrees}°: {dict(tally)}")
+
+
+def corrections() -> None:
+    """Six cards: the camera is knocked and one card slid, with an arm in the picture."""
+    tray, anchors = [], []
+    for seed in range(SCENES):
+        rng = np.random.default_rng(seed)
+        scene, surveyor = (
+            Scene(camera(rng, 620, (25, 40)), SIX_SEATS, light=0.3, noise=4),
+            Surveyor(),
+        )
+        surveyor.see(Frame(scene.picture(), 0))
+        surveyor.mark_tray(tuple(map(tuple, scene.pose.project(TRAY) / scene.pose.size)))
+        x, y, z = rng.normal(0, 1.5, 3)
+        pose = knocked(scene.pose, (x, y, z), rng.normal(0, 8, 3))
+        lying = SIX_SEATS | {4: laid(4, 100 + rng.uniform(5, 20), 140, 3)}
+        picture = replace(
+            scene, pose=pose, sheets=lying, hands=[(rng.uniform(-250, 0), 50)]
+        ).picture(1)
+        for number in range(30):
+            surveyor.see(Frame(picture, 5 + number / 30))
+        found = surveyor.calibration
+        if found is None or found.tray is None:
+            print(f"  scene {seed} was not corrected")
+            continue
+        corners = pose.on_table(*found.pose.project(found.tray).T)[:, :2]
+        tray.append(float(np.linalg.norm(corners - TRAY, axis=1).max()))
+        anchors.append(
+            errors(pose, found.pose, TRAY, [(lying[s.seat], s) for s in found.stations])[3]
+        )
+    print(f"A second after a bump, at worst: tray {max(tray):.2f} mm, anchor {max(anchors):.2f} mm")
 
 
 def speed() -> None:
@@ -160,5 +191,5 @@ def areas() -> None:
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
-    for part in (accuracy, bumps, speed, areas):
+    for part in (accuracy, bumps, corrections, speed, areas):
         part()

@@ -77,7 +77,6 @@ class Calibrator:
                 "camera": None,
                 "outline": surveyor.record.outline,
                 "stations": [],
-                "sheet": None,
                 "warnings": self._advice[True],
             }
             if current is None or layout is None:
@@ -94,9 +93,6 @@ class Calibrator:
                 _shown(pose, station) | {"card": station.seat in layout.sheets}
                 for station in current.stations
             ]
-            if sheets.TRAY in surveyor.seen and sheets.TRAY in layout.sheets:
-                edge = layout.sheets[sheets.TRAY].to_table(sheets.edge(sheets.TRAY))
-                report["sheet"] = (pose.project(edge) / pose.size).round(4).tolist()
             return report
 
     def _publish(self) -> None:

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -41,6 +42,14 @@ def test_from_straight_above_the_scale_is_right_and_the_lens_a_usual_one(tilt):
     assert found.scale_at((0, 0)) == pytest.approx(1100 / 450, rel=0.005)
     assert found.tilt == pytest.approx(tilt, abs=1)
     assert 800 < found.focal < 1200
+
+
+def test_a_lens_that_bends_a_little_loses_no_card():
+    lens = np.array([[887, 0, 576], [0, 887, 324], [0, 0, 1.0]])
+    straight = Scene(module_3(560, 30, size=SIZE), SIX_SEATS).picture()
+    found = survey(cv2.undistort(straight, lens, np.array([0.06, 0, 0, 0])))  # 3% at the corners
+    assert len(found.stations) == 6
+    assert found.pose.tilt == pytest.approx(30, abs=1)
 
 
 def test_a_card_in_the_air_is_left_out():

@@ -32,7 +32,7 @@ def pdf(paper: str, seats: int, legend: Sequence[Light]) -> bytes:
 def _pages(size: Point, seats: int, legend: Sequence[Light]) -> Iterator[Pictures.Image]:
     page = Paper(size)
     _place(page, artwork.tray_sheet(), (0, 0), sheets.TRAY_SHEET)
-    page.write("Lay this sheet flat in the tray to calibrate, or throw on it.", (0, 122), 4, 170)
+    page.write("Lay this flat in the tray to calibrate, and take it out to play.", (0, 122), 4, 170)
     _ruler(page, (-35, -124))
     page.write("Print at 100%, not 'fit to page'.", (55, -121), 3.6, 65)
     page.write("This ruler must be 10 cm long.", (55, -126), 3.6, 65)

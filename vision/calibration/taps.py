@@ -10,7 +10,7 @@ from vision.calibration.fitting import CalibrationError
 from vision.events import Outline
 from vision.geometry import Array, Point, Pose, Size
 
-TAP_ERROR = 0.004  # of the picture's longer side
+TAP_ERROR = 0.006  # of the picture's longer side: two pixels on a phone
 SHAPE_SPREAD = 0.07  # how far off a guessed ratio of length to width is
 SHORTEST, LONGEST = 50, 2000  # millimetres along a side
 WORST_FIT = 25  # five standard deviations

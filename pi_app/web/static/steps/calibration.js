@@ -1,12 +1,12 @@
 // Calibration in three parts: the markers, the tray's corners, and the stations for DICE.
 
-import { post, send } from "../api.js";
+import { post, send, toast } from "../api.js";
 import { fill, h, onChange } from "../dom.js";
-import { within } from "../live.js";
 import { markablePicture } from "./calibration-picture.js";
 
 const SEATS = [1, 2, 3, 4, 5, 6];
 const MOST_CORNERS = 12;
+const NUDGE = 0.06; // of the picture: a tap this near to a corner moves it
 const POLL = 1000; // milliseconds
 
 export const calibration = {
@@ -30,6 +30,7 @@ export const calibration = {
       redraw,
       go(next) {
         const focused = controls.contains(document.activeElement);
+        toast("");
         part = next(guide);
         fill(controls, part.controls);
         redraw();
@@ -95,22 +96,24 @@ const tray = (measuring) => (guide) => {
   const size = () => (measures() ? sides.map((each) => each.lastChild.value * 10) : null);
   const save = button("Save the tray", () => mark(corners, size()), "primary");
   const undo = button("Undo a tap", () => (corners.pop(), guide.redraw()));
-  const sheet = button("The sheet is the tray", () => mark(inPicture(guide.report.sheet)), "quiet");
   const keep = button("Keep the outline", () => guide.go(stations), "quiet");
   return {
     controls: [
       measuring && h("div", { class: "sides" }, sides),
       buttons(undo, save),
-      buttons(sheet, keep, button("No tray", () => mark(null), "quiet")),
+      buttons(keep, button("No tray", () => mark(null), "quiet")),
     ],
-    tap: (point) => corners.length < MOST_CORNERS && corners.push(point),
+    tap([x, y]) {
+      const near = corners.findIndex((corner) => Math.hypot(corner[0] - x, corner[1] - y) < NUDGE);
+      if (near >= 0) corners[near] = [x, y];
+      else if (corners.length < MOST_CORNERS) corners.push([x, y]);
+    },
     now() {
       save.disabled = corners.length < 3;
       undo.disabled = !corners.length;
-      sheet.hidden = !guide.report.sheet;
       keep.hidden = !guide.report.outline;
       let words = "Tap the corners of the tray's floor, going round.";
-      if (measures()) words = "Give the tray's rough size, and save.";
+      if (measures()) words = "Give its rough size, and save. A tap beside a corner moves it.";
       else if (measuring && corners.length > 4) words = "A round tray: only its outline will be kept.";
       return { words, corners: corners.length ? corners : null };
     },
@@ -143,7 +146,7 @@ function stations(guide) {
       let words = "All six seats are in place.";
       if (!guide.report.camera) words = "Dice will be read. For DICE, lay out the station cards.";
       else if (unfinished()) words = `Now tap towards where player ${unfinished().seat} sits.`;
-      else if (free()) words = `That will do. To add seat ${free()} for DICE, lay its card or tap where it builds.`;
+      else if (free()) words = `Ready. To add DICE seat ${free()}, lay its card or tap where it builds.`;
       return { words, stations: all() };
     },
   };
@@ -161,7 +164,6 @@ function found({ camera, warnings }) {
   ];
 }
 
-const inPicture = (corners) => corners.map((corner) => corner.map(within));
 const button = (words, onclick, look) => h("button", { class: look, onclick }, words);
 const buttons = (...row) => h("div", { class: "buttons" }, row);
 const side = (words, value) =>
