@@ -119,8 +119,8 @@ def _throw_json(seen: Sighting, game: Game) -> dict[str, object]:
 
 
 def _die_json(die: SeenDie, only: str | None) -> dict[str, object]:
-    if only not in (None, die.kind):  # its number must not pass for that of another kind
-        die = replace(die, value=None, likely=(), doubt=f"looks like a {die.kind}")
+    if only and die.kind != only:  # its number must not pass for that of another kind
+        die = replace(die, kind=only, value=None, likely=(), doubt=f"looks like a {die.kind}")
     shown = {"kind": die.kind, "value": die.guess, "likely": die.faces}
     return {**shown, "box": die.box or None, "doubt": die.doubt}
 

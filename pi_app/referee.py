@@ -77,7 +77,12 @@ class Referee:
         return {
             "question": question or None,
             "waiting": [
-                {"dice": seen.guesses, "picture": seen.picture_url} for seen in backlog.throws[1:]
+                {
+                    "dice": seen.guesses,
+                    "kinds": [die.kind for die in seen.dice],
+                    "picture": seen.picture_url,
+                }
+                for seen in backlog.throws[1:]
             ],
             "first_half": backlog.first_half and backlog.first_half.dice[0].value,
             "void": questions.void_json(void, game) if void and not backlog.throws else None,
