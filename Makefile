@@ -4,19 +4,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint weights clean
+.PHONY: run test test-oldest lint lint-deploy weights clean
 
 run: .venv/has-runtime
 	$(BIN)/dicewatch $(ARGS)
 
-test: .venv/has-test
-	$(BIN)/python -m pytest $(ARGS)
+# Tests of the Pi camera take their signatures from these: Bookworm's release, and a recent one.
+PICAMERAS := .venv/picamera2/0.3.31 .venv/picamera2/0.3.38
+PYTEST := python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal
+
+test: .venv/has-test | $(PICAMERAS)
+	$(BIN)/$(PYTEST) $(ARGS)
+
+test-oldest: .venv/oldest/has-test | $(PICAMERAS)
+	.venv/oldest/bin/$(PYTEST) $(ARGS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-deploy:
+	shellcheck deploy/*.sh .ci/run .ci/*.sh
+	.ci/check_units.sh
 
 weights: .venv/has-train
 	$(BIN)/python -m training $(ARGS)
@@ -32,7 +43,19 @@ $(BIN)/pip:
 		{ echo "dicewatch needs Python 3.11 or newer: try make PYTHON=python3.11" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(PIP) --editable
+
+.venv/picamera2/%: | $(BIN)/pip
+	$(PIP) --no-deps --target $@ picamera2==$*
+
+# The floors in pyproject.toml, in a venv of their own. NumPy 1.24 needs Python 3.11.
+.venv/oldest/has-test: pyproject.toml | $(BIN)/pip
+	$(PYTHON) -m venv .venv/oldest
+	ln -sfn ../picamera2 .venv/oldest/picamera2
+	.venv/oldest/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		--only-binary numpy --editable ".[test]" numpy==1.24.2 opencv-python-headless==4.10.0.82
+	@touch $@
 
 .venv/has-runtime: pyproject.toml | $(BIN)/pip
 	$(INSTALL) .

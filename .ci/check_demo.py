@@ -32,7 +32,8 @@ def check(url: str) -> None:
 
 
 def main(dicewatch: str) -> None:
-    flags = ["--source", "demo", "--port", "0", "--game", "beetle", "--players", "Ann,Bob"]
+    flags = ["--source", "demo", "--host", "127.0.0.1", "--port", "0"]
+    flags += ["--game", "beetle", "--players", "Ann,Bob"]
     with tempfile.TemporaryDirectory() as folder:
         command = [dicewatch, *flags, "--data-dir", folder]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:

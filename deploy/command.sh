@@ -14,8 +14,11 @@ if [ "$(id -u)" != 0 ]; then
     exec "$dicewatch" "$@"
 fi
 
+# With the journal's group too, so that a bug report can hold the service's log.
+groups=$({ id -G dicewatch && getent group systemd-journal | cut -d: -f3; } | xargs | tr ' ' ,)
+
 as_service() {
-    setpriv --reuid dicewatch --regid dicewatch --init-groups env -u XDG_CONFIG_HOME \
+    setpriv --reuid dicewatch --regid dicewatch --groups "$groups" env -u XDG_CONFIG_HOME \
         HOME=/var/lib/dicewatch DICEWATCH_DATA_DIR=/var/lib/dicewatch "$@"
 }
 

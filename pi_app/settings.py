@@ -6,6 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from vision.cameras import Setup
 VERSION = 1
 TEMPLATE = Path(__file__).with_name("settings.toml")
 INSTALLED = Path("/etc/dicewatch/settings.toml")
-MOST_BYTES = 100_000
+MOST_BYTES = 20_000
 
 
 class SettingsError(Exception):
@@ -68,7 +69,7 @@ def _number(wants: str, allowed: Iterable[int], unit: str = "", nothing: str = "
         word = str(value).strip().lower()
         if nothing and word == nothing:
             return None
-        digits = re.fullmatch(rf"(?:{unit})?\s*(\d{{1,9}})(?:\.0)?\s*(?:{unit})?", word)
+        digits = re.fullmatch(rf"(?:{unit})?\s*(\d{{1,9}})\s*(?:{unit})?", word)
         if not digits or int(digits[1]) not in allowed:
             raise ValueError
         return int(digits[1])
@@ -135,9 +136,9 @@ def _parse(content: bytes) -> dict[str, Any]:
         text = content.decode("cp1252", errors="replace")
     if "\0" in text:
         raise ValueError("this is not plain text. Save it as UTF-8.")
-    lines = [_tidy(line) for line in re.split(r"\r*\n|\r", text.removesuffix("\x1a"))]
+    lines = re.split(r"\r*\n|\r", text.removesuffix("\x1a"))
     try:
-        return tomllib.loads("\n".join(lines) + "\n")
+        return tomllib.loads("\n".join(map(_tidy, lines)) + "\n")
     except RecursionError:
         raise ValueError("it has too many brackets. Write each setting as name = value.") from None
     except tomllib.TOMLDecodeError as error:
@@ -145,9 +146,13 @@ def _parse(content: bytes) -> dict[str, Any]:
 
 
 def _tidy(line: str) -> str:
-    """Undo what word processors do, and quote a bare word such as True or Passive."""
-    line = line.translate(str.maketrans("“”‘’\N{NO-BREAK SPACE}", "\"\"'' "))  # noqa: RUF001
-    return re.sub(r"^(\s*[\w.-]+\s*=\s*)([A-Za-z][\w:]*)(?=\s*(#|$))", r'\1"\2"', line)
+    """Undo what word processors do, and quote a bare value such as True, Passive or 30%."""
+    with suppress(tomllib.TOMLDecodeError):
+        tomllib.loads(line)
+        return line
+    line = re.sub(r"\s", " ", line)
+    line = re.sub(r"^([^\"'#]*= *)[“‘](.*?)[”’](?= *(#|$))", r'\1"\2"', line)  # noqa: RUF001
+    return re.sub(r"^( *[\w.-]+ *= *)(\w[\w:. %]*?)(?= *(#|$))", r'\1"\2"', line)
 
 
 def _explain(error: str, lines: list[str]) -> str:
@@ -180,7 +185,7 @@ def _check(document: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
             try:
                 values[key] = rule.read(value)
             except ValueError:
-                faults.append(f"{given} cannot be {_shown(repr(value))}. Use {rule.wants}.")
+                faults.append(f"{given} cannot be {_shown(value) or 'empty'}. Use {rule.wants}.")
     return values, faults
 
 

@@ -1,11 +1,20 @@
 import os
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
+from pi_app import settings
 from vision.reader import Reader
 
 ROOT = Path(__file__).resolve().parent.parent
+
+os.environ["DICEWATCH_SETTINGS"] = str(settings.TEMPLATE)  # the defaults, never this user's own
+
+
+def pytest_report_header():
+    return f"NumPy {np.__version__}, OpenCV {cv2.__version__}"
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """Flags for the commands that need the data folder or the settings."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 import platformdirs
@@ -23,7 +24,7 @@ source_option = click.option(
     "--source",
     metavar="auto|pi|usb:N|URL|FILE|demo",
     show_default="auto",
-    help="Where the picture comes from. auto takes the first camera, or else the demo.",
+    help="Where the picture comes from. With no camera, `serve` takes auto to mean demo.",
 )
 
 data_dir_option = click.option(
@@ -36,11 +37,11 @@ data_dir_option = click.option(
     help="Where the journal and the pictures are kept.",
 )
 
-settings_option = click.option(
-    "--settings",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    envvar="DICEWATCH_SETTINGS",
-    callback=_loaded,
-    help="The settings file, in place of the usual one.",
-)
+_SETTINGS: dict[str, Any] = {
+    "type": click.Path(path_type=Path),
+    "metavar": "FILE",
+    "envvar": "DICEWATCH_SETTINGS",
+    "help": "The settings file, in place of the usual one.",
+}
+settings_option = click.option("--settings", callback=_loaded, **_SETTINGS)
+settings_file_option = click.option("--settings", "file", **_SETTINGS)  # not yet read

@@ -1,6 +1,8 @@
 """`dicewatch serve` as its owner meets it: a process that starts, is killed, and starts again."""
 
+import os
 import resource
+import signal
 import socket
 import subprocess
 import sys
@@ -19,7 +21,8 @@ def launch(tmp_path, pytestconfig):
     processes = []
 
     def launch(*flags):
-        defaults = ["--source", "demo", "--port", "0", "--data-dir", tmp_path / "data"]
+        defaults = ["--source", "demo", "--host", "127.0.0.1", "--port", "0"]
+        defaults += ["--data-dir", tmp_path / "data"]
         process = subprocess.Popen(
             [sys.executable, "-m", "pi_app", "serve", *defaults, *flags],
             stdout=subprocess.PIPE,
@@ -103,3 +106,36 @@ def test_a_source_that_is_not_there(launch, tmp_path):
 def test_a_game_without_players(launch):
     status, why = refusal(launch("--game", "hazard"))
     assert status == 2 and "--players" in why
+
+
+def test_flags_override_the_settings_file(launch, tmp_path):
+    (tmp_path / "own.toml").write_text("[lights]\nbrightness = 30\n[page]\nport = 1")
+    client = client_of(launch("--settings", tmp_path / "own.toml"))
+    assert client.get("/api/appliance")["brightness"] == 30
+
+
+def test_a_fault_in_the_settings(launch, tmp_path):
+    (tmp_path / "own.toml").write_text("[page]\nprot = 80")
+    status, why = refusal(launch("--settings", tmp_path / "own.toml"))
+    assert status == 1 and "Did you mean [page] port?" in why
+
+
+def test_with_no_camera_the_service_plays_by_hand_feeds_the_watchdog_and_shuts_down(
+    launch, tmp_path, monkeypatch
+):
+    name = f"dicewatch-test-{os.getpid()}"
+    monkeypatch.setenv("NOTIFY_SOCKET", f"@{name}")
+    monkeypatch.setenv("DICEWATCH_SHUTDOWN_REQUEST", str(tmp_path / "shutdown"))
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(f"\0{name}")
+        systemd.settimeout(60)
+        process = launch("--service", "--source", "usb:99", "--game", "hazard", "--players", "Ann")
+        client = client_of(process)
+        assert systemd.recv(99) == b"READY=1"
+        assert "No camera at usb:99" in eventually(lambda: client.get()["camera"]["problem"])
+        eventually(lambda: client.get("/api/pins")["red"]["on"])
+        assert client.move("3 4")["scores"] == {"Ann": 1}
+        assert [systemd.recv(99) for _ in range(2)] == [b"WATCHDOG=1"] * 2
+    assert client.ask("/api/shutdown", {})[0] == 200 and (tmp_path / "shutdown").exists()
+    process.send_signal(signal.SIGHUP)
+    assert "code" not in "".join(process.communicate(timeout=30)) and process.returncode == 0

@@ -4,18 +4,31 @@ import sys
 import threading
 import time
 from contextlib import closing
+from itertools import groupby, islice
+from pathlib import Path
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
+import videodev2
 
-from vision.cameras import CameraError, NoCamera, open_camera, pi, usb
+from tests.picamera import EXPOSURE, RELEASES, RIBBON, WEBCAM, Board
+from tests.tables import eventually
+from vision.cameras import (
+    CameraError,
+    NoCamera,
+    Setup,
+    exposure,
+    lasting_camera,
+    newest,
+    open_camera,
+    pi,
+    reconnecting,
+    usb,
+)
 from vision.cameras.newest import Newest
 from vision.events import Frame
-
-RIBBON = {"Id": "/base/soc/i2c0mux/i2c@1/imx708@1a", "Num": 1}
-WEBCAM = {"Id": "/base/scb/pcie@7d500000/usb@0,0-1.3:1.0-046d:0825", "Num": 0}
 
 
 @pytest.fixture(autouse=True)
@@ -25,81 +38,21 @@ def nothing_attached(tmp_path, monkeypatch):
     monkeypatch.setattr(usb.platform, "system", lambda: "Linux")
 
 
-@pytest.fixture
-def board(monkeypatch):
-    """A Camera Module 3 behind a double of picamera2. Tests change the board to break it."""
-    board = SimpleNamespace(
-        attached=[WEBCAM, RIBBON],
-        sensor=(4608, 2592),
-        controls={"AfMode", "LensPosition"},
-        focuses=True,
-        busy=False,
-        loose=False,
-        held={},
-        calls=[],
-        repaired=threading.Event(),
-    )
-
-    def wait_for_frame(wait):
-        assert isinstance(wait, float), "without a time limit, a loose cable blocks for ever"
-        time.sleep(0.001)
-        if board.loose:
-            raise TimeoutError
-
-    class Picamera2:
-        @staticmethod
-        def global_camera_info():
-            return board.attached
-
-        def __init__(self, camera_num=0):
-            if board.busy:
-                raise RuntimeError("Camera __init__ sequence did not complete.")
-            board.number = camera_num
-            self.sensor_resolution = board.sensor
-            self.camera_controls = dict.fromkeys(board.controls)
-
-        def create_video_configuration(self, main, buffer_count=6, sensor=None):
-            return {"main": main, "sensor": sensor}
-
-        def configure(self, camera_config):
-            board.configuration = camera_config
-
-        def start(self):
-            board.calls.append("start")
-
-        def autofocus_cycle(self, wait=None):
-            self.set_controls({"AfMode": 1})
-            wait_for_frame(wait)
-            return board.focuses
-
-        def capture_metadata(self, wait=None):
-            wait_for_frame(wait)
-            return {"LensPosition": 3.1}
-
-        def set_controls(self, controls):
-            if not set(controls) <= board.controls:
-                raise RuntimeError("Control is not advertised by libcamera")
-            board.held |= controls
-
-        def capture_array(self, name="main", wait=None):
-            wait_for_frame(wait)
-            return np.zeros((9, 16, 3), np.uint8)
-
-        def cancel_all_and_flush(self):
-            board.calls.append("cancel")
-
-        def stop(self):
-            if board.loose:
-                board.repaired.wait()
-            board.calls.append("stop")
-
-        def close(self):
-            board.calls.append("close")
-
-    monkeypatch.setitem(sys.modules, "picamera2", SimpleNamespace(Picamera2=Picamera2))
-    monkeypatch.setattr(pi, "CLOSE_SECONDS", 0.2)
+@pytest.fixture(params=RELEASES)
+def board(request, monkeypatch):
+    board = Board()
+    for name, module in board.modules(request.param).items():
+        monkeypatch.setitem(sys.modules, name, module)
+    monkeypatch.setattr(pi, "CLOSE_SECONDS", 0.1)
     yield board
     board.repaired.set()
+
+
+def run_until(camera, condition):
+    for frame in camera.frames():
+        assert frame.at < 20, "waited in vain"
+        if condition():
+            return
 
 
 @pytest.fixture
@@ -116,6 +69,7 @@ def webcam(tmp_path, monkeypatch):
 
         def set(self, name, value):
             webcam.settings[name] = value
+            return True
 
         def read(self):
             time.sleep(0.001)
@@ -143,35 +97,142 @@ def test_the_pi_camera_sees_its_full_field_in_opencvs_colour_order(board, sensor
     with closing(open_camera("pi")) as camera:
         frames = camera.frames()
         assert next(frames).at < next(frames).at
-    assert board.number == RIBBON["Num"]
     assert board.configuration == {
         "main": {"size": size, "format": "RGB888"},
         "sensor": {"output_size": mode},
+        "transform": (False, False),
+        "buffer_count": 3,
     }
-    assert board.calls == ["start", "cancel", "stop", "close"]
+    assert board.calls == ["open", "start", "cancel", "stop", "close"]
 
 
-@pytest.mark.parametrize(("focuses", "position"), [(True, 3.1), (False, 2.5)])
+@pytest.mark.parametrize(("focuses", "position"), [(True, 3.1), (False, 2.5), (None, 2.5)])
 def test_focus_is_found_once_and_held(board, focuses, position):
     board.focuses = focuses
     open_camera("pi").close()
-    assert board.held == {"AfMode": 0, "LensPosition": position}
+    assert (board.held["AfMode"], board.held["LensPosition"]) == (0, position)
 
 
-def test_a_lens_without_a_motor_is_left_alone(board):
-    board.controls = set()
-    open_camera("pi").close()
-    assert board.held == {}
-
-
-def test_a_loose_cable_is_reported_and_closing_still_returns(board):
+def test_a_fixed_lens_and_a_mono_sensor_are_asked_only_what_they_offer(board, monkeypatch):
+    monkeypatch.setattr(exposure, "METERING", 0)
+    board.controls = EXPOSURE
     with closing(open_camera("pi")) as camera:
+        next(camera.frames())
+    assert board.held == {"ExposureValue": 0, "ExposureTime": 20_000, "AnalogueGain": 6}
+
+
+@pytest.mark.parametrize(("mains", "period"), [(50, 10_000), (60, 8333)])
+def test_the_owners_choices_reach_the_camera(board, mains, period):
+    setup = Setup(mains=mains, width=1280, focus=50, exposure=-1, upside_down=True)
+    open_camera("pi", setup=setup).close()
+    assert board.held == {
+        "AeFlickerMode": 1,
+        "AeFlickerPeriod": period,
+        "ExposureValue": -1,
+        "AfMode": 0,
+        "LensPosition": 2,
+    }
+    assert board.configuration["main"]["size"] == (1280, 720)
+    assert board.configuration["sensor"] == {"output_size": (2304, 1296)}
+    assert board.configuration["transform"] == (True, True)
+
+
+def test_exposure_is_held_until_the_lights_go_down(board, monkeypatch):
+    monkeypatch.setattr(exposure, "METERING", 0.1)
+    monkeypatch.setattr(exposure, "LASTING", 0.05)
+    camera = pi.PiCamera()
+    run_until(camera, lambda: "ColourGains" in board.held)
+    assert (board.held["ExposureTime"], board.held["AwbEnable"]) == (20_000, False)
+    frames = camera.frames()
+    while next(frames).at < 0.15:
+        pass
+    board.picture, board.metadata["ExposureTime"] = board.picture // 3, 30_000
+    times = (next(frames) and board.held["ExposureTime"] for _ in range(1000))
+    assert list(islice((time for time, _ in groupby(times) if time != 20_000), 2)) == [0, 30_000]
+    camera.close()
+
+
+def test_neither_a_passing_shadow_nor_a_resting_arm_shifts_the_exposure():
+    def picture(at):
+        image = np.full((320, 320, 3), 30 if 3 < at < 7 or at > 30 else 90, np.uint8)
+        if 10 < at < 25:
+            image[:100] = 220
+        return image
+
+    meter = exposure.Exposure()
+    steps = {at: meter.see(Frame(picture(at), at)) for at in np.arange(0, 45, 0.5)}
+    assert {at: step for at, step in steps.items() if step} == {
+        1.5: "hold",
+        35: "meter",
+        36.5: "hold",
+    }
+
+
+def test_an_unplugged_camera_is_reported_and_comes_back(board):
+    with closing(lasting_camera("pi")) as camera:
         frames = camera.frames()
         next(frames)
         board.loose = True
+        with pytest.raises(CameraError, match=r"stopped sending .* ribbon cable"):
+            list(frames)
+        with pytest.raises(CameraError, match="ribbon cable"):
+            next(camera.frames())
+        board.attached = []
+        with pytest.raises(NoCamera):
+            next(camera.frames())
+        board.attached, board.loose = [RIBBON], False
+        assert next(camera.frames()).image is board.picture
+    eventually(lambda: board.calls.count("close") == board.calls.count("open") == 3)
+
+
+def test_a_camera_that_hangs_in_stopping_is_not_opened_again_until_it_lets_go(board, monkeypatch):
+    monkeypatch.setattr(newest, "CLOSE_SECONDS", 0.05)
+    with closing(lasting_camera("pi")) as camera:
+        frames = camera.frames()
+        next(frames)
+        board.loose, board.hangs_in = True, "stop"
         with pytest.raises(CameraError, match="ribbon cable"):
             list(frames)
-    assert board.calls == ["start", "cancel"]
+        assert camera.stuck
+        with pytest.raises(CameraError, match="hangs"):
+            next(camera.frames())
+        assert board.calls.count("open") == 1
+        board.loose = False
+        board.repaired.set()
+        eventually(lambda: not camera.stuck)
+        next(camera.frames())
+
+
+@pytest.mark.parametrize("call", ["open", "start"])
+def test_a_camera_that_hangs_in_opening_is_reported_and_tried_only_once(board, monkeypatch, call):
+    board.hangs_in = call
+    with closing(lasting_camera("pi")) as camera:
+        with monkeypatch.context() as patch:
+            patch.setattr(reconnecting, "OPEN_SECONDS", 0.02)
+            for _ in range(3):
+                with pytest.raises(CameraError, match="does not answer"):
+                    next(camera.frames())
+        board.repaired.set()
+        next(camera.frames())
+    assert board.calls.count("open") == 1
+
+
+def test_being_refused_all_evening_uses_up_no_files(board):
+    def open_files():
+        return len(list(Path("/dev/fd").iterdir()))
+
+    board.busy, before = True, open_files()
+    for _ in range(50):
+        with pytest.raises(CameraError, match="busy"):
+            open_camera("pi")
+    assert open_files() < before + 10
+
+
+def test_the_double_refuses_what_picamera2_would(board):
+    camera = sys.modules["picamera2"].Picamera2()
+    with pytest.raises(TypeError, match="sensor_mode"):
+        camera.create_video_configuration(sensor_mode=1)
+    camera.close()
 
 
 def test_a_missing_pi_camera_says_what_to_check(board):
@@ -195,6 +256,29 @@ def test_a_usb_camera_gives_frames_until_unplugged(webcam):
     assert webcam.opened == (str(webcam.device), cv2.CAP_V4L2)
     assert webcam.settings[cv2.CAP_PROP_FOURCC] == cv2.VideoWriter.fourcc(*"MJPG")
     assert webcam.released
+
+
+def test_a_webcam_is_told_the_mains_and_has_its_focus_held(webcam, monkeypatch):
+    told = []
+    monkeypatch.setattr("fcntl.ioctl", lambda _, *request: told.append(request))
+    monkeypatch.setattr(usb, "FOCUS_SECONDS", 0.02)
+    with closing(open_camera("usb:0", setup=Setup(mains=60, width=1920))) as camera:
+        run_until(camera, lambda: webcam.settings[cv2.CAP_PROP_AUTOFOCUS] == 0)
+    assert webcam.settings[cv2.CAP_PROP_FRAME_WIDTH] == 1920
+    control = videodev2.v4l2_control(
+        videodev2.V4L2_CID_POWER_LINE_FREQUENCY, videodev2.V4L2_CID_POWER_LINE_FREQUENCY_60HZ
+    )
+    assert told == [(videodev2.VIDIOC_S_CTRL & 0xFFFFFFFF, bytes(control))]
+
+
+def test_the_service_waits_for_a_camera_and_never_takes_the_demo(webcam):
+    webcam.device.unlink()
+    with closing(lasting_camera("auto", or_demo=False)) as camera:
+        with pytest.raises(NoCamera, match="No camera found"):
+            next(camera.frames())
+        webcam.device.touch()
+        next(camera.frames())
+        assert camera.name == "usb:0"
 
 
 def test_a_busy_usb_camera_is_refused_and_let_go(webcam):
@@ -227,10 +311,11 @@ def test_auto_does_not_hide_a_busy_camera_behind_the_demo(board):
         open_camera("auto")
 
 
-def test_auto_with_no_camera_is_the_demo():
+@pytest.mark.parametrize("opener", [open_camera, lasting_camera])
+def test_auto_with_no_camera_is_the_demo(opener):
     from vision.demo import DemoTray
 
-    with closing(open_camera("auto")) as camera:
+    with closing(opener("auto")) as camera:
         assert isinstance(camera, DemoTray)
 
 

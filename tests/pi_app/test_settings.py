@@ -1,0 +1,132 @@
+import codecs
+
+import pytest
+
+from pi_app import settings
+from pi_app.settings import TEMPLATE, Settings, SettingsError
+from vision.cameras import Setup
+
+OWN = """version = 1
+[camera]
+source = "usb:1"  # café
+mains = 60
+focus = 45
+exposure = "darker"
+upside_down = true
+[lights]
+brightness = 30
+[buzzer]
+kind = "passive"
+[pins]
+red = 25
+seat6 = "none"
+[page]
+port = 80
+"""
+MEANT = Settings(
+    source="usb:1",
+    camera=Setup(mains=60, focus=45, exposure=-1, upside_down=True),
+    brightness=30,
+    kind="passive",
+    pins={**Settings().pins, "red": 25, "seat6": None},
+    port=80,
+)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content):
+        file = tmp_path / "settings.toml"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return settings.load(file)
+
+    return load
+
+
+def test_the_commented_file_gives_every_setting_at_its_default():
+    assert settings.load(TEMPLATE) == Settings()
+    for rules in settings.RULES.values():
+        assert all(f"\n{key} = " in TEMPLATE.read_text() for key in rules)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        OWN,
+        codecs.BOM_UTF8 + OWN.encode(),
+        OWN.encode("utf-16"),
+        OWN.encode("cp1252"),
+        OWN.replace("\n", "\r\n"),
+        OWN.replace("\n", "\r"),
+        OWN.upper().replace("USB", "usb"),
+        OWN.title().replace("Usb", "usb"),
+        OWN.replace('"', ""),
+        OWN.replace('"passive"', "“passive”").replace(" = ", "\N{NO-BREAK SPACE}= "),
+        OWN.replace("upside_down", "upside-down").replace("version = 1\n", "").rstrip(),
+        OWN.replace("30", '"30%"').replace("25", "GPIO25").replace("60", '"60 Hz"'),
+        OWN.replace("30", "30%").replace("45", "45 cm").replace("60", "60Hz"),
+    ],
+)
+def test_however_it_was_saved_or_typed_it_reads_the_same(load, content):
+    assert load(content) == MEANT
+
+
+def test_a_url_keeps_its_case_and_its_odd_characters(load):
+    url = "rtsp://Ann:pa#ss’@Cam/Live"
+    assert load(f'[camera]\nsource = "{url}"').source == url
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (
+            "[lights]\nbrigtness = 3",
+            "brigtness is not a setting. Did you mean [lights] brightness?",
+        ),
+        ("port = 80", "port is not a setting. Put it under [page]."),
+        ("[page]\ncolour = 1", "[page] has host, port"),
+        ("[wifi]\nssid = 1", "the sections are [camera]"),
+        ("[pins]\nred = 17", "buzzer and red both use GPIO17. Set one to a free pin, such as 18"),
+        ("[pins]\nred = 40", "red cannot be 40. Use a BCM number from 2 to 27"),
+        ("[pins]\nbuzzer = 4", "high while the Pi starts"),
+        ("[lights]\nbrightness = 0.5", "cannot be 0.5. Use a whole number from 1 to 100"),
+        ("[page]\nport = true", "port cannot be"),
+        ("[page]\nport = 8.000", "port cannot be"),
+        ("[page]\nport = [80]", "port cannot be [80]"),
+        ("[page]\nport = 80\nPort = 81", "port is given twice"),
+        ("[page]\nport = 80\nport = 81", "line 3, `port = 81`, repeats"),
+        ("[page]\nport: 80", "line 2, `port: 80`, is not TOML"),
+        ("[page]\nport = 0\n[camera]\nmains = 55", "port cannot be 0. Use a number"),
+        ("[page]\nport = 0\n[camera]\nmains = 55", "mains cannot be 55. Use 50, 60"),
+        ("version = 2\n[new]\nthing = 1", "version 2 is not known"),
+        ("a = " + "[" * 5000, "too many brackets"),
+        (b"\x89PNG\0\0", "not plain text"),
+        ("#" * 200_000, "no settings file"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_fault_is_named_with_its_fix(load, content, words):
+    with pytest.raises(SettingsError, match=r"settings\.toml: ") as refusal:
+        load(content)
+    assert words in str(refusal.value)
+
+
+def test_a_streams_password_stays_out_of_messages(load):
+    with pytest.raises(SettingsError) as refusal:
+        load('[camera]\nsource = "rtsp://ann:secret@cam')
+    assert "line 2" in str(refusal.value) and "secret" not in str(refusal.value)
+
+
+def test_a_named_file_must_be_there(tmp_path):
+    with pytest.raises(SettingsError, match=r"lost\.toml: No such file"):
+        settings.load(tmp_path / "lost.toml")
+
+
+def test_the_users_file_comes_before_the_installed_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(settings.platformdirs, "user_config_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(settings, "INSTALLED", tmp_path / "installed.toml")
+    assert settings.load() == Settings()
+    settings.INSTALLED.write_text("page.port = 81")
+    assert settings.load().port == 81
+    (tmp_path / "settings.toml").write_text("page.port = 82")
+    assert settings.load().port == 82
