@@ -23,7 +23,7 @@ ASTRAY = "The camera has moved. Calibrate again, to mark the tray and stations."
 
 
 class Calibrator:
-    """For the camera loop and the page at once. With no folder, nothing is stored."""
+    """For the camera loop and the page at once. The demo's has no folder."""
 
     def __init__(self, folder: Path | None, table: Table) -> None:
         self.current: Calibration | None = None
@@ -116,9 +116,10 @@ class Calibrator:
     def _warnings(self, stations: bool) -> list[str]:
         surveyor, record = self._surveyor, self._surveyor.record
         said = [self._trouble] if self._trouble else []
-        if surveyor.bumped and not _needs_only_cards(record):
+        real = self._folder is not None  # the demo changes its scene for DICE, which is no bump
+        if real and surveyor.bumped and not _needs_only_cards(record):
             said.append(BUMPED)
-        elif record.astray:
+        elif real and record.astray:
             said.append(ASTRAY)
         if self.current:
             said += coverage.warnings(

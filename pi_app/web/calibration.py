@@ -44,7 +44,7 @@ def blueprint(calibrator: Calibrator) -> Blueprint:
         body = bodies.read()
         outline, sides = bodies.outline(body), None
         if body.get("size") is not None:
-            sides = _pair(body["size"], 10**6, '"size" must be [length, width] in millimetres.')
+            sides = _pair(body["size"], 0, 10**6, '"size" must be [length, width] in millimetres.')
             if outline is None or len(outline) != 4:
                 abort(400, 'A "size" needs an outline of four corners.')
         with calibrator.changing() as surveyor:
@@ -90,13 +90,15 @@ def _stations(given: object) -> dict[int, tuple[Point, Point]]:
         if type(seat) is not int or seat not in SEATS or seat in stations:
             abort(400, f'Each station needs its own "seat", from 1 to {len(SEATS)}.')
         why = f'Seat {seat} needs an "anchor" and a "player", each [x, y] from 0 to 1.'
-        stations[seat] = _pair(each.get("anchor"), 1, why), _pair(each.get("player"), 1, why)
+        # The report puts a player a little way from the anchor, which may be past the edge.
+        anchor, sits = _pair(each.get("anchor"), 0, 1, why), _pair(each.get("player"), -1, 2, why)
+        stations[seat] = anchor, sits
     return stations
 
 
-def _pair(given: object, most: float, why: str) -> Point:
+def _pair(given: object, least: float, most: float, why: str) -> Point:
     if not isinstance(given, list) or len(given) != 2:
         abort(400, why)
-    if not all(type(part) in (int, float) and 0 <= part <= most for part in given):
+    if not all(type(part) in (int, float) and least <= part <= most for part in given):
         abort(400, why)
     return float(given[0]), float(given[1])

@@ -69,6 +69,12 @@ def test_cards_that_were_packed_away_leave_no_warning(tmp_path, table):
     assert (after.pose, after.advice) == (None, None)
 
 
+def test_the_demo_may_change_its_scene(table):
+    calibrator = tapped(None, table)
+    calibrator.see(Frame(replace(CARDS, pose=MOVED).picture(), 30))
+    assert (len(calibrator.current.stations), calibrator.advice) == (2, None)
+
+
 def test_small_dice_at_a_station_are_warned_of_only_in_dice(tmp_path, table):
     calibrator = started(tmp_path, table, CARDS)
     assert calibrator.advice is None
@@ -143,6 +149,10 @@ def test_routes(tmp_path):
             ([STATION, STATION | {"seat": 2}], "too close"),
         ]:
             assert why in refusal("calibration/stations", {"stations": stations})
+
+        at_the_edge = {"stations": [{"seat": 1, "anchor": [0.5, 0.9], "player": [0.5, 1]}]}
+        _, report = client.ask("/api/calibration/stations", at_the_edge)
+        assert client.ask("/api/calibration/stations", report) == (200, report)
 
         assert client.ask("/api/calibration/forget", {})[1]["camera"] is None
         assert client.get()["tray"]["outline"] is None

@@ -160,11 +160,7 @@ class Surveyor:
         """Take this as true of the picture as it is now."""
         backdrop = None
         if self._frame and (layout or outline):
-            loose = (
-                [_paper(layout, sheet) for sheet in layout.sheets if sheet in self.seen]
-                if layout
-                else []
-            )
+            loose = [_paper(layout, n) for n in self.seen if layout and n in layout.sheets]
             backdrop = Backdrop.of(self._frame.image, loose)
         self._keep(Record(layout, outline, backdrop, astray))
 
