@@ -1,10 +1,9 @@
-"""How soon the server is ready, and how much memory it holds as the throws go by. Linux only.
+"""How soon the server is ready, and how much memory it holds in play. Linux only.
 
 Run from the project's root: python -m benchmarks.server
 """
 
 import json
-import random
 import re
 import statistics
 import subprocess
@@ -20,8 +19,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import click
-
-WARM_UP = 1000  # throws, by which every thread and cache has been used
 
 
 class Running:
@@ -58,7 +55,7 @@ class Running:
 @contextmanager
 def serving() -> Iterator[Running]:
     with tempfile.TemporaryDirectory() as folder:
-        flags = "--source demo --port 0 --silent --game hazard --players Ann,Bob --data-dir"
+        flags = "--source demo --host 127.0.0.1 --port 0 --game hazard --players Ann,Bob --data-dir"
         command = [sys.executable, "-m", "pi_app", "serve", *flags.split(), folder]
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
@@ -91,29 +88,16 @@ def throw_in_the_demo(server: Running) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--throws", type=click.IntRange(WARM_UP), default=10_000, show_default=True)
-@click.option(
-    "--camera-every",
-    type=click.IntRange(1),
-    default=250,
-    show_default=True,
-    help="Every so many throws, one is made in the demo tray, in real time. The rest are typed.",
-)
-def main(throws: int, camera_every: int) -> None:
+@click.option("--throws", type=click.IntRange(1), default=20, show_default=True)
+def main(throws: int) -> None:
     starts = [seconds_to_ready() for _ in range(5)]
     click.echo(f"ready in {statistics.median(starts):.2f} s (median of 5; worst {max(starts):.2f})")
-    luck = random.Random(1)
     with serving() as server:
         threading.Thread(target=server.listen, daemon=True).start()
-        for number in range(1, throws + 1):
-            if number % camera_every == 0:
-                throw_in_the_demo(server)
-            else:
-                move = f"{luck.randint(1, 6)} {luck.randint(1, 6)}"
-                server.ask("/api/move", {"move": move, "id": number})
-            if number % WARM_UP == 0:
-                click.echo(f"after {number:>6} throws: {server.megabytes():.1f} MB")
-        click.echo(f"peak: {server.megabytes('VmHWM'):.1f} MB")
+        for _ in range(throws):
+            throw_in_the_demo(server)
+        peak = server.megabytes("VmHWM")
+        click.echo(f"after {throws} throws: {server.megabytes():.1f} MB (peak {peak:.1f} MB)")
 
 
 if __name__ == "__main__":
