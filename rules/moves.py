@@ -70,7 +70,7 @@ def parse_throw(text: str) -> Move:
 
 def of_kinds(throw: Move, kinds: Sequence[str]) -> Move:
     """The throw as dice of these kinds, unless it names its own or is of another size."""
-    if throw.kinds or len(throw.dice) != len(kinds):
+    if throw.kinds or not kinds or len(throw.dice) != len(kinds):
         return throw
     return Move(throw.word, tuple(map(_face, kinds, throw.dice)), kinds=tuple(kinds))
 

@@ -139,3 +139,12 @@ def test_a_move_takes_no_more_database_work_in_a_long_game(table):
     for _ in range(300):
         table.move("3 4")
     assert steps_for_a_move_and_its_undo() <= early * 1.2
+
+
+def test_a_journal_of_the_first_format_is_brought_up_to_date(table, reopen, tmp_path):
+    table.move("3 4")
+    table.close()
+    for statement in ["DROP TABLE results", "DELETE FROM notes", "PRAGMA user_version = 1"]:
+        edit(tmp_path, statement)
+    table = reopen()
+    assert (table.state["notice"], table.move("3 4")["scores"]["Ann"]) == (None, 2)

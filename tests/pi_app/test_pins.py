@@ -26,10 +26,10 @@ def board():
 def wire(board, table):
     with ExitStack() as parts:
 
-        def wire(**settings):
+        def wire(let_in=None, **settings):
             pins = parts.enter_context(closing(Pins(board, **settings)))
             table.listen(parts.enter_context(closing(Announcer(pins))).hear)
-            parts.enter_context(closing(TableButton(pins.button, table, lambda: None)))
+            parts.enter_context(closing(TableButton(pins.button, table, let_in)))
             return pins
 
         yield wire
@@ -54,6 +54,7 @@ def press(board):
     ("game", "moves"),
     [
         ("hazard", ["3 4", "1 1", "2 2", "5 5", "void", "end"]),
+        ("free-roll", ["3", "d20:20", "d20:1", "void"]),
         ("beetle", ["1", "6", "void", "end"]),
         ("three-man", ["4 6", "3 4", "fallen", "void", "1 1", "end"]),
         (
@@ -125,11 +126,11 @@ def test_pins_are_low_after_closing(board):
     assert not any(pin.state for pin in outputs)
 
 
-def test_pins_that_cannot_be_used_give_way_to_mock_ones(caplog):
+def test_the_game_goes_on_without_pins_that_cannot_be_used(caplog):
     with closing(Pins(MockFactory(pin_class=MockPin), passive=True)) as pins:
         pins.show((), 440.0)
         assert pins.report()["buzzer"]["pulses"] == 1
-    assert "Playing without them" in caplog.text
+    assert "Playing without the buzzer" in caplog.text
 
 
 def test_a_press_accepts_the_guess_then_stands_then_rematches(table, board, wire):
@@ -156,3 +157,25 @@ def test_holding_undoes_and_is_not_also_a_press(table, board, wire):
     eventually(lambda: table.state["moves"] == 1)
     board.pin(BUTTON).drive_high()
     assert (table.state["turn"], table.state["panel"]["cargo"]) == ("Ann", 2)
+
+
+def test_in_dice_a_press_is_no_such_die_or_a_pass_or_the_best_guess(table, board, wire):
+    wire()
+    table.start("dice", ["Ann", "Bob", "Cy"])
+    press(board)
+    table.see_doubt("Which die?", ["place d8 top", "place d10 top"], 1)
+    press(board)
+    press(board)
+    assert [move["move"] for move in table.moves(3)] == ["no-die", "place d8 top", "pass"]
+
+
+@pytest.mark.parametrize(("game", "move"), [("free-roll", "3 4"), ("hazard", "end")])
+def test_with_no_game_on_holding_lets_a_phone_in(table, board, wire, game, move):
+    let_in = []
+    wire(lambda: let_in.append(True)).button.hold_time = 0.01
+    table.start(game, ["Ann"])
+    table.move(move)
+    board.pin(BUTTON).drive_low()
+    eventually(lambda: table.state["notice"])
+    board.pin(BUTTON).drive_high()
+    assert (let_in, table.state["moves"]) == ([True], 1)
