@@ -16,7 +16,7 @@ PAGES = ("/", "/tv", "/overlay", "/card")
 COOKIE_SECONDS = 365 * 24 * 3600
 
 WRONG_CODE = "That code is not right. It may have been changed: ask at the table."
-NOT_OPEN = "The table is not letting anyone in. Hold its button first, while no game is on."
+NOT_OPEN = "The table is not letting anyone in. Hold its button first, between games."
 NEEDS = {
     Role.VIEWER: "This needs the table's code. Scan the QR code at the table.",
     Role.PLAYER: "This link can only watch. Scan the table's QR code to play.",

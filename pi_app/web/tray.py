@@ -1,19 +1,41 @@
 """Routes for the tray: its pictures, and the demo's throws."""
 
+import threading
+import time
+
 from flask import Blueprint, Response, abort, request
 
 from pi_app.lookout import Lookout
 from pi_app.table import State, Table
 from pi_app.web.roles import player, viewer
 
+PICTURE_GAP = 0.1  # seconds
+
+
+class SharedPicture:
+    """The live picture, drawn at a steady rate however many phones ask, to spare the camera."""
+
+    def __init__(self, lookout: Lookout) -> None:
+        self._lookout, self._lock = lookout, threading.Lock()
+        self._jpeg: bytes | None = None
+        self._good_until = 0.0
+
+    def jpeg(self) -> bytes | None:
+        with self._lock:
+            if self._jpeg is None or time.monotonic() >= self._good_until:
+                self._jpeg = self._lookout.picture()
+                self._good_until = time.monotonic() + PICTURE_GAP
+            return self._jpeg
+
 
 def blueprint(table: Table, lookout: Lookout) -> Blueprint:
     routes = Blueprint("tray", __name__)
+    picture = SharedPicture(lookout)
 
     @routes.get("/api/picture.jpg")
     @viewer
     def live_picture() -> Response:
-        jpeg = lookout.picture()
+        jpeg = picture.jpeg()
         if not jpeg:
             return Response(status=204)
         response = Response(jpeg, mimetype="image/jpeg")

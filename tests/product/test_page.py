@@ -2,6 +2,7 @@
 
 import csv
 import re
+import socket
 from dataclasses import replace
 
 import pytest
@@ -138,7 +139,7 @@ def test_antes_standing_and_changing_players(page, app):
 
 def test_a_roll_off(page, app):
     start(page, app, "three-man")
-    page.get_by_text("The tray").first.click()
+    page.locator("#tray summary").click()
     app.table.see(thrown(2, 2))
     tap(page, "Cy", "Bob")
     expect(page.locator("#halves span")).to_have_text(["Cy", "Bob"])
@@ -156,8 +157,12 @@ def test_dice_is_played_dimly_and_no_page_speaks_until_silent_mode_is_switched_o
     expect(page.locator("html")).to_have_attribute("data-theme", "dim")
     app.table.see_move("place d8 left", player=0)
     app.table.see_doubt("Which die did Bob add?", ["place d10 left", "place d8 left"], player=1)
-    tap_later(page, app.table.state["question"]["choices"][1]["words"])
-    eventually(lambda: app.table.game.lap == 2)
+    tap_later(page, "A d8 on the left")
+    expect(page.locator("#question")).to_be_hidden()
+    tap_later(page, "d20")
+    tap(page, "Top")
+    tap_later(page, "Matched")
+    expect(page.get_by_role("img", name="d8 on the left, d20 on top")).to_have_count(2)
     app.table.move("fell Bob")
     expect(page.locator("#say")).to_have_text(app.table.state["say"])
     tap(page, "Speak the calls", "More")
@@ -188,7 +193,7 @@ def test_free_roll_reads_any_dice_and_asks_about_a_doubtful_one(page, app):
 
 
 def test_a_game_by_keyboard_and_live_region_alone(page, app):
-    heard = page.locator("[aria-live=polite]")
+    heard = page.locator("main > [aria-live=polite]")
     button(page, "Beetle").focus()
     page.keyboard.press("Enter")
     button(page, "Start").focus()
@@ -302,12 +307,14 @@ class TestCatchingUp:
         expect(page.locator("#stale")).to_be_hidden()
 
     def test_after_the_table_restarts(self, browser, tmp_path):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
         with phone(browser, "about:blank") as page:
-            with served(tmp_path) as app:
+            with served(tmp_path, port=port) as app:
                 page.goto(app.url)
                 start(page, app, "hazard")
             expect(page.locator("#stale")).to_be_visible()
-            with served(tmp_path, port=app.port) as app:
+            with served(tmp_path, port=port) as app:
                 app.table.move("3 4")
                 expect(page.locator("#say")).to_have_text("Seven. Ann throws in.")
                 expect(page.locator("#stale")).to_be_hidden()

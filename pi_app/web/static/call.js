@@ -19,10 +19,10 @@ export function showCall(state) {
   const title = gameCalled(state.game).title;
   document.title = idle(state) ? "dicewatch" : `${title} · dicewatch`;
   setText($("title"), idle(state) && !values?.length ? "dicewatch" : title);
-  $("call").classList.toggle("long", say.length > 56);
+  $("call").classList.toggle("long", say.length > 44);
   $("call").classList.toggle("won", Boolean(state.winner));
   drawWords(say);
-  const prompt = state.winner ? `${state.winner} is the winner` : promptOf(state);
+  const prompt = state.winner ? `Winner: ${state.winner}` : promptOf(state);
   setText($("prompt"), prompt);
   $("turn").hidden = !prompt;
   fill($("turn-seat"), !state.paused && counter(state.players, state.winner ?? state.turn));
@@ -35,7 +35,8 @@ const drawWords = onChange((say) =>
 );
 
 const drawDice = onChange(({ values, kinds }) => {
-  $("call-dice").style.setProperty("--many", Math.min(values?.length ?? 1, 8));
+  const many = values?.length || 1;
+  $("call-dice").style.setProperty("--many", many > 6 ? Math.max(5, many / Math.ceil(many / 8)) : many); // to a row
   fill($("call-dice"), dice(values, kinds));
 });
 

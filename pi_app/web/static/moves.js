@@ -7,17 +7,19 @@ import { faces } from "./faces.js";
 import { openSheet } from "./sheet.js";
 
 const PAGE = 6;
+const AFTER_THE_CALL = 120; // milliseconds: every phone has the call before any asks for the list
 let newest = 0; // the number of the game's last move
 let skipped = 0; // how many of the latest moves the player has paged past
 let lookups = 0;
-let opened;
+let opened, timer;
 
 export function showMoves(state) {
   const moves = state.moves ?? 0;
   if (moves < newest) opened?.close(); // its number may now be another move's
   if (moves !== newest) skipped = 0;
   newest = moves;
-  if (newest) load();
+  clearTimeout(timer);
+  if (newest) timer = setTimeout(load, AFTER_THE_CALL);
   else $("history").hidden = true;
 }
 

@@ -20,6 +20,7 @@ function showLayout(now) {
   const unused = resting && !now.moves && !Object.keys(now.options).length && may("player");
   setText($("notice"), now.notice !== now.void?.text && now.notice);
   $("call").hidden = Boolean(now.question) || unused;
+  $("demo").hidden = !unused || !now.camera?.demo;
   $("after").hidden = !now.over;
   $("lobby").hidden = !resting || !may("player");
   newTable &&= resting;

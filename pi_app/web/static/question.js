@@ -1,7 +1,7 @@
 // What the table wants to know: the open question, the throws behind it, and a void throw.
 
 import { play } from "./api.js";
-import { dice } from "./dice.js";
+import { dice, die } from "./dice.js";
 import { $, fill, h, onChange } from "./dom.js";
 import { closeUp, marked } from "./photo.js";
 import { settle } from "./settle.js";
@@ -28,10 +28,16 @@ const drawQuestion = onChange((question) => {
   $("question").scrollIntoView({ block: "nearest" });
 });
 
+function shape(kind) {
+  const drawn = die(Number(kind.slice(1)), kind);
+  drawn.setAttribute("aria-hidden", "true");
+  return drawn;
+}
+
 const aboutBuild = (question, button) => [
   heading("Please check", question.text),
-  question.picture && marked(question),
-  h("div", { class: "rows controls" }, question.choices.map(({ words, move }) => button(words, move))),
+  question.picture && marked(question, question.dice[0]?.box),
+  h("div", { class: "rows controls" }, question.choices.map(({ words, move, kind }) => button([kind && shape(kind), words], move))),
 ];
 
 function aboutThrow(question, button, answer) {

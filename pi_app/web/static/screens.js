@@ -23,11 +23,11 @@ const drawDoubt = onChange((doubted) =>
   fill($("asked"), doubted && [h("h2", {}, doubted.text), doubted.picture && marked(doubted)]),
 );
 
-/** Nobody can scroll a TV, so what is in each half shrinks until it fits. */
+/** Nobody can scroll a TV, so what is in each half is made as large as fits. */
 function fit() {
-  for (const half of [$("call"), $("board")]) {
-    const spills = () => half.scrollHeight > half.clientHeight + 1;
-    let size = 1;
+  for (const [half, largest] of [[$("call"), 1], [$("board"), 1.3]]) {
+    const spills = () => half.scrollHeight > half.clientHeight + 1 || half.scrollWidth > half.clientWidth + 1;
+    let size = largest;
     do half.style.setProperty("--fit", size);
     while (spills() && (size *= 0.93) > 0.3);
   }

@@ -24,6 +24,10 @@ export function settle(seen, answer) {
   const move = () => rows.map(({ value, kind }) => (seen.kind === "roll" ? `${kind}:${value}` : value)).join(" ");
   const change = (words, act, more = {}) => h("button", { class: "quiet", onclick: () => (act(), draw()), ...more }, words);
 
+  const other = kinds.length > 1 ? "Another face or kind" : "Another face";
+  const opener = (row, words, more) =>
+    !row.opened && (kinds.length > 1 || facesOf(row.kind).length > LIKELIEST) && change(words, () => (row.opened = true), more);
+
   function rowOf(row) {
     const place = rows.indexOf(row);
     const owner = rows.length === owners.length && owners[place];
@@ -36,20 +40,16 @@ export function settle(seen, answer) {
     const all = facesOf(row.kind);
     const likely = [...new Set([row.value, ...(row.likely ?? []), ...all])].filter((face) => all.includes(face));
     const offered = row.opened || all.length <= LIKELIEST ? all : (row.first ??= likely.slice(0, LIKELIEST));
-    const more = !row.opened && (kinds.length > 1 || offered !== all);
-    const other = kinds.length > 1 ? "Another face or kind" : "Another face";
-    const open = () => (row.opened = true);
     return [
       h(
         "div",
         { class: `die-row${lone && !row.opened ? " lone" : ""}` },
         row.box && seen.picture ? closeUp(seen, row.box) : die(row.value, row.kind),
         faces(label, row.value, choose, row.kind, offered),
-        !lone && more && change("…", open, { "aria-label": `${other}: ${label}` }),
+        !lone && opener(row, "…", { "aria-label": `${other}: ${label}` }),
         spare && change("✕", () => rows.splice(place, 1), { "aria-label": `Leave out die ${place + 1}` }),
       ),
       row.opened && kinds.length > 1 && kindOf(row, label),
-      lone && more && change(other, open),
     ];
   }
 
@@ -78,7 +78,12 @@ export function settle(seen, answer) {
       part,
       !lone && seen.picture && marked(seen),
       (lone ? [lone] : rows).map(rowOf),
-      lone ? change("See the whole throw", () => (lone = null)) : rows.length < Math.max(0, ...counts) && change("Add a die", () => rows.push(blank())),
+      h(
+        "div",
+        { class: "links" },
+        lone && [opener(lone, other), change("The whole throw", () => (lone = null))],
+        !lone && rows.length < Math.max(0, ...counts) && change("Add a die", () => rows.push(blank())),
+      ),
       h("div", { class: "buttons" }, countButtons()),
     );
   }

@@ -1,6 +1,7 @@
 // A dialog that rises from the foot of a phone's screen.
 
 import { $, h, icon } from "./dom.js";
+import { liveRegion, repeatIfCutShort } from "./spoken.js";
 
 /** `step.draw(body, done)` fills the sheet, and may return a function that tidies up. */
 export function openSheet(step) {
@@ -16,6 +17,7 @@ export function openSheet(step) {
       h("button", { class: "round", "aria-label": "Close", onclick: close }, icon("close")),
     ),
     body,
+    liveRegion(),
   );
   document.body.append(sheet);
   const tidy = step.draw(body, close);
@@ -23,6 +25,7 @@ export function openSheet(step) {
     if (typeof tidy === "function") tidy();
     if (sheet.contains($("toast"))) document.body.append($("toast"));
     sheet.remove();
+    repeatIfCutShort();
   });
   sheet.showModal();
   return sheet;

@@ -20,7 +20,7 @@ export function showTray(state) {
   setText($("advice"), camera?.advice);
   setText($("camera-name"), demo ? "Demo: no camera is in use" : camera?.name);
   $("throw").hidden = !demo || !may("player") || (state.game === "dice" && !state.over);
-  document.body.classList.toggle("watch-tray", demo && !idle(state));
+  document.body.classList.toggle("watch-tray", demo && (!idle(state) || state.moves > 0));
   view.classList.toggle("stopped", Boolean(camera?.problem));
 
   const rivals = panel?.roll_off ?? [];

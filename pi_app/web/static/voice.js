@@ -3,9 +3,10 @@
 import { toast } from "./api.js";
 import { latestCall, promptOf } from "./call.js";
 import { numeral } from "./dice.js";
-import { $, fill, h, icon } from "./dom.js";
+import { $, fill, icon } from "./dom.js";
 import { onStale, onState, stale, state } from "./feed.js";
 import { prefer, preference } from "./preferences.js";
+import { tellScreenReader } from "./spoken.js";
 
 const speech = window.speechSynthesis;
 const SILENT = "The table is in silent mode, so no page speaks.";
@@ -16,7 +17,7 @@ const maySpeak = () => preference("speak", false) && state() && !state().silent 
 
 export function announce(words) {
   if (!words) return;
-  fill($("spoken"), h("span", {}, words)); // a new node, so that the same words are read again
+  tellScreenReader(words);
   speech?.cancel();
   if (!speech || !maySpeak()) return;
   const utterance = new SpeechSynthesisUtterance(words);

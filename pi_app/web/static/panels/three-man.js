@@ -13,7 +13,7 @@ export function threeMan(state) {
     drinks.length > 0 && !state.over && h("ul", { class: "drinks" }, drinks.map(drink)),
     scoreboard(
       state,
-      { [`${unit} (${state.options.aim} wins)`]: (name) => state.scores[name] },
+      { [`${unit}: ${state.options.aim} wins`.replaceAll(" ", "\u00a0")]: (name) => state.scores[name] },
       (name) => name === holder && tag("Three Man"),
     ),
   ];

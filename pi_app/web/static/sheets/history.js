@@ -41,7 +41,7 @@ async function erase() {
 
 function line({ game, players, at, scores, winner, over, moves }) {
   const when = at && new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const standing = (name, place) => [place > 0 && " · ", h("bdi", {}, name), scores && ` ${scores[name] ?? ""}`];
+  const standing = (name) => h("span", { class: "score" }, h("bdi", {}, name), " ", h("b", {}, scores[name]), " ");
   const result = winner ? [h("bdi", {}, winner), " won"] : over ? "A tie" : `${moves} ${moves === 1 ? "move" : "moves"}`;
   return h(
     "li",
@@ -49,7 +49,7 @@ function line({ game, players, at, scores, winner, over, moves }) {
     h(
       "div",
       {},
-      h("span", { class: "words rows" }, h("strong", {}, gameCalled(game)?.title ?? game), h("span", {}, players.flatMap(standing)), h("small", {}, when)),
+      h("span", { class: "words rows" }, h("strong", {}, gameCalled(game)?.title ?? game), h("span", {}, players.map(standing)), h("small", {}, when)),
       h("span", { class: "tag" }, result),
     ),
   );

@@ -23,7 +23,7 @@ export async function open() {
         body,
         !reachable && h("p", { class: "banner bad" }, "Only this machine can reach the table. Connect it to a network, and start dicewatch with --host 0.0.0.0."),
         qr("player", "QR code to join the table"),
-        h("p", { class: "centred" }, `Scan it, or open ${site.replace("http://", "")} and type`, h("strong", { class: "code" }, codes.player)),
+        h("p", { class: "centred" }, "Scan it, or type this code at ", h("b", {}, site.replace("http://", "")), h("strong", { class: "code" }, codes.player)),
         h("small", { class: "centred" }, "Whoever has this can play and see the camera. Keep it out of the camera's view."),
         h(
           "details",
