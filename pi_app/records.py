@@ -6,7 +6,7 @@ from typing import Any
 
 from pi_app.album import Album
 from pi_app.journal import Journal, Saved
-from pi_app.referee import Referee
+from pi_app.scorer import Scorer
 from rules import catalogue
 from rules.free_roll import FreeRoll
 from rules.game import Game
@@ -23,16 +23,16 @@ class Records:
     _lock: threading.RLock
     _journal: Journal
     _album: Album
-    _referee: Referee
+    _scorer: Scorer
 
     def moves(self, count: int, before: int | None = None) -> list[dict[str, Any]]:
         """Up to `count` moves of the current game, newest first."""
         with self._lock:
-            last = self._referee.game.moves
+            last = self._scorer.game.moves
             last = last if before is None else min(last, before - 1)
             moves = []
-            for played in self._referee.match.played(last - count + 1, last):
-                seen, game = self._referee.seen_at(played.position), played.game
+            for played in self._scorer.match.played(last - count + 1, last):
+                seen, game = self._scorer.seen_at(played.position), played.game
                 moves.append(
                     {
                         "number": game.moves,

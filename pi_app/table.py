@@ -10,7 +10,7 @@ from pi_app.album import Album
 from pi_app.backlog import Backlog
 from pi_app.journal import Journal, JournalError, Saved
 from pi_app.records import Records
-from pi_app.referee import AlreadyAnswered, Referee
+from pi_app.scorer import AlreadyAnswered, Scorer
 from pi_app.sighting import Sighting
 from rules import catalogue
 from rules.dice import DiceGame
@@ -45,7 +45,7 @@ class Table(Records):
         self._lock = threading.RLock()
         self._listeners: list[Callable[[News], None]] = []
         self._camera: Mapping[str, object] | None = None
-        self._aside: Referee | None = None
+        self._aside: Scorer | None = None
         self._count: State | None = None
         try:
             self._resume()
@@ -64,7 +64,7 @@ class Table(Records):
 
     @property
     def game(self) -> Game:
-        return self._referee.game
+        return self._scorer.game
 
     def listen(self, listener: Callable[[News], None]) -> None:
         """Hear how things stand, then of every change. Listeners must return at once."""
@@ -84,13 +84,13 @@ class Table(Records):
             journal, saved = self._journal, self._test_like(game)
             with journal.saving():
                 saved = saved or journal.begin_match(game.name, game.players, game.options)
-                referee = self._referee_of(saved)
-                journal.set_result(saved.number, 0, referee.game.result())
+                scorer = self._scorer_of(saved)
+                journal.set_result(saved.number, 0, scorer.game.result())
                 journal.forget_requests()
                 notes = {"match": saved.number, "aside": None, "backlog": None, "paused": False}
                 for key, value in (notes | {"silent": self._silent or game.silent}).items():
                     journal.set_note(key, value)
-            self._referee, self._aside, self._paused = referee, None, False
+            self._scorer, self._aside, self._paused = scorer, None, False
             self._tell(None, *game.events)
             while self.game.over:  # a test that was ended
                 self.move("undo")
@@ -114,7 +114,7 @@ class Table(Records):
                 self._paused = move.word == "pause"
                 self._tell(None, Event("pause"))
             else:
-                self._referee_for(move).move(move, source, request, question)
+                self._scorer_for(move).move(move, source, request, question)
             return self.state
 
     def set_silent(self, silent: bool) -> State:
@@ -217,9 +217,9 @@ class Table(Records):
     # The rest runs under the lock.
 
     @property
-    def _playing(self) -> Referee:
-        """The referee that the camera's sightings go to."""
-        return self._aside or self._referee
+    def _playing(self) -> Scorer:
+        """The scorer that the camera's sightings go to."""
+        return self._aside or self._scorer
 
     @property
     def _building(self) -> bool:
@@ -232,29 +232,29 @@ class Table(Records):
                 journal.set_note("silent", True)
             saved = journal.match(journal.note("match"))
             saved = saved or journal.begin_match(FreeRoll.name, [], {}, number=0)
-        self._referee = self._referee_of(saved)
+        self._scorer = self._scorer_of(saved)
         aside = self.game.over and journal.note("aside") and journal.match(journal.note("aside"))
-        self._aside = self._referee_of(aside) if aside else None
+        self._aside = self._scorer_of(aside) if aside else None
         self._playing.backlog = Backlog.from_json(journal.note("backlog"))
         self._paused, self._silent = bool(journal.note("paused")), bool(journal.note("silent"))
         corners = journal.note("outline")
         self.outline = corners and tuple((x, y) for x, y in corners)
 
-    def _referee_of(self, saved: Saved) -> Referee:
-        return Referee(saved, self._journal, self._album, self._tell)
+    def _scorer_of(self, saved: Saved) -> Scorer:
+        return Scorer(saved, self._journal, self._album, self._tell)
 
-    def _referee_for(self, move: Move) -> Referee:
+    def _scorer_for(self, move: Move) -> Scorer:
         aside = self._aside
         if aside and (move.word in FREE_ROLL_MOVES or (move.word == "undo" and aside.can_undo)):
             return aside
-        return self._referee
+        return self._scorer
 
     def _set_aside(self) -> None:
         with self._journal.saving():
             saved = self._journal.begin_match(FreeRoll.name, [], {})
-            self._journal.set_note("match", self._referee.number)
+            self._journal.set_note("match", self._scorer.number)
             self._journal.set_note("aside", saved.number)
-        self._aside = self._referee_of(saved)
+        self._aside = self._scorer_of(saved)
 
     def _hand_over(self, seen: Sighting, picture: Image | None) -> None:
         self._playing.see(seen)
@@ -288,7 +288,7 @@ class Table(Records):
         self._silent |= game.silent and not game.over
         playing.middle = questions.tray_middle(self.outline)
         self.expected = () if self._paused or playing.game.over else playing.expected
-        self.foreseen = self._referee.foreseen
+        self.foreseen = self._scorer.foreseen
         self.state = (
             game.as_json()
             | playing.backlog_json()
@@ -298,7 +298,7 @@ class Table(Records):
                 "paused": self._paused,
                 "silent": self._silent or self._always_silent,
                 "silent_because": self._silent_because(),
-                "can_undo": self._referee.can_undo or playing.can_undo,
+                "can_undo": self._scorer.can_undo or playing.can_undo,
                 "notice": self._notice,
                 "hint": self._hint,
                 "count": self._count,

@@ -1,4 +1,4 @@
-"""The referee of one match: takes moves and sightings in order, and saves each before it counts."""
+"""The scorer of one match: takes moves and sightings in order, and saves each before it counts."""
 
 import logging
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class AlreadyAnswered(Refused):
     """Someone else was quicker."""
 
 
-class Referee:
+class Scorer:
     """Not safe across threads by itself: the table calls it under its lock.
 
     `tell` is given a notice or None, and then the events, after each change.
