@@ -50,3 +50,16 @@ def test_wrong_usage_is_one_line(play, flags, why):
     done = play(b"", "hazard", *flags)
     assert (done.returncode, done.stdout) == (2, b"")
     assert why in done.stderr and done.stderr.count(b"\n") == 1
+
+
+def test_dice_by_typed_moves(play):
+    typed = b"order bob, ann\r\nPlace D20 Top\r\nplace d8 top\r\nno-die\r\n"
+    done = play(typed, "dice", "--players=Ann,Bob", "--option=word=X", "--json")
+    *_, refused, last = map(json.loads, done.stdout.splitlines())
+    assert "Put it right" in refused["error"]
+    assert (last["scores"], last["winner"]) == ({"Ann": 1, "Bob": 0}, "Bob")
+
+
+def test_free_roll_needs_no_players(play):
+    done = play(b"20 3\n", "free-roll", "--option=expression=2d20kh1+5")
+    assert done.stdout.decode().strip() == "1  25, from 20 and 3. Natural 20."

@@ -3,6 +3,7 @@
 import { get, play } from "../api.js";
 import { die } from "../dice.js";
 import { fill, h } from "../dom.js";
+import { fold } from "./fold.js";
 import { moveButton, player, standing, tag } from "./parts.js";
 
 const KINDS = ["d4", "d6", "d8", "d10", "d12", "d20"];
@@ -11,7 +12,7 @@ const PLACES = { top: "on top", left: "on the left", right: "on the right", near
 /** Only the shape matters, so each die shows its highest face. */
 const shape = (kind) => die(Number(kind.slice(1)), kind);
 const described = ({ kind, place }) => `${kind} ${PLACES[place]}`;
-const folded = (title, ...parts) => h("details", {}, h("summary", {}, title), h("div", { class: "rows" }, parts));
+let signals; // the legend, once it has been fetched
 
 export function dice(state) {
   const { order, next, calling } = state.panel;
@@ -19,12 +20,13 @@ export function dice(state) {
   const builds = h("div", { class: "builds" }, [...order, ...gone].map((name) => station(state, name)));
   if (state.over) return builds;
   const more = [
-    calling && folded("Set the order", ordering(order)),
-    folded("Something fell or moved", mishaps(state)),
-    next && state.options.strict === "on" && folded("A wrong die was placed", picker(state)),
+    calling && fold("order", "Set the order", ordering(order)),
+    fold("mishaps", "Something fell or moved", mishaps(state)),
+    next && state.options.strict === "on" && fold("wrong", "A wrong die was placed", picker(state)),
     legend(),
   ];
-  const key = h("small", { class: "centred" }, "Each tower from the side, then its anchor from above.");
+  const sided = state.panel.builds[state.panel.leader].some(({ place }) => place !== "top");
+  const key = sided && h("small", { class: "centred" }, "Side dice are drawn from above, round the anchor.");
   return [next ? toMatch(state) : toLead(state), builds, key, h("div", { class: "controls folds" }, more)];
 }
 
@@ -100,8 +102,8 @@ function build(placed, wanted) {
   const picture = h(
     "div",
     { class: "build", role: "img", "aria-label": placed.map(described).join(", ") || "Just the anchor" },
-    h("div", { class: "tower" }, anchor(), tower.map(drawn)),
-    h("div", { class: "sides" }, anchor(), sides),
+    (tower.length > 0 || !pieces.length) && h("div", { class: "tower" }, anchor(), tower.map(drawn)),
+    pieces.length > tower.length && h("div", { class: "around" }, anchor(), sides),
   );
   picture.style.setProperty("--levels", tower.length + 1);
   return picture;
@@ -151,7 +153,9 @@ function legend() {
       h("span", {}, signal.meaning, h("small", {}, `${signal.colour_name}: ${signal.rhythm_words}`)),
       h("span", { class: "ticks", "data-colour": signal.colour_name, "aria-hidden": "true" }, ticks(signal.pattern)),
     );
-  const fold = folded("What the lights mean", list);
-  fold.addEventListener("toggle", async () => fill(list, (await get("/api/legend"))?.signals.map(row)), { once: true });
-  return fold;
+  const draw = () => fill(list, signals?.map(row));
+  return fold("legend", "What the lights mean", draw(), async () => {
+    signals ??= (await get("/api/legend"))?.signals;
+    draw();
+  });
 }

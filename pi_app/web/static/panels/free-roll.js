@@ -4,11 +4,11 @@ import { get, play, sendOnce, toast } from "../api.js";
 import { lineForm } from "../controls.js";
 import { die, numeral } from "../dice.js";
 import { fill, h } from "../dom.js";
+import { fold } from "./fold.js";
 import { moveButton, stat } from "./parts.js";
 
 const KINDS = ["d4", "d6", "d8", "d10", "d100", "d12", "d20"];
 const USUAL = { Advantage: "2d20kh1", Disadvantage: "2d20kl1", "Ability score": "4d6dl1", "Count 4 or more": "8d6>=4" };
-const opened = {};
 
 export function freeRoll({ panel, over }) {
   if (panel.fairness) return fairness(panel.fairness);
@@ -19,15 +19,6 @@ function total({ total: sum, dice, expression }) {
   const shown = ({ kind, value, kept }) =>
     h("span", { class: !kept && "dropped" }, die(value, kind), h("small", {}, kept ? kind : "dropped"));
   return h("div", { class: "roll" }, stat(expression ?? "Total", sum), h("div", {}, dice.map(shown)));
-}
-
-/** Every throw redraws the panel, which must not shut a fold that someone is typing in. */
-function fold(key, title, parts, onopen) {
-  function ontoggle({ target }) {
-    opened[key] = target.open;
-    if (target.open) onopen?.();
-  }
-  return h("details", { open: opened[key], ontoggle }, h("summary", {}, title), h("div", { class: "rows" }, parts));
 }
 
 function expressions({ expression }) {
