@@ -45,7 +45,9 @@ def report(tally: Counter[tuple[str, str]]) -> None:
     for what in sorted({what for what, _ in tally}):
         outcomes = (f"{n} {outcome}" for (each, outcome), n in tally.most_common() if each == what)
         click.echo(f"  {what}: {', '.join(outcomes)}")
-    click.echo(f"Placements judged unaided: {share(('placement', 'wrong placement'), ('unaided',))}")
+    click.echo(
+        f"Placements judged unaided: {share(('placement', 'wrong placement'), ('unaided',))}"
+    )
     click.echo(f"Falls seen within a second: {share(('fall',), ('unaided', 'asked'))}")
     click.echo(f"Letters given wrongly: {tally['letter', 'wrong']}")
 

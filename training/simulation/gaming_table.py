@@ -10,6 +10,7 @@ from itertools import cycle
 import cv2
 import numpy as np
 
+from pi_app.calibration_mat import LIGHTS
 from training.render import decals, sensor
 from training.render.bodies import CORNERS, Array, Body, Random, yaw
 from training.render.stage import View, draw, room_light
@@ -94,9 +95,11 @@ def view_of(pose: Pose) -> View:
     return View(*pose.size, pose.focal, pose.eye / MM, pose.axes)
 
 
-def lay_cards(table: Array, pose: Pose, stations: Sequence[Station]) -> None:
+def lay_cards(
+    table: Array, pose: Pose, stations: Sequence[Station], legend: Sequence[artwork.Light] = ()
+) -> None:
     for station in stations:
-        card = cv2.GaussianBlur(artwork.texture(station.seat, 5), (0, 0), 0.9)
+        card = cv2.GaussianBlur(artwork.texture(station.seat, 5, legend), (0, 0), 0.9)
         side = len(card)
         square = np.array([(0, 0), (side, 0), (side, side), (0, side)], "f4")
         corners = pose.project(station.to_table(sheets.edge(station.seat))).astype("f4")
@@ -124,7 +127,7 @@ class GamingTable:
 
         cloth = surface(rng) if cloth is None else cloth
         table = self.view.lay(cloth, rng.uniform(20, 40), rng.uniform(0, 7))
-        lay_cards(table, self.pose, stations if cards else ())
+        lay_cards(table, self.pose, stations if cards else (), LIGHTS)
         self._bare = sensor.dapple(rng, table)
         self._still = _softened(self._bare)
         self._scene, self._drawn = self._still.copy(), dict[bytes, Body]()

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import cv2
-import numpy as np
-
+from vision.demo.sprites import ART, load, paste
+from vision.demo.stations import DemoStations
 from vision.events import Frame
 from vision.reading import Image
 
-ART = Path(__file__).parent
+__all__ = ["ART", "POSES", "SPRITE", "DemoTray"]
+
 SPRITE, POSES = 128, 24  # pixels across a pose, and poses in a tumble
-RATE = 25  # frames a second
+RATE, STATIONS_RATE = 25, 12  # frames a second
 PAUSE = 0.7  # seconds that the tray is empty before a throw
 LANES = (150, 234, 318, 402, 486, 570)  # each die rolls along its own, so none collide
 
@@ -36,8 +36,10 @@ class DemoTray:
 
     def __init__(self, seed: int | None = None) -> None:
         self._random = random.Random(seed)
-        self._tray = cv2.imread(str(ART / "tray.jpg"))
+        self._tray = load("tray.jpg")
         self._rolls: list[Roll] = []
+        self.stations: DemoStations | None = None  # shown in place of the tray
+        self._shown_at = 0.0
         self._began = time.monotonic()
         self._closed = threading.Event()
 
@@ -60,20 +62,30 @@ class DemoTray:
             for lane in luck.sample(LANES, count)
         ]
 
+    def lay_stations(self) -> DemoStations:
+        self.stations = self.stations or DemoStations(self._random, self._shown_at)
+        return self.stations
+
     def picture(self, at: float) -> Image:
         """The tray, so many seconds after the demo began."""
-        picture = np.array(self._tray, np.uint8)
+        self._shown_at = at
+        if stations := self.stations:
+            return stations.picture(at)
+        picture = self._tray.copy()
         for roll in self._rolls:
             if at >= roll.starts:
                 pose = min(int((at - roll.starts) / roll.lasts * POSES), POSES - 1)
                 left = 1 - pose / (POSES - 1)
                 x = SPRITE / 2 + (roll.distance - SPRITE / 2) * (1 - left**1.7)
                 y = roll.lane - 45 * left * abs(math.sin(7 * left))
-                _paste(picture, _poses(roll.tumble)[:, pose * SPRITE : (pose + 1) * SPRITE], x, y)
+                paste(picture, _poses(roll.tumble)[:, pose * SPRITE : (pose + 1) * SPRITE], x, y)
         return picture
 
     def frames(self) -> Iterator[Frame]:
-        while not self._closed.wait(1 / RATE - time.monotonic() % (1 / RATE)):
+        while True:
+            step = 1 / (STATIONS_RATE if self.stations else RATE)
+            if self._closed.wait(step - time.monotonic() % step):
+                return
             at = time.monotonic() - self._began
             yield Frame(self.picture(at), at)
 
@@ -82,13 +94,6 @@ class DemoTray:
 
 
 @lru_cache(maxsize=len(LANES))
-def _poses(tumble: Path) -> cv2.typing.MatLike:
+def _poses(tumble: Path) -> Image:
     """One tumble's poses, side by side. All of them at once would take 28 MB."""
-    return cv2.imread(str(tumble), cv2.IMREAD_UNCHANGED)
-
-
-def _paste(picture: Image, sprite: cv2.typing.MatLike, x: float, y: float) -> None:
-    left, top = round(x - SPRITE / 2), round(y - SPRITE / 2)
-    window = picture[top : top + SPRITE, left : left + SPRITE]
-    cover = sprite[..., 3:] / np.float32(255)
-    window[:] = window * (1 - cover) + sprite[..., :3] * cover
+    return load(tumble.name)

@@ -326,7 +326,11 @@ class StationWatcher:
     def _compare(self, build: Build, look: Look, before: Look) -> Iterator[Change]:
         window, changed = self.window, self._changed & ~self._arms.cover
         for die in build.dice:
-            if not die.seen and share(changed, window.mask([die])) < 0.1 and self._is_there(die, 0.2):
+            if (
+                not die.seen
+                and share(changed, window.mask([die])) < 0.1
+                and self._is_there(die, 0.2)
+            ):
                 die.seen = window.visible(die, build.dice)[1] > 0.5
         summit = build.summit
         is_hidden = share(self._screen, window.mask([summit])) > 0.4
