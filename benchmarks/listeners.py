@@ -41,9 +41,10 @@ class Trial:
     beyond_limit: str
 
 
-def ask(port: int, path: str, body: object = None) -> tuple[int, bytes]:
+def ask(port: int, path: str, body: dict[str, str] | None = None) -> tuple[int, bytes]:
     with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as line:
-        line.request("GET" if body is None else "POST", path, body and json.dumps(body))
+        content = None if body is None else json.dumps(body)
+        line.request("POST" if content else "GET", path, content)
         response = line.getresponse()
         return response.status, response.read()
 
@@ -88,7 +89,9 @@ def time_move(port: int, ears: Ears) -> float:
     return time.monotonic() - began
 
 
-def repeat(stop: threading.Event, gap: float, port: int, path: str, body: object = None) -> None:
+def repeat(
+    stop: threading.Event, gap: float, port: int, path: str, body: dict[str, str] | None = None
+) -> None:
     while not stop.wait(gap):
         ask(port, path, body)
 
@@ -123,7 +126,7 @@ def trial(port: int, live: int, stalled: int, watching: int, seconds: float) -> 
             time_move(port, ears)
         stop = threading.Event()
         lines.callback(stop.set)
-        chores: list[tuple[object, ...]] = [(THROW_GAP, port, "/api/demo/throw", {"now": 1})]
+        chores: list[tuple[object, ...]] = [(THROW_GAP, port, "/api/demo/throw", {})]
         chores += [(PICTURE_GAP, port, "/api/picture.jpg")] * watching
         if live:  # as if each phone fetched its list of moves once a second
             chores.append((1 / live, port, "/api/moves?count=6"))
@@ -164,7 +167,6 @@ def main(live: int, stalled: int, watching: int, seconds: float) -> None:
     from vision.demo import DemoTray
     from vision.events import Frame
     from vision.reader import Reader
-    from vision.watcher import Watcher
 
     frames: list[float] = []
 
@@ -178,7 +180,7 @@ def main(live: int, stalled: int, watching: int, seconds: float) -> None:
         phones = parts.enter_context(multiprocessing.get_context("spawn").Pool(1))
         folder = Path(parts.enter_context(tempfile.TemporaryDirectory()))
         table = parts.enter_context(closing(open_table(folder, silent=True)))
-        app = parts.enter_context(running(folder, table, TimedTray(1), Watcher(Reader()), Pins()))
+        app = parts.enter_context(running(folder, table, TimedTray(1), Reader(), Pins()))
         table.start("hazard", ["Ann", "Bob", "Cy", "Dee"])
         app.lookout.start()
         alone = phones.apply(trial, (app.port, 0, 0, 0, seconds))

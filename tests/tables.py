@@ -15,7 +15,6 @@ from pi_app.pins import Pins
 from vision.events import Event, Frame
 from vision.reader import Reader
 from vision.reading import Die, Reading
-from vision.watcher import Watcher
 
 PICTURE = np.full((240, 320, 3), (60, 110, 40), np.uint8)
 
@@ -69,9 +68,7 @@ def served(folder, camera=None, pins=None, port=0):
     """The whole app on a free port. Its camera loop runs once `app.lookout.start()` is called."""
     with (
         closing(open_table(folder)) as table,
-        running(
-            folder, table, camera or EmptyTray(), Watcher(Reader()), pins or Pins(), port=port
-        ) as app,
+        running(folder, table, camera or EmptyTray(), Reader(), pins or Pins(), port=port) as app,
     ):
         yield app
 

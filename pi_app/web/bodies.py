@@ -18,6 +18,8 @@ SMALLEST_TRAY = 0.01  # of the picture's area
 
 def refuse_if_too_long() -> None:
     """For every route: cheroot would otherwise read an unwanted body into memory, whole."""
+    if not (request.headers.get("Content-Length") or "0").isdecimal():
+        _refuse("Content-Length must be a number of bytes.")  # cheroot takes -1 for no limit
     length = request.content_length or 0
     if length > MOST_BYTES:
         # A client that is cut off while sending never gets to read the refusal.

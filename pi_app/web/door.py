@@ -48,6 +48,8 @@ def door(app: Flask, access: Access) -> None:
     @app.post("/join")
     @anyone
     def join() -> ResponseReturnValue:
+        if request.content_length is None:  # cheroot would hold a stranger's chunk of any size
+            abort(411, "Give the body's Content-Length.")
         address = request.remote_addr or ""
         if "knock" in request.form:
             role = access.knock(address) or abort(401, NOT_OPEN)

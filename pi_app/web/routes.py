@@ -3,7 +3,7 @@
 import logging
 
 from flask import Flask, Response, jsonify, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import ClientDisconnected, HTTPException
 
 from pi_app.access import Access, AccessError, TooManyGuesses
 from pi_app.journal import JournalError
@@ -64,6 +64,8 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 409 if isinstance(error, Conflict | AlreadyAnswered) else 400, str(error)
     if isinstance(error, TooManyGuesses):
         return 429, str(error)
+    if isinstance(error, ClientDisconnected):
+        return 400, "The body is cut short, or its chunks are malformed."
     if isinstance(error, HTTPException):
         if error.code == 413:
             return 413, f"A request's body is at most {bodies.MOST_BYTES} bytes."

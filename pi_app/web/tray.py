@@ -55,8 +55,8 @@ def blueprint(table: Table, lookout: Lookout) -> Blueprint:
     def throw_in_demo() -> State:
         if lookout.demo is None:
             abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
-        game = table.game
-        lookout.demo.throw(min(table.expected or (game and game.dice_wanted) or (2,)))
+        counts = table.expected or table.game.dice_wanted or (2,)
+        lookout.demo.throw(2 if len(counts) > 2 else min(counts))  # free roll takes any number
         return table.state
 
     return routes

@@ -1,8 +1,11 @@
 """The codes themselves: keeping them, guessing them, and the button's way in."""
 
 import json
+import re
 import stat
 
+import cv2
+import numpy as np
 import pytest
 
 from pi_app import access_links
@@ -120,5 +123,10 @@ def test_a_newer_file_is_left_alone(tmp_path):
 
 def test_the_terminal_shows_a_link_that_a_phone_can_use(access):
     welcome = access_links.welcome(access, "fd00::7", 8000)
-    assert f"http://[fd00::7]:8000/?code={access.code(Role.PLAYER)}" in welcome
+    halves = {" ": (0, 0), "▀": (255, 0), "▄": (0, 255), "█": (255, 255)}
+    lines = [[halves[cell] for cell in line] for line in re.findall("40m(.*)\x1b", welcome)]
+    screen = np.uint8(lines).transpose(0, 2, 1).reshape(2 * len(lines), -1)
+    scanned = cv2.QRCodeDetectorAruco().detectAndDecode(screen.repeat(8, 0).repeat(8, 1))[0]
+    assert scanned == f"http://[fd00::7]:8000/?code={access.code(Role.PLAYER)}"
+    assert scanned in welcome
     assert "0.0.0.0" not in access_links.welcome(access, "0.0.0.0", 8000)

@@ -3,7 +3,10 @@
 import csv
 import json
 import socket
+import subprocess
+import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -114,6 +117,7 @@ def test_a_refused_move_does_not_use_up_its_id(client):
         ("/api/codes", {"role": "king"}, 400, '"role"'),
         ("/api/codes/owner.svg", None, 404, ""),
         ("/api/history?before=0", None, 400, "before"),
+        ("/join", iter([b"code=A"]), 411, "Content-Length"),
         ("/join", b"", 400, "Type the code"),
         ("/join", b"code=%ff%00%ed%a0%80", 401, "not right"),
         ("/api/demo/throw", {}, 409, "real camera"),
@@ -128,6 +132,12 @@ def test_refusals_say_why_and_change_nothing(client, path, body, status, why):
     code, answer = client.ask(path, body)
     assert code == status and why in answer["error"]
     assert client.get() == before
+
+
+@pytest.mark.parametrize("path", ["/join", "/api/move"])
+def test_a_negative_length_is_no_way_round_the_limit(client, path):
+    status, answer = client.ask(path, b"{}", **{"Content-Length": "-1"})
+    assert status == 400 and "Content-Length" in answer["error"]
 
 
 @pytest.mark.parametrize(
@@ -156,6 +166,15 @@ def test_events_give_the_state_now_and_at_every_change(client):
         assert next_message(stream) == client.get()
         states = [client.move(move) for move in ("2 2", "5 5", "1 3")]
         assert [next_message(stream) for _ in states] == states
+
+
+def test_the_manuals_example_client(app):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    example = manual.split("```python")[1].split("```")[0].replace("http://localhost:8000", app.url)
+    with subprocess.Popen([sys.executable, "-c", example], stdout=subprocess.PIPE, env={}) as run:
+        call = run.stdout.readline()
+        run.kill()
+    assert call.strip() == b"Seven. Ann throws in."
 
 
 def test_beyond_the_stream_limit_the_rest_carry_on(tmp_path):

@@ -46,8 +46,8 @@ def test_axe_finds_nothing_in_any_game_or_view(browser, tmp_path):
             expect(page.locator("#moves li").first).to_contain_text(app.table.state["say"])
             audit(page)
         app.table.move("pick Ann, Cy")
-        app.table.see(thrown(1, 6, at=[0.1, 0.2]))
-        expect(page.locator("#question")).to_be_visible()
+        app.table.see(thrown(1, 6, 2, doubt="one die too many"))
+        expect(page.locator("#question .minor .primary")).to_be_visible()
         audit(page)
         page.set_viewport_size({"width": 1280, "height": 720})
         for view in ("/tv", "/overlay", "/card"):

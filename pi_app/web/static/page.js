@@ -66,7 +66,7 @@ onStale((why) => {
   document.body.classList.toggle("stale", Boolean(why));
 });
 
-// The code has become a cookie, and need not stay where the next table can read it.
+// The code has become a cookie, and need not stay where a passer-by can read it.
 const address = new URL(location);
 address.searchParams.delete("code");
 history.replaceState(null, "", address);

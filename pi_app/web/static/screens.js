@@ -9,7 +9,7 @@ import { marked } from "./photo.js";
 import "./theme.js";
 
 function showTv(state) {
-  const doubted = state.question ?? state.void;
+  const doubted = state.question ?? (state.void && { ...state.void, isVoid: true });
   $("call").classList.toggle("checking", Boolean(doubted));
   $("asked").hidden = !doubted;
   drawDoubt(doubted);
@@ -20,7 +20,7 @@ function showTv(state) {
 }
 
 const drawDoubt = onChange((doubted) =>
-  fill($("asked"), doubted && [h("h2", {}, doubted.text), doubted.picture && marked(doubted)]),
+  fill($("asked"), doubted && [h("p", {}, doubted.isVoid ? "No throw. Throw again." : "Please check, on a phone"), h("h2", {}, doubted.text), doubted.picture && marked(doubted)]),
 );
 
 /** Nobody can scroll a TV, so what is in each half is made as large as fits. */

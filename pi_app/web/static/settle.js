@@ -76,7 +76,7 @@ export function settle(seen, answer) {
   function draw() {
     return fill(
       part,
-      !lone && seen.picture && marked(seen),
+      !lone?.box && seen.picture && marked(seen),
       (lone ? [lone] : rows).map(rowOf),
       h(
         "div",

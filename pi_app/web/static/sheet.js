@@ -5,6 +5,8 @@ import { liveRegion, repeatIfCutShort } from "./spoken.js";
 
 /** `step.draw(body, done)` fills the sheet, and may return a function that tidies up. */
 export function openSheet(step) {
+  const twin = [...document.querySelectorAll("dialog[open]")].find((each) => each.getAttribute("aria-label") === step.title);
+  if (twin) return twin; // tapped twice while it was being fetched
   const body = h("div", { class: "rows sheet-body" });
   const close = () => sheet.close();
   const sheet = h(

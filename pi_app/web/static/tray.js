@@ -18,8 +18,10 @@ export function showTray(state) {
   $("tray").hidden = false;
   setText($("problem"), camera?.problem && `${camera.problem} Moves can still be typed, under More.`);
   setText($("advice"), camera?.advice);
-  setText($("camera-name"), demo ? "Demo: no camera is in use" : camera?.name);
-  $("throw").hidden = !demo || !may("player") || (state.game === "dice" && !state.over);
+  const building = state.game === "dice" && state.running;
+  const about = building ? "Demo: the players build by themselves" : "Demo: no camera is in use";
+  setText($("camera-name"), demo ? about : camera?.name);
+  $("throw").hidden = !demo || !may("player") || building;
   document.body.classList.toggle("watch-tray", demo && (!idle(state) || state.moves > 0));
   view.classList.toggle("stopped", Boolean(camera?.problem));
 

@@ -7,7 +7,7 @@ import { closeSheets, confirmFirst, openSheet } from "../sheet.js";
 import { asOwner } from "./unlock.js";
 
 const PAGE = 20;
-const WARNING = "Every game, name and photo is deleted, and the game that is on ends. This cannot be undone.";
+const WARNING = "Every game, fairness test, name and photo is deleted, and the game that is on ends. This cannot be undone.";
 
 export function open() {
   const list = h("ol", { class: "list past" });

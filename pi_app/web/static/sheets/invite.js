@@ -9,12 +9,12 @@ export async function open() {
   if (!answer) return;
   const { site, reachable, codes } = answer;
   const qr = (role, alt) => h("img", { class: "qr", src: `/api/codes/${role}.svg?${Date.now()}`, alt });
-  const link = (label, path) =>
+  const link = (label, path, more = "") =>
     h(
       "label",
       { class: "field" },
       label,
-      h("input", { readonly: true, value: `${site}${path}?code=${codes.viewer}`, onfocus: ({ target }) => target.select() }),
+      h("input", { readonly: true, value: `${site}${path}?code=${codes.viewer}${more}`, onfocus: ({ target }) => target.select() }),
     );
   openSheet({
     title: "Invite",
@@ -33,6 +33,7 @@ export async function open() {
             "div",
             { class: "rows" },
             link("Scoreboard", "/tv"),
+            link("Scoreboard with the live tray", "/tv", "&tray"),
             link("Transparent overlay, for a browser source", "/overlay"),
             qr("viewer", "QR code to watch the scoreboard"),
           ),
