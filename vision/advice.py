@@ -50,6 +50,10 @@ def _has_hot_spot(sample: Image, step: int, dice: tuple[Die, ...]) -> bool:
     )
 
 
+def sharpness_of(image: Image, die: Die) -> float:
+    return _sharpness(_face(image, die))
+
+
 def _face(image: Image, die: Die) -> Image:
     left, top, right, bottom = die.box
     patch = cut(image, *die.centre, right - left, bottom - top)

@@ -56,6 +56,13 @@ class Verdict:
         return odds / (1 + odds)
 
     @property
+    def kinds(self) -> Floats:
+        """The probability of each of KINDS."""
+        logits = np.array(self.answers)[:, KIND]
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray((odds / odds.sum(axis=1, keepdims=True)).mean(axis=0))
+
+    @property
     def kind(self) -> str:
         return KINDS[int(np.sum(self.answers, axis=0)[KIND].argmax())]
 
