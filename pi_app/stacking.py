@@ -12,7 +12,8 @@ from vision.reader import Reader
 from vision.reading import Die
 from vision.stacking.build import TOP, Standing
 from vision.stacking.changes import Change
-from vision.stacking.station import PALM, StationWatcher
+from vision.stacking.station import StationWatcher
+from vision.stacking.visit import PALM
 from vision.stacking.watcher import StackWatcher
 
 
@@ -98,7 +99,8 @@ class Sitting:
         if self._table.game is game and not self._is_held:
             self._go_on(game)
         station = self._stations.get(game.turn)
-        self._show_count((game.turn, min(station.palm, PALM)) if station and station.palm else None)
+        palm = min(station.visit.palm, PALM) if station else 0
+        self._show_count((game.turn, palm) if palm else None)
         return changes
 
     @property

@@ -8,6 +8,7 @@ from vision.motion import Mask
 from vision.reading import Image
 from vision.scaling import cut, shrink
 from vision.stacking.build import DIE
+from vision.stacking.finding import Survey
 from vision.stacking.looks import AREA, PIXELS, USUAL_NOISE, Look, area, grown, share, shrunk
 from vision.stacking.window import Window
 
@@ -22,6 +23,7 @@ class Arms:
         self.cover: Mask = np.zeros(window.shape, bool)
         self._changed = self._near = self._swept = self._stirred = self._resting = self.cover
         self.rest_since = 0.0  # the cover has been still since then
+        self._verdict = -1.0, False
         self._wide: Look | None = None
 
     def see(self, changed: Mask, at: float) -> None:
@@ -48,6 +50,12 @@ class Arms:
         self._stirred = np.zeros(self._window.shape, bool)
         if self._wide is None or not self.cover.any():
             self._wide = self._wide_look(image)
+
+    def is_hand(self, survey: Survey) -> bool:
+        """Whether the cover is a hand. The network is asked once each time that it rests."""
+        if self._verdict[0] != self.rest_since:
+            self._verdict = self.rest_since, share(survey.hands, self.cover) > 0.1
+        return self._verdict[1]
 
     def came_alone(self, spot: Mask) -> bool:
         """Whether what lies at a spot got there with no hand over it."""

@@ -1,5 +1,6 @@
 """What stands at one station, and where the next die could go. Lengths are millimetres."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -88,6 +89,17 @@ class Build:
         is_off = along > FULL_FACE * self.anchor.height
         fit = "apart" if gap > TOUCHING else "touching" if is_off else None
         return Standing(side, centre, size, fit), gap
+
+    def agree(self, places: Sequence[str]) -> list[str]:
+        """Mark just the dice at these places as agreed, and say which places lack one."""
+        owed = list(places)
+        for die in self.dice[1:]:
+            die.agreed = die.place in owed
+            if die.agreed:
+                owed.remove(die.place)
+            elif not die.seen:
+                self.dice.remove(die)
+        return owed
 
     def slide(self, by: Array) -> None:
         for die in self.dice:

@@ -7,8 +7,8 @@ from vision.reading import Box, Image
 from vision.stacking.build import Standing
 
 Kind = Literal[
-    "anchor", "visited", "covered", "placed", "taken", "moved", "returned", "cleared", "palm", "unclear",
-    "dropped",    "falling", "fell", "bump",
+    "anchor", "visited", "covered", "placed", "taken", "moved", "returned", "cleared", "palm",
+    "unclear", "dropped",    "falling", "fell", "bump",
 ]  # fmt: skip
 
 

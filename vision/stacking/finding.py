@@ -30,7 +30,7 @@ class Survey:
     """What the networks make of one picture of a station."""
 
     def __init__(self, reader: Reader, window: Window, image: Image) -> None:
-        self._reader, self._window = reader, window
+        self._reader, self._window, self.image = reader, window, image
         self._picture = Pyramid(window.crop(image))
         self._found: tuple[list[Spot], Mask] | None = None
 
