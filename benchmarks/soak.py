@@ -33,7 +33,6 @@ from vision.demo import DemoTray
 from vision.events import Event, Frame
 from vision.reader import Reader
 from vision.reading import Die, Reading
-from vision.watcher import Watcher
 
 T = TypeVar("T")
 
@@ -110,7 +109,7 @@ def live(folder: Path, throws: int, read_every: int, line: Connection) -> None:
     camera = Reconnecting(cable.name, lambda: Newest(cable))
     with (
         closing(open_table(folder)) as table,
-        running(folder, table, camera, Watcher(Reader()), Pins()) as app,
+        running(folder, table, camera, Reader(), Pins()) as app,
     ):
         if not table.state["running"]:
             table.start("hazard", ["Ann", "Bob"])

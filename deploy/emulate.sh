@@ -10,6 +10,7 @@ VALUES are the dice in PHOTO, lowest first, such as "1 3 3 6". The releases are 
 Needs mmdebstrap, qemu-user-static, Linux 6.7 or newer, a network and 3 GB in build/emulation, or
 in \$ROOTS. All of it runs in namespaces of its own, so this machine's set-up is not changed.
 With ARCH=amd64 on a PC, nothing is emulated: that is a quick way to try a change to the installer.
+UPGRADE=no leaves out the installer's second run.
 EOF
 }
 
@@ -115,8 +116,12 @@ check_upgrade_and_removal() {
     local before left
     sed -i 's/^port = .*/port = 8080/' "$root/etc/dicewatch/settings.toml"
     before=$(kept)
-    inside /source/deploy/install.sh | grep -F :8080 || fail "The upgrade failed."
-    [ "$(kept)" = "$before" ] || fail "The upgrade changed the data or the settings."
+    if [ "${UPGRADE-}" = no ]; then
+        say "$release: the upgrade is left out"
+    else
+        inside /source/deploy/install.sh | grep -F :8080 || fail "The upgrade failed."
+        [ "$(kept)" = "$before" ] || fail "The upgrade changed the data or the settings."
+    fi
     inside /source/deploy/install.sh --uninstall
     [ "$(kept)" = "$before" ] || fail "Uninstalling changed the data or the settings."
     inside /source/deploy/install.sh --purge

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pi_app import hotspot
+from pi_app import hotspot, memory
 from pi_app.access import Access
 from pi_app.album import Album
 from pi_app.announcer import Announcer
@@ -23,7 +23,7 @@ from pi_app.web.routes import create_app
 from pi_app.web.server import Server
 from vision.cameras import Camera
 from vision.demo import DemoTray
-from vision.watcher import Watcher
+from vision.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,18 @@ def running(
     folder: Path,
     table: Table,
     camera: Camera,
-    watcher: Watcher,
+    reader: Reader,
     pins: Pins,
     host: str = "127.0.0.1",
     port: int = 0,
 ) -> Iterator[App]:
     """Serve a table until the block ends, which also closes the camera and the pins."""
+    memory.keep_small()
     with ExitStack() as parts:
         parts.callback(pins.close)
         # The demo must never overwrite a real table's calibration.
         calibrator = Calibrator(None if isinstance(camera, DemoTray) else folder, table)
-        lookout = parts.enter_context(closing(Lookout(camera, watcher, table, calibrator)))
+        lookout = parts.enter_context(closing(Lookout(camera, reader, table, calibrator)))
         access, feed = Access(folder, hotspot.installed()), Feed()
         dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())

@@ -1,4 +1,4 @@
-"""The camera loop: frames to the watcher, its events to the table, and the live picture."""
+"""The camera loop: frames to a watcher, what it sees to the table, and the live picture."""
 
 import logging
 import threading
@@ -9,12 +9,15 @@ from dataclasses import dataclass
 import cv2
 
 from pi_app.calibration import Calibrator
+from pi_app.stacking import Umpire
+from pi_app.stacking_demo import DemoPlayers
 from pi_app.table import Table
 from vision.calls import doubted
 from vision.cameras import Camera, CameraError, Reconnecting
 from vision.demo import DemoTray
 from vision.draw import annotate
 from vision.events import Frame
+from vision.reader import Reader
 from vision.reading import Die, Image
 from vision.watcher import Watcher
 
@@ -33,15 +36,18 @@ class View:
 
 class Lookout:
     def __init__(
-        self, camera: Camera, watcher: Watcher, table: Table, calibrator: Calibrator
+        self, camera: Camera, reader: Reader, table: Table, calibrator: Calibrator
     ) -> None:
         self.calibrator = calibrator
         self.demo = camera if isinstance(camera, DemoTray) else None
         self._reconnecting = camera if isinstance(camera, Reconnecting) else None
-        self._camera, self._watcher, self._table = camera, watcher, table
+        self._camera, self._reader, self._table = camera, reader, table
+        self._watcher: Watcher | None = None  # none while DICE has the frames
+        self._umpire = Umpire(table, reader)
+        self._players = DemoPlayers(table, self.demo) if self.demo else None
         self._view: View | None = None
         self._drawn: tuple[View, bytes] | None = None
-        # One thread draws, since the allocator keeps frame-sized scratch space for each that has.
+        # One thread draws, so that phones that ask together share one picture.
         self._artist = ThreadPoolExecutor(1, "artist")
         self._status: dict[str, object] = {}
         self._busy_since: float | None = None
@@ -94,7 +100,8 @@ class Lookout:
             problem = self._watch()
             if self._stopping.is_set():
                 return
-            for event in self._watcher.finish():
+            watcher, self._watcher = self._watcher, None
+            for event in watcher.finish() if watcher else ():
                 self._table.see(doubted(event, CUT_SHORT) if problem else event)
             self._report(problem=problem or f"{self._camera.name} has ended.")
             live = self._reconnecting and self._reconnecting.live
@@ -116,15 +123,26 @@ class Lookout:
         return None
 
     def _look(self, frame: Frame) -> None:
-        watcher = self._watcher
         self.calibrator.see(frame)  # first: it may move the tray's outline
-        watcher.pose = self.calibrator.pose
+        self._umpire.see(frame, self.calibrator.current)
+        if self._umpire.watching:
+            self._watcher = None
+            self._view, advice = View(frame, self._umpire.dice), self._umpire.advice
+        else:
+            advice = self._look_at_the_tray(frame)
+        self._report(self.calibrator.advice or advice)
+        if self._players:
+            self._players.act()
+
+    def _look_at_the_tray(self, frame: Frame) -> str | None:
+        watcher = self._watcher = self._watcher or Watcher(self._reader)
         watcher.expected, watcher.outline = self._table.expected, self._table.outline
+        watcher.pose = self.calibrator.pose
         events = watcher.see(frame)
         self._view = View(frame, watcher.dice)
         for event in events:
             self._table.see(event)
-        self._report(self.calibrator.advice or watcher.advice)
+        return watcher.advice
 
     def _report(self, advice: str | None = None, problem: str | None = None) -> None:
         name, demo = self._camera.name, self.demo is not None

@@ -20,7 +20,6 @@ from pi_app.systemd import Watchdog
 from pi_app.web.server import ServerError
 from vision.cameras import CameraError, lasting_camera
 from vision.reader import Reader
-from vision.watcher import Watcher
 
 log = logging.getLogger(__name__)
 
@@ -91,9 +90,9 @@ def serve(
             pins.silent = silent
             if table.state["notice"]:
                 log.warning("%s", table.state["notice"])
-            watcher = Watcher(Reader())
+            reader = Reader()
             camera = lasting_camera(source, settings.camera, or_demo=not service)
-            with running(data_dir, table, camera, watcher, pins, host, port) as app:
+            with running(data_dir, table, camera, reader, pins, host, port) as app:
                 if opening:
                     table.start(opening.name, opening.players, opening.options)
                 click.echo(f"dicewatch is at {app.url}")

@@ -50,8 +50,9 @@ class Cable:
 def rig(table, reader, monkeypatch):
     monkeypatch.setattr(lookout, "RETRY_SECONDS", 0.01)
     cable, watcher = Cable(), Watcher(reader)
+    monkeypatch.setattr(lookout, "Watcher", lambda _: watcher)
     camera = Reconnecting("the camera", cable.open)
-    with closing(Lookout(camera, watcher, table, Calibrator(None, table))) as loop:
+    with closing(Lookout(camera, reader, table, Calibrator(None, table))) as loop:
         loop.start()
         eventually(lambda: loop.frame)
         yield SimpleNamespace(cable=cable, watcher=watcher, loop=loop)
@@ -100,11 +101,22 @@ def test_a_fault_in_the_watcher_does_not_end_the_evening(rig, table):
     eventually(lambda: table.state["camera"]["problem"] is None)
 
 
+def test_dice_takes_the_frames_from_the_tray_and_gives_them_back(rig, table):
+    table.start("dice", ["Ann", "Bob"])
+    eventually(lambda: "station" in str(table.state["camera"]["advice"]))
+    seen, shown = [], rig.loop.frame
+    rig.watcher.see = lambda frame: seen.append(frame) or []
+    eventually(lambda: rig.loop.frame.at > shown.at + 0.05)
+    assert not seen
+    table.move("end")
+    eventually(lambda: seen)
+
+
 def test_a_recording_on_a_server_is_not_played_twice(table, reader):
     cable = Cable()
     cable.plugged = False
     camera = Reconnecting("a film", lambda: Newest(cable, paced=True))
-    with closing(Lookout(camera, Watcher(reader), table, Calibrator(None, table))) as loop:
+    with closing(Lookout(camera, reader, table, Calibrator(None, table))) as loop:
         loop.start()
         assert loop.wait(20)
 

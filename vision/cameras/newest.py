@@ -66,7 +66,10 @@ class Newest:
                 return None
             frame, self._frame = self._frame, None
             if frame is None and self._error:
-                raise self._error
+                try:
+                    raise self._error
+                finally:
+                    self._error = None  # a cycle, whose traceback would keep frames in memory
             return frame
 
     def _drain(self) -> None:
