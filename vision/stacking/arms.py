@@ -12,7 +12,7 @@ from vision.stacking.finding import Survey
 from vision.stacking.looks import AREA, PIXELS, USUAL_NOISE, Look, area, grown, share, shrunk
 from vision.stacking.window import Window
 
-ARM, HAND = 3.5, 16  # die faces: the least that reaches in from outside, and that need not
+ARM, HAND = 0.5, 16  # die faces: the least that reaches in from outside, and that need not
 WIDE, WIDE_PIXELS = 28, 5  # the wide view: dice across it, and pixels across a die
 FINGERS = 8  # dice from the middle of a palm, beyond which there is only its arm
 
@@ -82,11 +82,11 @@ class Arms:
         ) / window.die_pixels
         arm = self._wide_look(image).changes(self._wide, USUAL_NOISE)
         labels = np.asarray(cv2.connectedComponents(arm.view(np.uint8))[1])
-        offsets = np.dstack(np.indices(arm.shape)[::-1]) / WIDE_PIXELS - WIDE / 2 - middle
+        offsets = np.indices(arm.shape)[::-1].transpose(1, 2, 0) / WIDE_PIXELS - WIDE / 2 - middle
         distance = np.linalg.norm(offsets, axis=2)
         far = np.isin(labels, labels[arm & (distance < 2)]) & (distance > FINGERS)
         own = offsets @ own_side > 0.7 * distance * np.linalg.norm(own_side)
-        return np.count_nonzero(far & ~own) < 2 * WIDE_PIXELS**2 + 0.3 * np.count_nonzero(far & own)
+        return bool((far & ~own).sum() < 2 * WIDE_PIXELS**2 + 0.3 * (far & own).sum())
 
     def _wide_look(self, image: Image) -> Look:
         window = self._window

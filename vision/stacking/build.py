@@ -14,7 +14,7 @@ SIDES = {"left": (-1, 0), "right": (1, 0), "near": (0, -1), "far": (0, 1)}
 # Whatever its kind, a die is this tall, and reaches this far out, in widths of its box.
 HEIGHT, REACH = 0.74, 0.42
 USUAL = 1.35 * DIE  # the width of a box
-FULL_FACE = 0.42  # anchor widths that a side die may be off the middle of the face
+FULL_FACE = 0.48  # anchor widths that a side die may be off the middle of the face
 TOUCHING, NEARLY = 0.42, 0.8  # die widths of gap that pass for none, and for an attempt
 
 

@@ -31,6 +31,11 @@ class Comparison:
     def changed(self) -> Mask:
         return self.now.changes(self.before, self.noise) & ~self.screen
 
+    @cached_property
+    def traced(self) -> Mask:
+        """Fainter changes too. These are sought only when nothing moves."""
+        return self.changed | (self.now.traces(self.before, self.noise) & ~self.screen)
+
     def is_screened(self, die: Standing) -> bool:
         return bool(self.screen.any()) and share(self.screen, self.window.mask([die])) > 0.4
 
@@ -44,11 +49,13 @@ class Comparison:
         unlike = [self.now.unlikeness(each.behind, patch) for each in earlier if each.behind]
         return min(unlike, default=np.inf) < REVEALED * self.now.unlikeness(self.before, patch)
 
-    def is_there(self, die: Standing, within: float = 0.25) -> bool:
-        """Whether the networks see any die in its place."""
-        spot = self.window.spot(die)
-        verdicts = self.survey.dice(self.window.mask([die]), [die])
-        return any(is_die(v) > 0.5 and v.spot.distance(spot) < within * spot.size for v in verdicts)
+    def is_there(self, die: Standing, within: float = 0.25, unless: Standing | None = None) -> bool:
+        """Whether the networks see any die in its place, `unless` that is another."""
+        spot, verdicts = self.window.spot(die), self.survey.dice(self.window.mask([die]), [die])
+        spots = [verdict.spot for verdict in verdicts if is_die(verdict) > 0.5]
+        if unless:
+            spots = [each for each in spots if not each.is_same(self.window.spot(unless))]
+        return any(each.distance(spot) < within * spot.size for each in spots)
 
     def slide_of(self, die: Standing) -> Array | None:
         """How far a die has gone along the table, if it is still the same way up."""

@@ -10,8 +10,10 @@ import numpy as np
 from vision.crops import Verdict
 from vision.detector import PIXELS as SEARCHED
 from vision.detector import Spot
+from vision.faces import NO_DIE
 from vision.geometry import Array
 from vision.motion import Mask
+from vision.network import Floats
 from vision.reader import Reader
 from vision.reading import Image
 from vision.scaling import Pyramid
@@ -74,7 +76,7 @@ class Survey:
 
     def turn_of(self, anchor: Standing) -> float:
         """The angle by which a cube is off square to its player, from the slant of its outline."""
-        grey = cv2.GaussianBlur(self._picture.image, (0, 0), 1).astype(np.float32)
+        smooth = cv2.GaussianBlur(self._picture.image, (0, 0), 1).astype(np.float32)
         window, best = self._window, (0.0, 0.0)
         spot, origin = window.spot(anchor), window.pose.project(anchor.centre)
         steps, nudges = np.linspace(0.2, 0.8, 5)[:, None, None], np.linspace(-0.08, 0.08, 5)
@@ -89,23 +91,22 @@ class Survey:
             lengths = np.linalg.norm(edges, axis=1)
             out = edges[:, ::-1] * (1, -1) / lengths[:, None]
             points = start + steps * edges + nudges[:, None, None, None] * spot.size * out
-            step = _sample(grey, points + out) - _sample(grey, points - out)
+            step = _sample(smooth, points + out) - _sample(smooth, points - out)
             contrast = np.linalg.norm(step, axis=-1).mean(axis=1).max(axis=0)
             score = float(np.sqrt(contrast) @ lengths / lengths.sum())
             best = max(best, (score * (1 - 0.15 * turn**2), turn))  # players aim for square
         return best[1]
 
 
-def _sample(picture: Array, points: Array) -> Array:
-    flat = (points.reshape(1, -1, 2) - 0.5).astype(np.float32)
-    return np.asarray(cv2.remap(picture, flat, None, cv2.INTER_LINEAR)).reshape(
-        *points.shape[:-1], 3
-    )  # type: ignore[call-overload]
+def _sample(picture: Floats, points: Array) -> Floats:
+    x, y = (points.reshape(1, -1, 2) - 0.5).astype(np.float32).transpose(2, 0, 1)
+    colours = cv2.remap(picture, x, y, cv2.INTER_LINEAR)
+    return np.asarray(colours, np.float32).reshape(*points.shape[:-1], 3)
 
 
 def is_die(verdict: Verdict) -> float:
     """Unlike `presence`, this does not favour pips: any die is as likely at a station."""
-    return 1 - float(verdict.votes[:, 0].mean())
+    return 1 - float(verdict.votes[:, NO_DIE].mean())
 
 
 def find_build(survey: Survey, window: Window, places: Sequence[str]) -> Build | None:

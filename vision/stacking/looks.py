@@ -15,7 +15,7 @@ from vision.reading import Image
 PIXELS = 20  # across a 16 mm die
 AREA = PIXELS**2
 LOGARITHMS = np.log(np.arange(256, dtype=np.float32) + 16)  # the 16 keeps black's noise small
-SHARP, TINT, BRIGHTER, DEEPEST_SHADOW = 0.022, 0.08, 0.1, 0.85
+FAINT, SHARP, TINT, BRIGHTER, DEEPEST_SHADOW = 0.008, 0.022, 0.08, 0.1, 0.85
 USUAL_NOISE = 2.0  # grey levels
 
 Box = tuple[int, int, int, int]
@@ -40,7 +40,7 @@ def area(mask: Mask) -> float:
 
 
 def share(mask: Mask, of: Mask) -> float:
-    return np.count_nonzero(mask & of) / max(np.count_nonzero(of), 1)
+    return int(np.count_nonzero(mask & of)) / max(int(np.count_nonzero(of)), 1)
 
 
 class Look:
@@ -97,6 +97,13 @@ class Look:
         solid |= (green > BRIGHTER + 2 * grain) & grown(edges, PIXELS // 2 + 1)  # a white die
         # Gaps are filled, and then the thin outlines of hard shadows are dropped.
         return grown(shrunk(grown(solid, 7), 11), 5)
+
+    def traces(self, other: "Look", noise: float) -> Mask:
+        """Where detail differs however faintly, as when a grey die is set on grey."""
+        contrast = np.minimum(self._most - self._least, other._most - other._least)
+        grain = noise / np.minimum(self._level, other._level)
+        energy = (self._detail - other._detail) ** 2 - (0.25 * contrast) ** 2 - 2.2 * grain**2
+        return grown(shrunk(grown(cv2.blur(energy, (7, 7)) > FAINT**2, 5), 9), 3)
 
     def unlikeness(self, other: "Look", box: Box) -> float:
         """How much a patch differs, apart from its brightness."""

@@ -35,6 +35,7 @@ class StationWatcher:
         self.build: Build | None = None
         self.covered = False  # by a hand or anything else
         self.stood_at = 0.0  # when the tower was last seen as it should be
+        self.shaken_at = -np.inf  # when its top die was last found changed, for no plain reason
         self.palm_from: float | None = None  # a palm is looked for only from then on
         self.visit = Visit()
         self._reader, self._arms = reader, Arms(window)
@@ -118,7 +119,7 @@ class StationWatcher:
         arms.see(seen.changed, self._at)
         self.covered = area(arms.cover & zone) > 0.3
         anchor = self.build.anchor if self.build else Standing(ANCHOR, self.window.middle)
-        is_touched = self.covered and share(arms.cover, self.window.mask([anchor])) > 0.5
+        is_touched = self.covered and share(arms.cover, self.window.mask([anchor])) > 0.15
         self.visit.see(self._at, self.covered, is_touched)
         was_down, self._was_down = self._was_down, self._is_down(seen)
         if self._was_down:
@@ -259,6 +260,7 @@ class StationWatcher:
         """A hand has been, and the build is as it was."""
         arms, visit = self._arms, self.visit
         change = area(seen.changed & ~arms.cover & self.window.yard)
+        change += area(seen.traced & self._zone())
         kind: Kind = "covered" if visit.touched else "visited"
         if visit.was_hand is not None:
             kind = "palm"
@@ -277,7 +279,8 @@ class StationWatcher:
         return replace(self._change(kind, sure=sure), places=hidden)
 
     def _compare(self, seen: Comparison, build: Build) -> Iterator[Change]:
-        window, changed = self.window, seen.changed & ~self._arms.cover
+        window, changed = self.window, seen.traced if self.visit.began else seen.changed
+        changed = changed & ~self._arms.cover
         for die in build.dice:
             if (
                 not die.seen
@@ -309,8 +312,10 @@ class StationWatcher:
         found = arrivals(seen.survey, window, build, changed, shaken, seen.neighbours)
         best = found[0] if found and found[0].score > 0 else None
         is_tower_shaken = summit in shaken and summit is not build.anchor
+        if is_tower_shaken and not (best and best.die.place == TOP and not best.replaces):
+            self.shaken_at = self._at
         if best and best.die.place != TOP and is_tower_shaken:  # it may have come off the top
-            is_there = seen.is_there(summit)
+            is_there = seen.is_there(summit, unless=best.die)
             if not (is_there and self.visit.is_handled):
                 came_alone = self._arms.came_alone(window.mask([best.die], 0.8))
                 yield self._collapse(sure=came_alone and not is_there)
@@ -350,10 +355,11 @@ class StationWatcher:
     def _change(self, kind: Kind, die: Standing | None = None, sure: bool = True) -> Change:
         assert self._frame
         since = self.visit.touched or self.visit.began or self._at
-        picture, box = self.window.crop(self._frame.image).copy(), die and self.window.spot(die).box
+        picture = self.window.crop(self._frame.image).copy()
+        box = self.window.spot(die).box if die else None
         return Change(kind, self.seat, self._at, since, sure, die, picture=picture, box=box)
 
 
 def _stirred(before: cv2.typing.MatLike, now: cv2.typing.MatLike) -> bool:
     step = cv2.cvtColor(cv2.absdiff(before, now), cv2.COLOR_BGR2GRAY)
-    return np.count_nonzero(cv2.blur(step, (2, 2)) > 9) > 8
+    return bool(np.count_nonzero(cv2.blur(step, (2, 2)) > 9) > 8)

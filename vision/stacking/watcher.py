@@ -92,7 +92,11 @@ class StackWatcher:
         with_first = [fall for fall in falls[1:] if fall.since < until]
         self._falls = [fall for fall in falls[1:] if all(fall is not f for f in with_first)]
         if not with_first:
-            return [replace(first, kind="fell", at=at, sure=first.sure and not unseen)]
+            others = [each for each in self.stations.values() if each.seat != first.seat]
+            is_alone = not unseen and all(
+                each.shaken_at < first.at - 2 * TOGETHER for each in others
+            )
+            return [replace(first, kind="fell", at=at, sure=first.sure and is_alone)]
         together = [fall for fall in with_first if fall.at - first.at < TOGETHER + LATE]
         sure = sum(fall.sure for fall in (first, *together)) > 1
         seats = tuple(fall.seat for fall in (first, *with_first))

@@ -38,7 +38,8 @@ class Window:
         self.yard: Mask = np.asarray(cv2.fillConvexPoly(yard, cv2.convexHull(corners), [1])) > 0
 
     def _cone(self, radius: float) -> Array:
-        return np.vstack([_RING * radius, _RING * 2 * DIE + (0, 0, TALLEST)]) + self.middle
+        rings = np.vstack([_RING * radius, _RING * 2 * DIE + (0, 0, TALLEST)])
+        return np.asarray(rings + self.middle)
 
     def crop(self, image: Image) -> Image:
         x, y = self._corner + self._slip + self._span / 2
@@ -56,7 +57,7 @@ class Window:
 
     def small(self, points: Array) -> Array:
         """Where points in space fall in the small picture."""
-        return (self.pose.project(points) - self._corner) * self._scale
+        return np.asarray((self.pose.project(points) - self._corner) * self._scale)
 
     def slide(self, die: Standing, across: float, down: float) -> Array:
         """The move along the table that shifts a die by so many small pixels."""
