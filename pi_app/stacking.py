@@ -16,6 +16,8 @@ from vision.stacking.station import StationWatcher
 from vision.stacking.visit import PALM
 from vision.stacking.watcher import StackWatcher
 
+NO_STATIONS = "Lay out the station cards and calibrate, or mark the stations."
+
 
 class Umpire:
     """Called from the camera loop alone. The game may change under it at any time."""
@@ -38,44 +40,42 @@ class Umpire:
     def see(self, frame: Frame, calibration: Calibration | None) -> list[Change]:
         game, sitting = self._table.game, self._sitting
         is_on = isinstance(game, DiceGame) and not game.over and not self._table.state["paused"]
-        if sitting and not (is_on and sitting.goes_on(game, frame, calibration)):
+        is_seen = calibration is not None and bool(calibration.stations)
+        if sitting and not (is_on and is_seen and sitting.goes_on(game.seats, frame)):
             sitting.close()
             self._sitting = None
-        if not is_on or not isinstance(game, DiceGame):
-            self.advice = None
-        elif calibration is None or not calibration.stations:
-            self.advice = "Lay out the station cards and calibrate, or mark the stations."
-        else:
-            self._sitting = self._sitting or Sitting(self._table, self._reader, game, calibration)
-            self.advice = self._sitting.advice
-            return self._sitting.see(frame, game)
-        return []
+        if not (is_on and is_seen and calibration and isinstance(game, DiceGame)):
+            self.advice = NO_STATIONS if is_on else None
+            return []
+        sitting = self._sitting = self._sitting or Sitting(self._table, self._reader, game)
+        changes = sitting.see(frame, calibration, game)
+        self.advice = sitting.advice
+        return changes
 
 
 class Sitting:
     """One unbroken stretch of watching, with the same players in the same seats."""
 
-    def __init__(
-        self, table: Table, reader: Reader, game: DiceGame, calibration: Calibration
-    ) -> None:
-        self._table, self._calibration, self._seats = table, calibration, game.seats
-        self._watcher = StackWatcher(reader, calibration, range(1, len(game.seats) + 1))
-        self._stations = {
-            game.seats[seat - 1]: station for seat, station in self._watcher.stations.items()
-        }
+    def __init__(self, table: Table, reader: Reader, game: DiceGame) -> None:
+        self._table, self._watcher = table, StackWatcher(reader, range(1, len(game.seats) + 1))
+        self._stations: dict[int, StationWatcher] = {}  # by player
         self._at = self._hand_at = 0.0
         self._count: tuple[int, int] | None = None
         self._begin(game)
-        for player, station in self._stations.items():
-            station.seek(() if player in game.out else _places(game, player))
-        self.advice = _advice(game, self._watcher)
 
-    def goes_on(self, game: object, frame: Frame, calibration: Calibration | None) -> bool:
-        if calibration is not self._calibration:
-            if calibration is None or not self._watcher.fits(calibration):
-                return False
-            self._calibration = calibration
-        return isinstance(game, DiceGame) and game.seats == self._seats and frame.at >= self._at
+    @property
+    def advice(self) -> str | None:
+        game = self._game
+        seats = [(p, n) for n, p in enumerate(game.seats, 1) if p in game.order]
+        if missing := [f"{game.names[p]} (seat {n})" for p, n in seats if p not in self._stations]:
+            return f"There is no station for {listed(missing)}. Calibrate with every card in view."
+        is_lost = not game.calling and self._stations[game.turn].build is None
+        if is_lost and not self._is_held:
+            return f"The camera cannot find {game.thrower}'s anchor. It belongs on the cross."
+        return None
+
+    def goes_on(self, seats: tuple[int, ...], frame: Frame) -> bool:
+        return seats == self._game.seats and frame.at >= self._at
 
     def close(self) -> None:
         self._show_count(None)
@@ -88,8 +88,12 @@ class Sitting:
             if die.sightings
         )
 
-    def see(self, frame: Frame, game: DiceGame) -> list[Change]:
+    def see(self, frame: Frame, calibration: Calibration, game: DiceGame) -> list[Change]:
         self._at = frame.at
+        for new in self._watcher.follow(calibration):
+            player = game.seats[new.seat - 1]
+            new.seek(() if player in game.out else _places(game, player))
+        self._stations = {game.seats[n - 1]: each for n, each in self._watcher.stations.items()}
         self._keep_in_step(game)
         changes = self._watcher.see(frame)
         for change in changes:
@@ -184,7 +188,8 @@ class Sitting:
                 return
 
     def _is_open(self, change: Change) -> bool:
-        build, die = self._watcher.stations[change.seat].build, change.die
+        station, die = self._watcher.stations.get(change.seat), change.die
+        build = station.build if station else None
         return bool(build and die and die in build.dice and not die.agreed)
 
     def _send(self, call: calls.Call, player: int, change: Change) -> None:
@@ -203,10 +208,3 @@ class Sitting:
 
 def _places(game: DiceGame, player: int) -> list[str]:
     return [piece.place for piece in game.build_of(player)]
-
-
-def _advice(game: DiceGame, watcher: StackWatcher) -> str | None:
-    names = {seat: game.names[player] for seat, player in enumerate(game.seats, 1)}
-    if missing := [f"{name} (seat {n})" for n, name in names.items() if n not in watcher.stations]:
-        return f"There is no station for {listed(missing)}. Calibrate with every card in view."
-    return None

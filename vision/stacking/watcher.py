@@ -8,7 +8,7 @@ import numpy as np
 from vision.events import Frame
 from vision.geometry import Calibration
 from vision.reader import Reader
-from vision.stacking.build import DIE, TOP, Standing
+from vision.stacking.build import TOP, Standing
 from vision.stacking.changes import Change
 from vision.stacking.station import StationWatcher
 from vision.stacking.window import Window
@@ -20,12 +20,10 @@ PATIENCE = 4.0  # how long to wait for another tower to come out from under an a
 
 
 class StackWatcher:
-    def __init__(self, reader: Reader, calibration: Calibration, seats: Collection[int]) -> None:
-        self.stations = {
-            station.seat: StationWatcher(reader, Window(calibration.pose, station))
-            for station in calibration.stations
-            if station.seat in seats
-        }
+    def __init__(self, reader: Reader, seats: Collection[int]) -> None:
+        self.stations: dict[int, StationWatcher] = {}
+        self._reader, self._seats = reader, seats
+        self._calibration: Calibration | None = None
         self._falls: list[Change] = []
         self._looked_at = -np.inf
 
@@ -34,19 +32,19 @@ class StackWatcher:
         """A tower has come down, and it is not yet known whether others go with it."""
         return bool(self._falls)
 
-    def fits(self, calibration: Calibration) -> bool:
-        """Whether every station is so near where it was that it can simply be followed."""
-        now = {station.seat: station for station in calibration.stations}
-        for seat, watcher in self.stations.items():
-            window = watcher.window
-            if seat not in now or calibration.pose.size != window.pose.size:
-                return False
-            corners = [(0, 0), (0, 2 * DIE)]
-            old = window.pose.project(window.station.to_table(corners))
-            new = calibration.pose.project(now[seat].to_table(corners))
-            if abs(new - old).max() > 0.7 * window.die_pixels:
-                return False
-        return True
+    def follow(self, calibration: Calibration) -> list[StationWatcher]:
+        """Take up a calibration. Gives the stations that are new, or too far off to go on."""
+        if calibration is self._calibration:
+            return []
+        self._calibration, before, self.stations = calibration, self.stations, {}
+        for station in calibration.stations:
+            if station.seat in self._seats:
+                window, old = Window(calibration.pose, station), before.get(station.seat)
+                is_near = old and old.window.is_near(window)
+                self.stations[station.seat] = (
+                    old if old and is_near else StationWatcher(self._reader, window)
+                )
+        return [each for each in self.stations.values() if each not in before.values()]
 
     def retire(self) -> None:
         """Every build is over."""

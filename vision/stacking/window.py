@@ -41,6 +41,15 @@ class Window:
         rings = np.vstack([_RING * radius, _RING * 2 * DIE + (0, 0, TALLEST)])
         return np.asarray(rings + self.middle)
 
+    def is_near(self, other: "Window") -> bool:
+        """Whether two windows show a station at much the same place, the same way round."""
+        mine, theirs = (
+            each.pose.project(each.station.to_table([(0, 0), (0, 2 * DIE)]))
+            for each in (self, other)
+        )
+        is_close = abs(mine - theirs).max() < 0.7 * self.die_pixels
+        return bool(is_close and self.pose.size == other.pose.size)
+
     def crop(self, image: Image) -> Image:
         x, y = self._corner + self._slip + self._span / 2
         return cut(image, x, y, *self._span)
