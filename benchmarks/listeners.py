@@ -25,6 +25,7 @@ from typing import NoReturn
 
 import click
 
+from pi_app.access import Role
 from pi_app.web.feed import MOST_STREAMS
 
 TARGET = 0.1  # seconds
@@ -49,14 +50,16 @@ def ask(port: int, path: str, body: dict[str, str] | None = None) -> tuple[int, 
         return response.status, response.read()
 
 
-def listener(port: int, stalled: bool = False) -> socket.socket:
+def listener(port: int, code: str, stalled: bool = False) -> socket.socket:
+    """It comes as if from another machine, so that its code is checked."""
     line = socket.socket()
     line.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 1400)  # as on Wi-Fi
     if stalled:
         line.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2048)
     line.settimeout(30)
     line.connect(("127.0.0.1", port))
-    line.sendall(b"GET /api/events?all HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    headers = f"Host: localhost\r\nForwarded: for=phone\r\nAuthorization: Bearer {code}"
+    line.sendall(f"GET /api/events?all HTTP/1.1\r\n{headers}\r\n\r\n".encode())
     if not line.recv(12).endswith(b" 200"):
         raise click.ClickException("A listener was refused.")
     return line
@@ -109,19 +112,19 @@ def was_dropped(line: socket.socket) -> bool:
     return True
 
 
-def overfill(port: int, ears: Ears, room: int) -> str:
+def overfill(port: int, code: str, ears: Ears, room: int) -> str:
     with ExitStack() as lines:
         for _ in range(room):
-            lines.enter_context(listener(port))
+            lines.enter_context(listener(port, code))
         status, why = ask(port, "/api/events")
         delay = time_move(port, ears)
     return f"{status} {json.loads(why)['error']!r}; a move then took {1000 * delay:.0f} ms"
 
 
-def trial(port: int, live: int, stalled: int, watching: int, seconds: float) -> Trial:
+def trial(port: int, code: str, live: int, stalled: int, watching: int, seconds: float) -> Trial:
     with ExitStack() as lines:
-        ears = Ears([lines.enter_context(listener(port)) for _ in range(live)])
-        clogged = [lines.enter_context(listener(port, stalled=True)) for _ in range(stalled)]
+        ears = Ears([lines.enter_context(listener(port, code)) for _ in range(live)])
+        clogged = [lines.enter_context(listener(port, code, stalled=True)) for _ in range(stalled)]
         for _ in range(CLOGGING_MOVES if stalled else 0):
             time_move(port, ears)
         stop = threading.Event()
@@ -140,14 +143,18 @@ def trial(port: int, live: int, stalled: int, watching: int, seconds: float) -> 
         stop.set()
         dropped = sum(map(was_dropped, clogged))
         room = MOST_STREAMS - live - stalled + dropped
-        return Trial(began, ended, delays, dropped, overfill(port, ears, room) if live else "")
+        return Trial(
+            began, ended, delays, dropped, overfill(port, code, ears, room) if live else ""
+        )
 
 
-def pace(frames: list[float], during: Trial) -> str:
+def pace(frames: dict[float, float], during: Trial) -> str:
+    """`frames` gives, for the time of each frame, the CPU time that the server had used by then."""
     times = [at for at in frames if during.began <= at <= during.ended]
     longest = max(later - earlier for earlier, later in pairwise(times))
     rate = len(times) / (during.ended - during.began)
-    return f"{rate:.1f} frames a second, longest gap {1000 * longest:.0f} ms"
+    load = (frames[times[-1]] - frames[times[0]]) / (times[-1] - times[0])
+    return f"{rate:.1f} frames a second, longest gap {1000 * longest:.0f} ms, {load:.0%} of a core"
 
 
 @click.command(help=__doc__)
@@ -168,12 +175,12 @@ def main(live: int, stalled: int, watching: int, seconds: float) -> None:
     from vision.events import Frame
     from vision.reader import Reader
 
-    frames: list[float] = []
+    frames: dict[float, float] = {}
 
     class TimedTray(DemoTray):
         def frames(self) -> Iterator[Frame]:
             for frame in super().frames():
-                frames.append(time.monotonic())
+                frames[time.monotonic()] = time.process_time()
                 yield frame
 
     with ExitStack() as parts:
@@ -183,8 +190,9 @@ def main(live: int, stalled: int, watching: int, seconds: float) -> None:
         app = parts.enter_context(running(folder, table, TimedTray(1), Reader(), Pins()))
         table.start("hazard", ["Ann", "Bob", "Cy", "Dee"])
         app.lookout.start()
-        alone = phones.apply(trial, (app.port, 0, 0, 0, seconds))
-        full = phones.apply(trial, (app.port, live, stalled, watching, seconds))
+        code = app.access.code(Role.PLAYER)
+        alone = phones.apply(trial, (app.port, code, 0, 0, 0, seconds))
+        full = phones.apply(trial, (app.port, code, live, stalled, watching, seconds))
 
     delays = sorted(1000 * delay for delay in full.delays)
     late = sum(delay > TARGET for delay in full.delays)

@@ -26,9 +26,7 @@ class TableButton:
             self._move("undo")
         else:
             self._let_in()
-            self._table.remark(
-                "The next phone to open the page within a minute is let in.", "let-in"
-            )
+            self._table.remark("For a minute, the next phone to tap “Let me in” joins.", "let-in")
 
     def _release(self) -> None:
         if self._held:

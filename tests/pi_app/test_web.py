@@ -5,7 +5,8 @@ import json
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import cv2
@@ -117,7 +118,6 @@ def test_a_refused_move_does_not_use_up_its_id(client):
         ("/api/codes", {"role": "king"}, 400, '"role"'),
         ("/api/codes/owner.svg", None, 404, ""),
         ("/api/history?before=0", None, 400, "before"),
-        ("/join", iter([b"code=A"]), 411, "Content-Length"),
         ("/join", b"", 400, "Type the code"),
         ("/join", b"code=%ff%00%ed%a0%80", 401, "not right"),
         ("/api/demo/throw", {}, 409, "real camera"),
@@ -134,10 +134,19 @@ def test_refusals_say_why_and_change_nothing(client, path, body, status, why):
     assert client.get() == before
 
 
-@pytest.mark.parametrize("path", ["/join", "/api/move"])
-def test_a_negative_length_is_no_way_round_the_limit(client, path):
-    status, answer = client.ask(path, b"{}", **{"Content-Length": "-1"})
-    assert status == 400 and "Content-Length" in answer["error"]
+@pytest.mark.parametrize(
+    ("path", "headers", "status"),
+    [
+        ("/api/move", {"Content-Length": "-1"}, 400),
+        ("/join", {"Content-Length": "-1"}, 400),
+        ("/join", {"Transfer-Encoding": "chunked"}, 411),
+    ],
+)
+def test_an_endless_body_is_refused_unread(app, path, headers, status):
+    with closing(HTTPConnection("127.0.0.1", app.port, timeout=20)) as line:
+        line.request("POST", path, headers=headers)
+        response = line.getresponse()
+        assert response.status == status and "Content-Length" in json.load(response)["error"]
 
 
 @pytest.mark.parametrize(

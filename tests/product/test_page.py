@@ -8,12 +8,15 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import button, chromium, phone, tap, tap_later, too_wide
+from tests.browser import DOUBLE_TAP, button, chromium, phone, tap, tap_later, too_wide
 from tests.tables import eventually, rolled, served, thrown
 from vision.demo import DemoTray
 
 THREE = ["Ann", "Bob", "Cy"]
 MARKUP = "<img src=x onerror=alert(1)>"
+NOTE_LIGHTING = """(lamp) => {
+    new MutationObserver(() => (lamp.hasLit ||= lamp.matches(".on"))).observe(lamp, {attributes: 1})
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -173,7 +176,7 @@ def test_dice_is_played_dimly_and_no_page_speaks_until_silent_mode_is_switched_o
     expect(silent).to_be_checked()
     assert page.evaluate("said") == []
 
-    page.wait_for_timeout(400)
+    page.wait_for_timeout(DOUBLE_TAP)
     silent.click()
     expect(silent).not_to_be_checked()
     app.table.move("3 4")
@@ -334,7 +337,10 @@ class TestTheDemo:
         tap(page, "Throw in the demo tray")
         expect(page.locator(".reading")).not_to_contain_text("Waiting")
         assert app.table.state["dice"] or app.table.state["question"]
-        tap(page, "Next", "Try them")
-        expect(page.locator("dialog [data-pin=seat1]")).to_have_class("lamp on")
+        tap(page, "Next")
+        lamp = page.locator("dialog [data-pin=seat1]")
+        lamp.evaluate(NOTE_LIGHTING)
+        tap(page, "Try them")
+        expect(lamp).to_have_js_property("hasLit", True)
         tap(page, "Finish")
         expect(page.locator("#welcome")).to_be_hidden()
