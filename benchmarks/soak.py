@@ -37,7 +37,7 @@ from vision.reading import Die, Reading
 T = TypeVar("T")
 
 DROP_EVERY, RESTARTS, SAMPLES = 200, 10, 6
-MOST_GROWTH = 5  # megabytes, from the first sample of memory to the last
+MOST_GROWTH = 5  # megabytes, from the second sample, when every thread has been used, to the last
 CAPS = {"recent": (500, 100), "labelled": (2000, 200)}  # pictures and megabytes, as the docs say
 
 
@@ -188,9 +188,9 @@ def main(throws: int, read_every: int) -> None:
         calls, history, memory = play(Path(name), throws, read_every)
         kept = [row["call"] for row in csv.DictReader(io.StringIO(history))]
         lost = sum(kept[number - 1 : number] != [said] for number, said in calls.items())
-        growth = memory[-1] - memory[0]
+        growth = memory[-1] - memory[1]
         click.echo(f"{len(calls)} moves announced, {len(kept)} in the history, {lost} lost")
-        click.echo(f"memory grew by {growth:.1f} MB in the first life")
+        click.echo(f"memory grew by {growth:.1f} MB in the first life, after warming up")
         passed = not lost and len(kept) == throws and growth < MOST_GROWTH
         for shelf, (most_files, most_megabytes) in CAPS.items():
             sizes = [file.stat().st_size / 1e6 for file in Path(name, shelf).glob("*.jpg")]

@@ -75,12 +75,21 @@ prepare_root() {
         mount --bind "/dev/$device" "$root/dev/$device"
     done
     ln -sfn /proc/self/fd "$root/dev/fd"
-    if [ "$ARCH" = arm64 ]; then # ONNX Runtime crashes on a PC's /proc/cpuinfo
-        printf '%s\t: %s\n' processor 0 Features "fp asimd evtstrm crc32 cpuid" \
-            "CPU implementer" 0x41 "CPU architecture" 8 "CPU variant" 0x0 "CPU part" 0xd08 \
-            "CPU revision" 3 >"$root/cpuinfo"
+    mkdir -p "$root/sys/devices/system/cpu"
+    echo 0 | tee "$root"/sys/devices/system/cpu/{possible,present} >/dev/null
+    if [ "$ARCH" != "$(dpkg --print-architecture)" ]; then
+        become cortex-a72
         mount --bind "$root/cpuinfo" "$root/proc/cpuinfo"
     fi
+}
+
+# ONNX Runtime chooses its code by /proc/cpuinfo, and crashes on a PC's.
+become() {
+    local -A parts=([cortex-a72]=0xd08 [cortex-a53]=0xd03) # a Pi 4's and a Zero 2 W's
+    export QEMU_CPU=$1
+    printf '%s\t: %s\n' processor 0 Features "fp asimd evtstrm crc32 cpuid" \
+        "CPU implementer" 0x41 "CPU architecture" 8 "CPU variant" 0x0 "CPU part" "${parts[$1]}" \
+        "CPU revision" 3 >"$root/cpuinfo"
 }
 
 # pip compiles nothing ahead, which would double the time under emulation.
@@ -104,7 +113,8 @@ assert numpy.__file__.startswith("/usr/lib/"), "pip replaced the NumPy that pica
 read_photo() {
     local cpu read
     for cpu in cortex-a72 cortex-a53; do
-        read=$(QEMU_CPU=$cpu inside dicewatch read /photo)
+        become "$cpu"
+        read=$(inside dicewatch read /photo)
         say "$release, $cpu: $read"
         [[ $read =~ ^"/photo: $values (total "[0-9]+")"$ ]] || fail "That should be $values."
     done

@@ -12,5 +12,5 @@ def keep_small() -> None:
         return
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(ARENA_MAX, 1)  # or each reconnection's thread would leave frames in a heap of its own
-    mallopt(MMAP_THRESHOLD, 4_000_000)  # larger frames go straight back to the system
+    mallopt(MMAP_THRESHOLD, 2_000_000)  # so that frames go straight back to the system
     mallopt(TRIM_THRESHOLD, 8_000_000)
