@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from statistics import median
 from typing import TypeVar
 
 import click
@@ -36,8 +37,9 @@ from vision.reading import Die, Reading
 
 T = TypeVar("T")
 
-DROP_EVERY, RESTARTS, SAMPLES = 200, 10, 6
-MOST_GROWTH = 5  # megabytes, from the second sample, when every thread has been used, to the last
+DROP_EVERY, RESTARTS = 200, 10
+FIRST_LIFE = 6  # tenths of the throws
+MOST_GROWTH = 5  # megabytes, from the second tenth, when every thread has been used
 CAPS = {"recent": (500, 100), "labelled": (2000, 200)}  # pictures and megabytes, as the docs say
 
 
@@ -142,10 +144,11 @@ def live(folder: Path, throws: int, read_every: int, line: Connection) -> None:
 def play(folder: Path, throws: int, read_every: int) -> tuple[dict[int, str], str, list[float]]:
     """The calls that were announced, the history at the end, and memory during the first life."""
     calls: dict[int, str] = {}
+    samples: list[float] = []
     memory, luck, history = [], random.Random(1), ""
     step, spawn = throws // 10, multiprocessing.get_context("spawn")
     # One long life, in which a leak would show, and then short ones.
-    ends = [SAMPLES * step + n * (10 - SAMPLES) * step // RESTARTS for n in range(RESTARTS)]
+    ends = [FIRST_LIFE * step + n * (10 - FIRST_LIFE) * step // RESTARTS for n in range(RESTARTS)]
     for life, end in enumerate([*(end + 1 for end in ends), throws + 1]):
         ours, theirs = spawn.Pipe(duplex=False)
         server = spawn.Process(target=live, args=(folder, throws, read_every, theirs), daemon=True)
@@ -159,9 +162,13 @@ def play(folder: Path, throws: int, read_every: int) -> tuple[dict[int, str], st
                     history = said
                 elif calls.setdefault(number, said) is not said:
                     raise click.ClickException(f"Move {number} was lost, and made again.")
-                if number and number % step == 0 and not killed:
-                    memory += [gauge.megabytes()] if life == 0 else []
-                    click.echo(f"{number:>6} throws, {life} restarts: {gauge.megabytes():.1f} MB")
+                if number % 10 == 1 and number <= min(end, throws - 10):
+                    samples.append(gauge.megabytes())
+                if number and number % step == 0 and samples:
+                    usual, most = median(samples), max(samples)
+                    memory += [usual] if life == 0 else []
+                    click.echo(f"{number:>6} throws: {usual:.1f} MB, {most:.1f} at most")
+                    samples.clear()
                 if number >= end and not killed:
                     time.sleep(luck.uniform(0, 0.03))  # so as to land anywhere in a move
                     server.kill()
