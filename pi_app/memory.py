@@ -17,7 +17,7 @@ def keep_small() -> None:
         return
     libc = ctypes.CDLL(None)
     libc.mallopt(ARENA_MAX, 1)  # or each reconnection's thread leaves frames in a heap of its own
-    libc.mallopt(MMAP_THRESHOLD, 2_000_000)  # so that frames go straight back to the system
+    libc.mallopt(MMAP_THRESHOLD, 1_000_000)  # so that pictures go straight back to the system
     libc.mallopt(TRIM_THRESHOLD, 8_000_000)
     threading.Thread(target=_trim, args=[libc], name="memory", daemon=True).start()
 

@@ -104,7 +104,7 @@ def _check_dice(image: Image, dice: tuple[Die, ...]) -> Iterator[Finding]:
         why = "No dice were found. Put a few in view, check the focus by eye, and run this again."
         yield from (Finding(subject, "skip", why) for subject in ("focus", "pixels per die"))
         return
-    sharpness = median(advice._sharpness(advice._face(image, die)) for die in dice)
+    sharpness = median(advice.sharpness_of(image, die) for die in dice)
     seen = f"Sharpness is {sharpness:.2f}, and {advice.LEAST_SHARPNESS} is the least."
     yield judge("focus", seen, advice.BLURRED if sharpness < advice.LEAST_SHARPNESS else None)
     size = median(die.size for die in dice)
