@@ -10,7 +10,7 @@ from vision.faces import KINDS
 from vision.geometry import Calibration
 from vision.reader import Reader
 from vision.reading import Die
-from vision.stacking.build import TOP, Standing
+from vision.stacking.build import Standing
 from vision.stacking.changes import Change
 from vision.stacking.station import StationWatcher
 from vision.stacking.visit import PALM
@@ -128,6 +128,8 @@ class Sitting:
         for player, station in self._stations.items():
             if player in game.order and player not in (*game.out, *self._fallen):
                 station.agree(_places(game, player))
+            if station.build:
+                station.build.likely = game.wanted.place if game.wanted else None
             # In the call to play, a hand on an anchor claims a place.
             if player != game.turn or game.calling or self._is_held:
                 station.palm_from = None
@@ -151,8 +153,6 @@ class Sitting:
             self._fallen.add(player)
         elif change.kind == "placed":
             self._waiting.append(change)
-        elif change.kind == "taken" and die and die.agreed and die.place == TOP:
-            self._send(calls.fall([game.names[player]], change, False), player, change)
         elif change.kind == "returned" or (change.kind == "taken" and die in self._judged):
             self._table.hint(None)
         elif game.calling:
@@ -167,7 +167,7 @@ class Sitting:
     def _hear_call(self, change: Change, player: int, station: StationWatcher) -> None:
         if change.kind == "anchor":
             self._call.anchor(player, change.since if change.since < change.at else None)
-        elif change.kind == "covered":
+        elif change.kind in ("covered", "dropped"):
             self._call.touch(player, change.since)
         elif change.kind == "cleared":
             self._call.lift(player)

@@ -8,9 +8,8 @@ from vision.stacking.build import TOP
 from vision.stacking.changes import Change
 
 # Probabilities of a kind. The leader's die may be anything; the others' mostly match it.
-SURE_KIND, MATCHES, DIFFERS = 0.6, 0.15, 0.03
+SURE_KIND, MATCHES, DIFFERS = 0.55, 0.15, 0.03
 IN_VIEW, PLAIN_VIEW = 0.25, 0.6  # shares of a die that must show: to judge its kind, and its fit
-NOTHING = "discard"
 
 
 @dataclass(frozen=True)
@@ -69,8 +68,6 @@ def fall(names: list[str], change: Change, is_sure: bool) -> Call:
     fell = tuple(f"fell {name}" for name in names)
     if change.kind == "bump":
         return Call(("bump",)) if is_sure else Call(("bump", *fell), "Was the table bumped?")
-    if change.kind == "taken":
-        return Call((NOTHING, *fell), f"A die has gone from {names[0]}'s tower. Did it fall?")
     return Call(fell) if is_sure else Call((*fell, "bump"), f"Did {names[0]}'s tower fall?")
 
 

@@ -49,8 +49,10 @@ class Build:
     def __init__(self, station: Station, anchor: Standing, turn: float = 0) -> None:
         """`turn` is the angle, anticlockwise, by which the anchor is off square to the player."""
         self.dice = [anchor]
+        self.likely: str | None = None  # where the next die is expected, if anywhere
         self.home = anchor.centre.copy()
         cos, sin = np.cos(turn), np.sin(turn)
+        self._square = station.axes
         self._axes = np.array([[cos, sin], [-sin, cos]]) @ station.axes
 
     @property
@@ -80,7 +82,9 @@ class Build:
 
     def beside(self, centre: Array, size: float) -> tuple[Standing | None, float]:
         """The side die that a die on the table would be, and its gap from the anchor in dice."""
-        offset = self._axes @ (centre - self.anchor.centre)[:2]
+        # The anchor's turn is only roughly known, so the player gets the benefit of the doubt.
+        offsets = (axes @ (centre - self.anchor.centre)[:2] for axes in (self._axes, self._square))
+        offset = min(offsets, key=lambda offset: float(abs(offset).min()))
         side = max(SIDES, key=lambda side: offset @ SIDES[side])
         along, out = sorted(abs(offset))
         gap = (out - self.anchor.height / 2 - REACH * size) / DIE

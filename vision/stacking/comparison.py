@@ -70,6 +70,10 @@ class Comparison:
         is_same = abs(colours).max() < (0.25 if likeness > 0.9 else 0.12)
         return by if is_same and self.is_there(there) else None
 
+    def is_raised(self, die: Standing) -> bool:
+        spot, verdicts = self.window.spot(die), self.survey.dice(self.window.mask([die]), [die])
+        return any(v.raised > 0.5 and v.spot.is_same(spot) for v in verdicts)
+
     def strays(self, apart_from: Mask) -> Iterator[tuple[Standing, Mask]]:
         """Each die that is new on the table, and its middle in the picture."""
         for verdict in self.survey.dice(self.changed & ~apart_from):

@@ -31,9 +31,10 @@ _CUBE = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (
 class Survey:
     """What the networks make of one picture of a station."""
 
-    def __init__(self, reader: Reader, window: Window, image: Image) -> None:
+    def __init__(self, reader: Reader, window: Window, image: Image, crop: Image | None = None) -> None:
         self._reader, self._window, self.image = reader, window, image
-        self._picture = Pyramid(window.crop(image))
+        self._picture = Pyramid(window.crop(image) if crop is None else crop)
+        self._verdicts: dict[Spot, Verdict] = {}
         self._found: tuple[list[Spot], Mask] | None = None
 
     def _search(self) -> tuple[list[Spot], Mask]:
@@ -64,8 +65,9 @@ class Survey:
         spots += [
             guess for guess in guessed if all(guess.distance(s) > 0.2 * s.size for s in spots)
         ]
-        verdicts = self._reader.crops.judge(self._picture, spots)
-        return [verdict for verdict in verdicts if is_die(verdict) > 0.1]
+        new = [spot for spot in spots if spot not in self._verdicts]
+        self._verdicts |= zip(new, self._reader.crops.judge(self._picture, new), strict=True)
+        return [self._verdicts[spot] for spot in spots if is_die(self._verdicts[spot]) > 0.1]
 
     def kinds(self, die: Standing) -> Array:
         """Every kind's probability, over a few framings."""
@@ -80,7 +82,7 @@ class Survey:
         window, best = self._window, (0.0, 0.0)
         spot, origin = window.spot(anchor), window.pose.project(anchor.centre)
         steps, nudges = np.linspace(0.2, 0.8, 5)[:, None, None], np.linspace(-0.08, 0.08, 5)
-        for turn in np.radians(np.arange(-40, 45, 5)):
+        for turn in np.radians(np.arange(-24, 25, 6)):
             cos, sin = math.cos(turn), math.sin(turn)
             axes = np.eye(3)
             axes[:2, :2] = np.array([[cos, sin], [-sin, cos]]) @ window.station.axes
@@ -125,7 +127,7 @@ def find_build(survey: Survey, window: Window, places: Sequence[str]) -> Build |
         return off + 0.6 * is_under + 0.5 * abs(verdict.raised - bool(levels))
 
     best = min(verdicts, key=cost)
-    if cost(best) > 1.1:
+    if cost(best) > 1.1 or (not places and best.raised > 0.7):
         return None
     summit = window.die_at(best.spot, levels * DIE)
     foot = np.append(summit.centre[:2], DIE / 2)
@@ -165,6 +167,7 @@ def arrivals(
     window: Window,
     build: Build,
     changed: Mask,
+    overlaid: Mask,
     shaken: Sequence[Standing],
     neighbours: Sequence[Standing],
 ) -> list[Arrival]:
@@ -175,13 +178,20 @@ def arrivals(
     zone = window.mask(guesses, 2.2)
     guesses = [die for die in guesses if share(changed, window.visible(die, around)[0]) > 0.25]
     steady = [window.spot(die) for die in around if die not in shaken]
-    found = []
+    found, known = [], window.mask(around)
     for verdict in survey.dice(zone, guesses):
         if any(verdict.spot.distance(spot) < 0.15 * spot.size for spot in steady):
             continue
         for die, score, old in _accounts(verdict, window, build, [*shaken, *awaited]):
             shows, die.in_view = window.visible(die, [d for d in around if d is not old])
-            score += 7 * (area(shows & changed) - 0.55 * area(shows & ~changed))
+            fresh = shows & ~known
+            score += 7 * (area(fresh & changed) - 0.55 * area(fresh & ~changed))
+            # Where it overlaps other dice, it has covered them if it is in front, and else not.
+            overlap = window.mask([die], 0.85) & window.mask(around, 0.85)
+            for part, sign in ((overlap & shows, 1), (overlap & ~shows, -0.6)):
+                is_covered = np.clip((share(overlaid, part) - 0.16) / 0.14, -1, 1)
+                score += 4 * sign * is_covered * min(area(part) / 0.2, 1)
+            score += 2 * (die.place == build.likely and old is None)
             score += 1.5 * math.log(is_die(verdict)) + math.log(verdict.spot.heat) - 1
             if share(changed, shows) > 0.15:
                 found.append(Arrival(die, score, old))
@@ -193,7 +203,7 @@ def _accounts(
 ) -> list[tuple[Standing, float, Standing | None]]:
     """Each place where a spot could be standing, how well it fits, and whose place that was."""
     accounts: list[tuple[Standing, float, Standing | None]] = []
-    raised = float(np.clip(verdict.raised, 0.15, 0.85))
+    raised = float(np.clip(verdict.raised, 0.07, 0.93))
     tower = build.tower
     for below, old in zip(tower, [*tower[1:], None], strict=True):
         if old is None or (old in open_dice and (old is build.summit or not old.seen)):
@@ -211,7 +221,7 @@ def _accounts(
         accounts.append((die, score - 2, None))  # a spare die, with no place
     if build.summit is build.anchor and build.anchor in open_dice:
         astray = float(np.linalg.norm((die.centre - build.anchor.centre)[:2])) / ASTRAY
-        score = math.log(2 - 2 * raised) - 3 - min(astray**2 / 2, 2)
+        score = math.log(2 - 2 * raised) - 5 - min(astray**2 / 2, 2)
         accounts.append((replace(die, place=ANCHOR), score, build.anchor))
     return [account for account in accounts if SIZES[0] < account[0].size < SIZES[1]]
 

@@ -105,6 +105,13 @@ class Look:
         energy = (self._detail - other._detail) ** 2 - (0.25 * contrast) ** 2 - 2.2 * grain**2
         return grown(shrunk(grown(cv2.blur(energy, (7, 7)) > FAINT**2, 5), 9), 3)
 
+    def overlaid(self, other: "Look", noise: float) -> Mask:
+        """The single pixels whose colour was nowhere next to them before."""
+        now = self.colour - _quantile((self.colour - other.colour)[::7, ::7], 0.5)
+        least, most = cv2.erode(other.colour, _square(3)), cv2.dilate(other.colour, _square(3))
+        beyond = np.maximum(now - most, 0.6 * (least - now)).max(axis=2)  # darker may be shadow
+        return np.asarray(beyond > 0.04 + 1.5 * noise / np.minimum(self._level, other._level))
+
     def unlikeness(self, other: "Look", box: Box) -> float:
         """How much a patch differs, apart from its brightness."""
         left, top, right, bottom = box

@@ -10,6 +10,7 @@ from vision.events import Frame
 from vision.geometry import Array
 from vision.motion import Mask
 from vision.reader import Reader
+from vision.reading import Image
 from vision.stacking.arms import Arms
 from vision.stacking.build import ANCHOR, DIE, SIDES, TOP, USUAL, Build, Standing
 from vision.stacking.changes import Change, Kind
@@ -48,6 +49,7 @@ class StationWatcher:
         self._zoned: tuple[object, Mask] = None, self._screen
         self._sought: list[str] | None = []  # places of a build to find; None while it is spent
         self._fresh: dict[Standing, float] = {}  # dice that have not stood long enough yet
+        self._stills: list[Image] = []  # of the window since, to average the noise away
         self._is_moved = self._must_stand = self._was_down = False
         self._slip_tried = -1.0
 
@@ -112,7 +114,7 @@ class StationWatcher:
             changes += self._watch(seen)
         else:
             self.stood_at, self.visit = frame.at, Visit()
-        return changes + list(self._ripen(survey))
+        return changes + list(self._ripen(frame.image))
 
     def _watch(self, seen: Comparison) -> list[Change]:
         arms, zone, last, self._last = self._arms, self._zone(), self._last, seen.now
@@ -204,9 +206,15 @@ class StationWatcher:
         is_gone, is_alone = seen.is_gone(build.summit, build), not self.visit.is_handled
         if not (is_gone and is_alone):
             strays = self._strays(seen) if is_gone or is_alone else ()
-            if not any(self._arms.came_alone(spot) for _, spot in strays):
+            was_brief = not (self.visit.began or self.covered)  # a jolt, or an arm passing over
+            if not any(was_brief or self._arms.came_alone(spot) for _, spot in strays):
                 return False
-        return seen.slide_of(build.summit) is None
+        if (by := seen.slide_of(build.summit)) is None:
+            return True
+        # It is the same way up: either the whole build has slid, or just this die has dropped.
+        if self.visit.began or np.linalg.norm(by) < MOVED or any(seen.now.slip(seen.before)):
+            return False
+        return not seen.is_raised(replace(build.summit, centre=build.summit.centre + by))
 
     def _strays(self, seen: Comparison) -> Iterator[tuple[Standing, Mask]]:
         return seen.strays(shrunk(self._arms.cover, PIXELS + 9))
@@ -219,12 +227,16 @@ class StationWatcher:
         self.visit = Visit()
         return fall
 
-    def _ripen(self, survey: Survey) -> Iterator[Change]:
+    def _ripen(self, image: Image) -> Iterator[Change]:
+        if not self._fresh or self.covered or self.stood_at < self._at:
+            return
+        self._stills = [*self._stills[-3:], self.window.crop(image).copy()]
         for die, since in list(self._fresh.items()):
             # It stood already in the frame before the one that showed it at rest.
-            if self._at - since >= STAND - 0.15 and not self.covered and self.stood_at == self._at:
+            if self._at - since >= STAND - 0.15:
                 del self._fresh[die]
-                die.sightings.append(survey.kinds(die))
+                clean = np.mean(self._stills, axis=0, dtype=np.float32).round().astype(np.uint8)
+                die.sightings += [Survey(self._reader, self.window, image, clean).kinds(die)] * 2
                 yield self._change("placed", die)
 
     # Once all is still.
@@ -293,6 +305,8 @@ class StationWatcher:
         if stands and area(changed & self._zone()) < FLECK:
             return
         if not stands and (by := seen.slide_of(summit)) is not None:
+            if summit is not build.anchor and np.linalg.norm(by) > MOVED:
+                self.shaken_at = self._at
             yield from self._follow(build, by)
             return
         shaken = [] if stands else [summit]
@@ -302,6 +316,9 @@ class StationWatcher:
             if is_open and share(changed, shows) > 0.35 and not seen.stands(die):
                 shaken.append(die)
         taken = [(die, die.behind) for die in shaken if die.behind and seen.is_gone(die, build)]
+        if summit.agreed and any(die is summit for die, _ in taken):
+            yield self._collapse(sure=False)
+            return
         for die, behind in taken:
             changed = changed & ~(window.mask([die], 1.3) & ~seen.now.changes(behind, seen.noise))
             yield self._change("taken", die)
@@ -309,11 +326,15 @@ class StationWatcher:
             shaken.remove(die)
             self._fresh.pop(die, None)
 
-        found = arrivals(seen.survey, window, build, changed, shaken, seen.neighbours)
-        best = found[0] if found and found[0].score > 0 else None
+        overlaid = seen.now.overlaid(seen.before, seen.noise)
+        found = arrivals(seen.survey, window, build, changed, overlaid, shaken, seen.neighbours)
+        best = found[0] if found and found[0].score > (-2 if self.visit.began else 0) else None
         is_tower_shaken = summit in shaken and summit is not build.anchor
         if is_tower_shaken and not (best and best.die.place == TOP and not best.replaces):
             self.shaken_at = self._at
+            if self._arms.something_rolled and summit.agreed:
+                yield self._collapse(sure=False)
+                return
         if best and best.die.place != TOP and is_tower_shaken:  # it may have come off the top
             is_there = seen.is_there(summit, unless=best.die)
             if not (is_there and self.visit.is_handled):
@@ -323,6 +344,8 @@ class StationWatcher:
         if best and best.replaces is build.anchor:
             yield from self._follow(build, (best.die.centre - build.anchor.centre) * (1, 1, 0))
         elif best:
+            if best.replaces and best.replaces.agreed and best.replaces.seen and self.visit.began:
+                yield replace(self._change("unclear", sure=False), places=(TOP,))
             self._admit(seen, build, best.die, best.replaces)
         elif summit in shaken and not seen.is_there(summit):
             yield self._collapse(False) if is_tower_shaken else self._change("cleared", summit)
@@ -343,7 +366,7 @@ class StationWatcher:
         else:
             return  # a spare die
         die.behind, die.sightings = die.behind or seen.before, [seen.survey.kinds(die)]
-        self._fresh[die] = self._at
+        self._fresh[die], self._stills = self._at, []
 
     def _follow(self, build: Build, by: Array) -> Iterator[Change]:
         build.slide(by)

@@ -65,7 +65,8 @@ class StackWatcher:
         """Other players' towers that reach into a station's picture, and the next die of each."""
         dice = []
         for other in self.stations.values():
-            if other is not station and other.build and len(other.build.tower) > 2:
+            is_nearer = other.window.die_pixels > station.window.die_pixels
+            if is_nearer and other.build and len(other.build.tower) > 2:
                 tower = [*other.build.tower, other.build.foresee(TOP)]
                 x, y = station.window.small(tower[-1].centre)
                 rows, columns = station.window.shape
