@@ -18,6 +18,7 @@ from vision.geometry import Calibration, Pose, Station
 
 log = logging.getLogger(__name__)
 
+TAPPED = 7  # degrees by which a tilt that comes from taps may be out
 BUMPED = "The camera has moved. Put it back, or calibrate again."
 ASTRAY = "The camera has moved. Calibrate again, to mark the tray and stations."
 
@@ -44,8 +45,10 @@ class Calibrator:
 
     @property
     def pose(self) -> Pose | None:
-        current = self.current
-        return current.pose if current else None
+        current, layout = self.current, self._surveyor.record.layout
+        if current is None or layout is None:
+            return None
+        return current.pose if layout.evidence else replace(current.pose, slack=TAPPED)
 
     @property
     def advice(self) -> str | None:

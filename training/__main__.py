@@ -1,7 +1,8 @@
-"""Rebuilds both networks from nothing: `python -m training`."""
+"""Rebuilds the networks from nothing: `python -m training`."""
 
 import multiprocessing
 import os
+import shutil
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -52,8 +53,13 @@ def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
     type=click.FloatRange(0.001),
     help="Multiplies the scenes and steps; 0.002 is a quick trial.",
 )
-def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None:
-    """Render the training scenes, fit the detector and the crop reader, and export them."""
+@click.option(
+    "--last-round",
+    is_flag=True,
+    help="Run only the last round, going on from the shipped weights.",
+)
+def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
+    """Render the training scenes, fit the networks, and export them."""
     photos = data / "photos" / "train"
     if not photos.is_dir():
         raise click.ClickException(f"There is no {photos}. Name the data folder with --data.")
@@ -61,7 +67,10 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None
         folder.mkdir(parents=True, exist_ok=True)
     work, workers = work.resolve(), os.cpu_count() or 1
     pictures.fetch(work)
-    for number in range(len(ROUNDS)):
+    for shipped in WEIGHTS.glob("*.onnx"):  # the last round alone mines with these
+        if not (weights / shipped.name).exists():
+            shutil.copy(shipped, weights)
+    for number in range(len(ROUNDS) - 1 if last_round else 0, len(ROUNDS)):
         job = Job(work, photos, weights, seed, number, scale)
         title = f"Round {number + 1} of {len(ROUNDS)}"
         if number:
@@ -69,7 +78,9 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None
         renders: list[Callable[[], None]] = [job.mine_phantoms] if number else []
         renders += [partial(job.render, shard) for shard in range(job.scaled(job.plan.shards))]
         _run(f"{title}: rendering", renders, workers)
-        _run(f"{title}: fitting", [job.fit_detector, job.fit_reader], workers)
+        for names in (("detector", "crops"), ("numerals", "towers")):  # towers begin from crops
+            fits = [getattr(job, f"fit_{name}") for name in names if name in job.plan.fits]
+            _run(f"{title}: fitting", fits, workers)
 
 
 if __name__ == "__main__":

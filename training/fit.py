@@ -12,12 +12,24 @@ from torch.optim.swa_utils import update_bn
 from training.render.bodies import Array
 
 Batches = Callable[[], list[tuple[Array, Array]]]
-CHECKPOINT_EVERY = 500
+CHECKPOINT_EVERY = 250
+HAS_BFLOAT16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
-def _rows(weights: Tensor) -> Tensor:
-    """A layer's weights as a matrix that shares their memory."""
-    return (weights.permute(0, 2, 3, 1) if weights.ndim == 4 else weights).flatten(1)
+@torch.no_grad()
+def _muon(weights: Tensor, momentum: Tensor, rate: float) -> None:
+    """One step of Muon, which suits a short run. PyTorch's own crawls without bfloat16."""
+    momentum.lerp_(weights.grad, 0.05)
+    step = weights.grad.lerp(momentum, 0.95)
+    rows = (step.permute(0, 2, 3, 1) if step.ndim == 4 else step).flatten(1)  # shares its memory
+    even = rows / (rows.norm() + 1e-7)
+    for _ in range(4):  # Newton and Schulz: bring every singular value near to one
+        gram = even @ even.T
+        even = torch.addmm(
+            even, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.03), even, beta=3.4445
+        )
+    rows.copy_(even)
+    weights.mul_(1 - 0.05 * rate).sub_(step, alpha=0.2 * rate * max(rows.shape) ** 0.5)
 
 
 def fit(
@@ -33,29 +45,25 @@ def fit(
         done, weights = torch.load(checkpoint)
         network.load_state_dict(weights)
     network.to(memory_format=torch.channels_last).train()
-    # Muon suits a short run on a CPU. It takes the inner layers, and only as matrices.
-    inner = [p for p in network.parameters() if p.ndim > 1][1:-1]
-    matrices = [_rows(p.data) for p in inner]
+    layers = [x for x in network.modules() if isinstance(x, nn.Conv2d | nn.Linear)]
+    inner = [layer.weight for layer in layers[1:] if layer.bias is None]
+    inner = [weights for weights in inner if weights.requires_grad]
+    momenta = [torch.zeros_like(weights) for weights in inner]
     rest = [p for p in network.parameters() if all(p is not q for q in inner)]
-    optimisers = [
-        torch.optim.Muon(matrices, rate, 0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(rest, rate, weight_decay=0, fused=True),
-    ]
+    adam = torch.optim.Adam(rest, rate, fused=True)
     average = 0.0
     for step in range(done, steps):
         pictures, wanted = (torch.from_numpy(np.stack(x)) for x in zip(*batch(), strict=True))
-        with torch.autocast("cpu", torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
             answers = network(pictures.permute(0, 3, 1, 2).float())
         loss = network.loss(answers.float(), wanted)
         network.zero_grad()
         loss.backward()
-        for matrix, weights in zip(matrices, inner, strict=True):
-            matrix.grad = _rows(weights.grad)
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min(
-                (step - done + 1) / 60, 1, 1.4 * (1 - step / steps)
-            )
-            optimiser.step()
+        now = rate * min((step - done + 1) / 60, 1, 1.4 * (1 - step / steps))
+        for weights, momentum in zip(inner, momenta, strict=True):
+            _muon(weights, momentum, now)
+        adam.param_groups[0]["lr"] = now
+        adam.step()
         average += (loss.item() - average) / min(step - done + 1, 200)
         if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
             torch.save((step + 1, network.state_dict()), checkpoint.with_suffix(".part"))
@@ -69,10 +77,10 @@ def steady(network: nn.Module, batch: Batches, count: int) -> None:
     update_bn((stack.permute(0, 3, 1, 2).float() for stack in pictures), network)
 
 
-def export(network: nn.Module, path: Path) -> None:
+def export(network: nn.Module, batch: Batches, path: Path) -> None:
     free = {0: "count", 2: "height", 3: "width"}
     network.to(memory_format=torch.contiguous_format).eval()
-    example = torch.zeros(2, 3, 64, 64)
+    example = torch.zeros(2, 3, *batch()[0][0].shape[:2])
     is_map = network(example).ndim == 4
     axes = {"pixels": free if is_map else {0: "count"}, "answers": free if is_map else {0: "count"}}
     if is_map:

@@ -9,18 +9,23 @@ from scipy.optimize import linear_sum_assignment
 
 from training import pictures
 from training.render.bodies import Array, Random
-from training.render.scenes import LABEL, SIDE, UNKNOWN, Props, Scene, scene
-from vision.faces import KINDS, NO_DIE, NUMERAL
+from training.render.labels import LABEL, UNKNOWN, plain
+from training.render.scenes import SIDE, Props, Scene, scene
+from vision import squaring
+from vision.crops import Verdict
+from vision.faces import KINDS, NO_DIE, NUMERAL, TEXTS
+from vision.network import softmax
+from vision.numerals import PRINTED, places
 from vision.reader import Reader
 from vision.scaling import Pyramid, cut, shrink
 
 NO_HAND = np.zeros((SIDE, SIDE), np.uint8)
-NOT_A_DIE = (NO_DIE, UNKNOWN, UNKNOWN, UNKNOWN)
 
 
-def boxed(reader: Reader, photo: Array, dice: list[dict[str, Any]]) -> Array | None:
+def boxed(reader: Reader, photo: Array, dice: list[dict[str, Any]], numerals: bool) -> Array | None:
     """Join a photo's listed values to the reader's boxes, if they agree well enough."""
-    verdicts = reader.verdicts(photo)
+    picture = Pyramid(photo)
+    verdicts = reader.verdicts(picture)
     verdicts.sort(key=lambda verdict: -verdict.presence * verdict.spot.heat)
     found, spare = verdicts[: len(dice)], verdicts[len(dice) :]
     if len(found) < len(dice) or found[-1].presence < 0.8 or found[-1].spot.heat < 0.55:
@@ -28,8 +33,8 @@ def boxed(reader: Reader, photo: Array, dice: list[dict[str, Any]]) -> Array | N
     if spare and spare[0].presence * spare[0].spot.heat > found[-1].spot.heat - 0.1:
         return None
     if len(dice) == 1 and (dice[0]["kind"] != "d6" or found[0].faces.argmax() == NUMERAL):
-        kind = KINDS.index(dice[0]["kind"].replace("d100", "d10"))
-        return np.array([(found[0].spot.box, NUMERAL, kind, 0, 0)], LABEL)
+        value = dice[0]["value"] if numerals else None
+        return _numbered(reader, picture, found[0], dice[0]["kind"], value)[None]
     values = [die["value"] for die in dice]
     if None in values:
         return None
@@ -38,29 +43,52 @@ def boxed(reader: Reader, photo: Array, dice: list[dict[str, Any]]) -> Array | N
     if (chances[rows, columns] < 0.5).sum() > len(dice) // 4:
         return None
     d6 = KINDS.index("d6")
-    labels = [(v.spot.box, values[c], d6, 0, 0) for v, c in zip(found, columns, strict=True)]
-    return np.array(labels, LABEL)
+    pairs = zip(found, columns, strict=True)
+    return np.array([plain(v.spot.box, values[c], d6, flat=True) for v, c in pairs], LABEL)
+
+
+def _numbered(
+    reader: Reader, picture: Pyramid, verdict: Verdict, kind: str, value: int | None
+) -> Array:
+    """A die with numerals, and the place and turn at which its listed value reads best."""
+    label = plain(verdict.spot.box, NUMERAL, KINDS.index(kind.replace("d100", "d10")), flat=True)
+    if value is None or (kind, value) not in PRINTED or not verdict.numerals:
+        return label
+    text, best = TEXTS.index(PRINTED[kind, value]), 0.02
+    for share, centre, shape in places(verdict):
+        turns = [squaring.axes_of(shape) @ squaring.turn(step * np.pi / 18) for step in range(36)]
+        patches = np.array([squaring.patch(picture, centre, axes) for axes in turns])
+        chances = softmax(reader.describer.numerals.network(patches))[:, text]
+        around = sum(np.roll(chances, step) for step in range(-2, 3)) * share / 5
+        if np.max(around) > best:
+            best, (right, below) = np.max(around), turns[np.argmax(around)].T
+            label["text"], label["numeral"] = text, (centre, centre + right, centre - below)
+    return label
 
 
 def _tile(photo: Array, labels: Array, centre: Array, width: float) -> Scene:
     labels = labels.copy()
     labels["box"] = (labels["box"] - np.tile(centre, 2)) * SIDE / width + SIDE / 2
+    labels["numeral"] = (labels["numeral"] - centre) * SIDE / width + SIDE / 2
     inside = (labels["box"][:, :2] < SIDE - 8).all(axis=1) & (labels["box"][:, 2:] > 8).all(axis=1)
     labels["face"][((labels["box"] < 0) | (labels["box"] > SIDE)).any(axis=1)] = UNKNOWN
     picture = shrink(cut(photo, centre[0], centre[1], width, width), SIDE, SIDE)
     return Scene(picture, labels[inside], NO_HAND, steep=True)
 
 
-def real_scenes(rng: Random, reader: Reader, folder: Path) -> Iterator[Scene]:
-    """Tiles of the training photos: around their dice, and of the bare table beside them."""
+def real_scenes(rng: Random, reader: Reader, folder: Path, numerals: bool) -> Iterator[Scene]:
+    """Tiles of the training photos: around their dice, and of the bare table beside them.
+
+    `numerals` is whether the reader has learned to find those yet.
+    """
     for photo, label in pictures.labelled(folder):
-        labels = boxed(reader, photo, label["dice"]) if label["dice"] else None
+        labels = boxed(reader, photo, label["dice"], numerals) if label["dice"] else None
         if labels is None:
             continue
         size = float(np.median(labels["box"][:, 2:] - labels["box"][:, :2]))
-        for box in labels["box"].repeat(1 if labels["face"][0] == NUMERAL else 2, axis=0):
+        for box in labels["box"].repeat(2, axis=0):
             centre = (box[:2] + box[2:]) / 2 + rng.normal(0, 0.4 * size, 2)
-            yield _tile(photo, labels, centre, size * SIDE / rng.uniform(45, 90))
+            yield _tile(photo, labels, centre, size * SIDE / rng.uniform(50, 100))
         for _ in range(0 if max(photo.shape) < 600 else 6):
             width = min(photo.shape[:2]) * rng.uniform(0.25, 0.5)
             centre = rng.uniform(width / 2, np.array(photo.shape[1::-1]) - width / 2)
@@ -71,7 +99,7 @@ def real_scenes(rng: Random, reader: Reader, folder: Path) -> Iterator[Scene]:
 def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[Scene]:
     """Scenes without dice in which the detector finds some."""
     for _ in range(tries):
-        empty = scene(rng, props, with_dice=False)
+        empty = scene(rng, props, "empty")
         picture = Pyramid(empty.picture)
         spots, _ = reader.detector.search(picture, (rng.uniform(0.35, 1), 0.3, 0.12))
         spots = [spot for spot in spots if spot.heat > 0.3]
@@ -79,5 +107,5 @@ def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[
         # Those that fool the crop reader as well are listed more often, and so drawn more often.
         boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]
         if boxes:
-            empty.labels = np.array([(box, *NOT_A_DIE) for box in boxes], LABEL)
+            empty.labels = np.array([plain(box, NO_DIE) for box in boxes], LABEL)
             yield empty

@@ -1,5 +1,6 @@
-"""The two networks and their losses. Plain 3×3 convolutions are what a Pi runs fastest."""
+"""The four networks and their losses. Plain 3×3 convolutions are what a Pi runs fastest."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -47,41 +48,116 @@ class Detector(nn.Module):
         return (4 * focal.sum() + boxes.sum()) / (wanted[:, 7].sum() + 1) + 6 * hand
 
 
+def normalised(pixels: Tensor) -> Tensor:
+    """Each picture by its own mean and spread."""
+    centred = pixels - pixels.mean((2, 3), keepdim=True)
+    return centred / (centred.square().mean((1, 2, 3), keepdim=True).sqrt() + 2)
+
+
+def dense(inputs: int, middle: int, outputs: int) -> nn.Sequential:
+    hidden = nn.Linear(inputs, middle, bias=False)
+    return nn.Sequential(
+        nn.Flatten(), hidden, nn.BatchNorm1d(middle), nn.ReLU(), nn.Linear(middle, outputs)
+    )
+
+
+def _trunk() -> nn.Sequential:
+    return nn.Sequential(
+        conv(3, 16, 2, size=4),
+        conv(16, 48, 2),
+        Residual(conv(48, 48)),
+        conv(48, 80, 2),
+        Residual(conv(80, 80), conv(80, 80)),
+    )
+
+
+def _missed(answers: Tensor, wanted: Tensor) -> Tensor:
+    """How far off each row is, where what is wanted is known."""
+    return ((answers - wanted.nan_to_num()).abs() * ~wanted.isnan()).sum(1)
+
+
+def _yes_or_no(answers: Tensor, wanted: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(answers, wanted.clamp(0), (wanted >= 0).float())
+
+
 class CropReader(nn.Module):
-    """One die's face, kind and pose. Each crop is normalised by its own mean and spread."""
+    """One die's face, kind and pose, and where its numeral is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = _trunk()
+        self.deep = nn.Sequential(conv(80, 128, 2), Residual(conv(128, 128), conv(128, 128)))
+        self.head = dense(128 * 16, 192, faces.COLUMNS)
+        self.hint = conv(128, 48, size=1)
+        self.map = nn.Sequential(conv(128, 64, size=1), nn.Conv2d(64, faces.CELL_PARTS, 1))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        fine = self.trunk(normalised(pixels))
+        deep = self.deep(fine)
+        both = torch.cat([fine, F.interpolate(self.hint(deep), scale_factor=2)], 1)
+        return torch.cat([self.head(deep), self.map(both).flatten(1)], 1)
+
+    @staticmethod
+    def loss(answers: Tensor, wanted: Tensor) -> Tensor:
+        face, kind = wanted[:, 0].long(), wanted[:, 1].long()
+        total = F.cross_entropy(
+            answers[:, faces.FACE], face, ignore_index=-1, label_smoothing=0.005
+        )
+        total += 0.7 * F.cross_entropy(answers[:, faces.KIND], kind, ignore_index=-1)
+        # A die whose face is unknown is still a die.
+        absent = answers[:, faces.FACE].softmax(1)[:, faces.NO_DIE]
+        total -= 0.5 * ((1.001 - absent).log() * (face < 0)).mean()
+        total += 2 * _yes_or_no(answers[:, [faces.COCKED, faces.RAISED]], wanted[:, 2:4])
+        total += _missed(answers[:, faces.FIT], wanted[:, 4:7]).mean()
+        total += 1.5 * _missed(answers[:, faces.UP], wanted[:, 7:9]).mean()
+
+        marked = ~wanted[:, 9].isnan()
+        cells = answers[marked, faces.COLUMNS :].unflatten(1, (faces.CELL_PARTS, -1))
+        ruler = torch.arange(faces.CELLS) + 0.5
+        grid = torch.stack(torch.meshgrid(ruler, ruler, indexing="xy")).flatten(1)
+        offset, shape = wanted[marked, 9:11, None] - grid, wanted[marked, 11:, None]
+        near = (-offset.square().sum(1) / 0.5).softmax(1)
+        astray = (cells[:, 1:3] - offset).abs().sum(1) + 2 * (cells[:, 3:] - shape).abs().sum(1)
+        return total + 0.6 * (near * (astray - cells[:, 0].log_softmax(1))).sum() / len(wanted)
+
+
+class NumeralReader(nn.Module):
+    """What a patch says, if it is upright."""
 
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            conv(3, 16, 2, size=4),
-            conv(16, 48, 2),
-            Residual(conv(48, 48)),
-            conv(48, 80, 2),
-            Residual(conv(80, 80), conv(80, 80)),
-            conv(80, 128, 2),
-            Residual(conv(128, 128), conv(128, 128)),
-            nn.Flatten(),
-            nn.Linear(128 * 16, 192, bias=False),
-            nn.BatchNorm1d(192),
-            nn.ReLU(),
-            nn.Linear(192, faces.COLUMNS),
+            conv(3, 32, 2, size=4),
+            Residual(conv(32, 32)),
+            conv(32, 64, 2),
+            Residual(conv(64, 64)),
+            conv(64, 96, 2),
+            Residual(conv(96, 96)),
+            dense(96 * 16, 128, faces.NOT_UPRIGHT + 1),
         )
 
     def forward(self, pixels: Tensor) -> Tensor:
-        centred = pixels - pixels.mean((2, 3), keepdim=True)
-        return self.layers(centred / (centred.square().mean((1, 2, 3), keepdim=True).sqrt() + 2))
+        return self.layers(normalised(pixels))
 
     @staticmethod
     def loss(answers: Tensor, wanted: Tensor) -> Tensor:
-        face, kind, pose = wanted[:, 0].long(), wanted[:, 1].long(), wanted[:, 2:4]
-        total = F.cross_entropy(
-            answers[:, faces.FACE], face, ignore_index=-1, label_smoothing=0.005
-        )
-        total += 0.2 * F.cross_entropy(answers[:, faces.KIND], kind, ignore_index=-1)
-        # A die whose face is unknown is still a die.
-        absent = answers[:, faces.FACE].softmax(1)[:, faces.NO_DIE]
-        total -= 0.5 * ((1.001 - absent).log() * (face < 0)).mean()
-        posed = answers[:, [faces.COCKED, faces.RAISED]]
-        total += F.binary_cross_entropy_with_logits(posed, pose.clamp(0), (pose >= 0).float())
-        fit = (answers[:, faces.FIT] - wanted[:, 4:]).abs().sum(1) * (face != faces.NO_DIE)
-        return total + fit.mean()
+        return F.cross_entropy(answers, wanted.long(), label_smoothing=0.005)
+
+
+class TowerReader(nn.Module):
+    """How many dice are under one, and where."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trunk = _trunk()
+        self.deep = nn.Sequential(conv(80, 128, 2), Residual(conv(128, 128)), conv(128, 48, size=1))
+        self.head = dense(48 * faces.STRIP[0] * faces.STRIP[1] // 256, 160, faces.BENEATH.stop)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.head(self.deep(self.trunk(normalised(pixels))))
+
+    @staticmethod
+    def loss(answers: Tensor, wanted: Tensor) -> Tensor:
+        total = F.cross_entropy(answers[:, faces.LEVEL], wanted[:, 0].long())
+        total += _yes_or_no(answers[:, faces.LEANS], wanted[:, 1])
+        return total + 0.6 * _missed(answers[:, faces.BENEATH], wanted[:, 2:]).mean()

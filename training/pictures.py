@@ -1,6 +1,7 @@
 """The openly licensed pictures that training uses. docs/training.md credits them."""
 
 import json
+import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,18 +17,38 @@ from training.render.bodies import Array
 # Public-domain and CC0 pictures that ship inside scikit-image.
 SAMPLES = ("brick", "grass", "gravel", "coffee", "coins", "chelsea", "text", "rocket", "camera")
 PACKAGES = ("opencv-doc", "fonts-noto-color-emoji")
+TYPEFACES = (
+    *("liberation", "open-sans", "lato", "cantarell", "quicksand", "league-spartan", "oxygen"),
+    *("comfortaa", "roboto-slab", "cabin", "b612", "jura", "play", "dosis", "go", "texgyre"),
+    *("crosextra-caladea", "crosextra-carlito", "sil-andika", "averia-gwf", "adf-gillius"),
+    *("league-mono", "linuxlibertine"),
+)
 THINGS = (*range(0x1F300, 0x1F3B2), *range(0x1F3B3, 0x1F3FB), *range(0x1F4A0, 0x1F53E))  # no 🎲
 THINGS += (*range(0x1F680, 0x1F6C6), *range(0x1F950, 0x1F9AF), *range(0x1F9E0, 0x1FA00))
 HANDS = "👆👇👈👉👊👋👌👍👎✊✋✌🖐🖖🤌🤏🤘🤙🤚🤛🤜🤞🤟🫱🫲🫳🫴"
 
 
 def fetch(work: Path) -> None:
-    """Unpack two Debian packages for their pictures. Nothing is installed."""
-    for package in PACKAGES:
+    """Unpack Debian packages for their pictures and typefaces. Nothing is installed."""
+    for package in (*PACKAGES, *(f"fonts-{name}" for name in TYPEFACES)):
         if not (work / package).exists():
             subprocess.run(["apt-get", "download", package], cwd=work, check=True)
             archive = next(work.glob(f"{package}_*.deb"))
             subprocess.run(["dpkg", "--extract", archive, work / package], check=True)
+
+
+def typefaces(work: Path) -> tuple[Path, ...]:
+    """Upright faces of ordinary weight, a few from each family, and more of the classic ones."""
+    odd = re.compile(
+        "ital|obli|thin|hair|light|extra|ultra|black|[hs]or|math|_[ik]\\.|i\\.|-vf|\\["
+    )
+    found = []
+    for name in TYPEFACES:
+        files = sorted((work / f"fonts-{name}").rglob("*.[ot]tf"))
+        files = [f for f in files if not f.is_symlink() and not odd.search(f.name.lower())]
+        count = {"texgyre": 30, "liberation": 10}.get(name, 4)
+        found += [files[n * len(files) // count] for n in range(count) if files]
+    return tuple(found)
 
 
 def labelled(folder: Path, wanted: str = "") -> Iterator[tuple[Array, dict[str, Any]]]:

@@ -11,13 +11,20 @@ import torch
 
 from training import mining, pictures, samples, shards
 from training.fit import Batches, export, fit, steady
-from training.networks import CropReader, Detector
+from training.networks import CropReader, Detector, NumeralReader, TowerReader
 from training.render.bodies import Array, Random
-from training.render.scenes import UNKNOWN, Props, Scene, scene
-from training.render.surfaces import surface
-from vision.faces import HIDDEN
+from training.render.decals import atlas
+from training.render.labels import UNKNOWN
+from training.render.scenes import Props, Scene, scene
+from training.render.surfaces import markers, surface
+from training.revive import revive
+from vision.calibration import artwork
+from vision.calibration.sheets import TRAY
+from vision.faces import HIDDEN, NUMERAL
+from vision.network import WEIGHTS
 from vision.reader import Reader
 
+Draw = Callable[[], tuple[Scene, int]]
 SHARD = 2000  # scenes
 REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 
@@ -25,17 +32,39 @@ REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 @dataclass(frozen=True)
 class Round:
     shards: int
-    detector_steps: int
-    reader_steps: int
-    rate: float
+    fits: dict[str, tuple[int, float]]  # each network's steps and rate
 
 
 ROUNDS = (
-    Round(6, 4000, 4500, 0.004),
-    Round(6, 10000, 8000, 0.003),
-    Round(6, 12000, 9000, 0.002),
-    Round(5, 12000, 7500, 0.0015),
+    Round(6, {"detector": (4000, 0.004), "crops": (4500, 0.004)}),
+    Round(6, {"detector": (10000, 0.003), "crops": (8000, 0.003)}),
+    Round(6, {"detector": (12000, 0.002), "crops": (9000, 0.002)}),
+    Round(5, {"detector": (12000, 0.0015), "crops": (7500, 0.0015)}),
+    Round(
+        6,
+        {
+            "detector": (2500, 0.003),
+            "crops": (4000, 0.003),
+            "numerals": (3000, 0.003),
+            "towers": (1500, 0.003),
+        },
+    ),
+    Round(
+        2,
+        {
+            "detector": (3000, 0.0012),
+            "crops": (6500, 0.0016),
+            "numerals": (6000, 0.0025),
+            "towers": (4000, 0.0025),
+        },
+    ),
 )
+
+
+def _batches(
+    sample: Callable[[Random, Scene, int], tuple[Array, Array]], rng: Random, draw: Draw, size: int
+) -> Batches:
+    return lambda: [sample(rng, *draw()) for _ in range(size)]
 
 
 @dataclass(frozen=True)
@@ -63,11 +92,14 @@ class Job:
     def props(self, rng: Random) -> Props:
         real = pictures.backdrops(self.photos, self.work)
         tables = [s.picture for s in shards.load(self.work, "backdrops")] or real
-        textures = [surface(rng) for _ in range(200)]
+        textures = [surface(rng) for _ in range(200)] + [markers(rng) for _ in range(20)]
+        cards = (artwork.texture(seat, rng.uniform(1.5, 4)) for seat in (TRAY, 1, 2, 3, 4, 5, 6))
+        textures += [(card * rng.uniform(0.6, 0.95)).astype(np.uint8) for card in cards] * 2
         textures += [
             pool[i] for pool in (real, real, tables) for i in rng.integers(len(pool), size=35)
         ]
-        return Props(textures, pictures.things(self.work), pictures.hands(self.photos, self.work))
+        things, hands = pictures.things(self.work), pictures.hands(self.photos, self.work)
+        return Props(textures, things, hands, atlas(pictures.typefaces(self.work)))
 
     def render(self, shard: int) -> None:
         path, rng = self.work / f"render-{self.round}-{shard:02}", self.random(0, shard)
@@ -77,7 +109,8 @@ class Job:
 
     def mine_photos(self) -> None:
         """Give the training photos boxes. Each round's reader manages more of them."""
-        scenes = list(mining.real_scenes(self.random(3), Reader(self.weights), self.photos))
+        reader, numerals = Reader(self.weights), "numerals" in ROUNDS[self.round - 1].fits
+        scenes = list(mining.real_scenes(self.random(3), reader, self.photos, numerals))
         shards.save(self.work / "photos", (s for s in scenes if len(s.labels)))
         shards.save(self.work / "backdrops", (s for s in scenes if not len(s.labels)))
 
@@ -85,65 +118,90 @@ class Job:
         path, rng = self.work / f"phantoms-{self.round}", self.random(4)
         if not shards.exists(path):
             shards.save(
-                path, mining.phantoms(rng, Reader(self.weights), self.props(rng), self.scaled(6000))
+                path, mining.phantoms(rng, Reader(self.weights), self.props(rng), self.scaled(3000))
             )
 
-    def _scenes(self, rng: Random, phantoms: float) -> Callable[[], Scene]:
-        """Draws scenes by how much they teach: by their dice, and the newest rounds most."""
+    def _dice(self, rng: Random, weigh: Callable[[Array], Array], phantoms: float = 0) -> Draw:
+        """Draws a scene and one of its labels, by the labels' weights, and new rounds most."""
+        pools = []
+        ages = [(f"render-{number}-*", 1 + number**2 / 2) for number in range(self.round + 1)]
+        for share, patterns in (
+            (1, ages),
+            (REAL_SHARE, [("photos", 1)]),
+            (phantoms, [("phantoms-*", 1)]),
+        ):
+            found = [(s, age) for name, age in patterns for s in shards.load(self.work, name)]
+            dice = [(s, index) for s, _ in found for index in range(len(s.labels))]
+            if dice:
+                weights = weigh(np.concatenate([s.labels for s, _ in found]))
+                weights = weights * np.concatenate([[age] * len(s.labels) for s, age in found])
+                pools += [(dice, share * weights / weights.sum())] if weights.any() else []
+        dice = [die for pool, _ in pools for die in pool]
+        limits = np.cumsum(np.concatenate([weights for _, weights in pools]))
+        return lambda: dice[np.searchsorted(limits, rng.random() * limits[-1], "right")]
 
-        def pool(pattern: str, least: int = 1) -> list[Scene]:
-            scenes = [s for s in shards.load(self.work, pattern) if len(s.labels)]
-            return [s for s in scenes for _ in range(max(len(s.labels), least))]
-
-        ages = [(number, 1 + number**2 // 2) for number in range(self.round + 1)]
-        renders = [s for number, weight in ages for s in pool(f"render-{number}-*", 7) * weight]
-        pools = [renders, pool("photos"), pool("phantoms-*")]
-        shares = np.array([1, REAL_SHARE, phantoms]) * [bool(scenes) for scenes in pools]
-        limits = np.cumsum(shares) / shares.sum()
-
-        def draw() -> Scene:
-            scenes = pools[np.searchsorted(limits, rng.random())]
-            return scenes[rng.integers(len(scenes))]
-
-        return draw
-
-    def _fit(self, name: str, network: torch.nn.Module, batch: Batches, steps: int) -> None:
-        if self.round:
-            network.load_state_dict(torch.load(self.work / f"{name}-{self.round - 1}.pt")[1])
-        checkpoint = self.work / f"{name}-{self.round}.pt"
-        fit(network, batch, self.scaled(steps), self.plan.rate, checkpoint)
-        steady(network, batch, self.scaled(120))
-        export(network, self.weights / f"{name}.onnx")
+    def _fit(self, name: str, network: torch.nn.Module, batch: Batches) -> None:
+        if (last := self.work / f"{name}-{self.round - 1}.pt").exists():
+            network.load_state_dict(torch.load(last)[1])
+        elif self.round and name in ROUNDS[self.round - 1].fits:
+            revive(network, WEIGHTS / f"{name}.onnx", batch)
+        checkpoint, (steps, rate) = self.work / f"{name}-{self.round}.pt", self.plan.fits[name]
+        fit(network, batch, self.scaled(steps), rate, checkpoint)
+        steady(network, batch, self.scaled(60))
+        export(network, batch, self.weights / f"{name}.onnx")
 
     def fit_detector(self) -> None:
         rng = self.random(1)
-        draw, textures = (
-            self._scenes(rng, phantoms=0.3),
-            self.props(rng).textures + pictures.backdrops(self.photos, self.work),
-        )
+
+        def weigh(labels: Array) -> Array:
+            cases = [labels["covered"], labels["face"] == UNKNOWN, labels["face"] == NUMERAL]
+            return np.select(cases, [0.15, 0.4, 0.8], 1)
+
+        draw = self._dice(rng, weigh, phantoms=0.3)
+        textures = self.props(rng).textures + pictures.backdrops(self.photos, self.work)
 
         def batch() -> list[tuple[Array, Array]]:
             # A network that only ever saw small patches comes to rely on their edges.
             side = int(rng.choice([96, 160, 224, 224, 320]))
             backdrops = (textures[i] for i in rng.integers(len(textures), size=800_000 // side**2))
-            return [samples.patch(rng, draw(), backdrop, side) for backdrop in backdrops]
+            return [samples.patch(rng, draw()[0], backdrop, side) for backdrop in backdrops]
 
-        self._fit("detector", Detector(), batch, self.plan.detector_steps)
+        self._fit("detector", Detector(), batch)
 
-    def fit_reader(self) -> None:
+    def fit_crops(self) -> None:
+        def weigh(labels: Array) -> Array:
+            face, cocked = labels["face"], labels["cocked"] == 1
+            # Dice that barely show would teach that any smudge is a die.
+            cases = [cocked, face == UNKNOWN, face == HIDDEN, labels["level"] > 0, face == NUMERAL]
+            return np.select(cases, [2, 0, 0.25, 1.1, 1], 1)
+
         rng = self.random(2)
-        draw = self._scenes(rng, phantoms=0.27)
+        draw = self._dice(rng, weigh, phantoms=0.24)
+        self._fit("crops", CropReader(), _batches(samples.crop, rng, draw, 128))
 
-        def sample() -> tuple[Array, Array]:
-            chosen = draw()
-            index = int(rng.integers(len(chosen.labels)))
-            face, cocked = chosen.labels[["face", "cocked"]][index]
-            if (face == UNKNOWN and not cocked) or (
-                face in (UNKNOWN, HIDDEN) and rng.random() < 0.6
-            ):
-                return sample()  # dice that barely show would teach that any smudge is a die
-            return samples.crop(rng, chosen, index)
+    def fit_numerals(self) -> None:
+        def weigh(labels: Array) -> Array:
+            """Numerals that are large enough to read, and the rarer texts more often."""
+            heights = np.linalg.norm(labels["numeral"][:, 2] - labels["numeral"][:, 0], axis=1)
+            counts = np.bincount(labels["text"] + 1)[labels["text"] + 1]
+            return np.where(heights > 8, counts**-0.5, 0)
 
-        self._fit(
-            "crops", CropReader(), lambda: [sample() for _ in range(128)], self.plan.reader_steps
-        )
+        rng = self.random(5)
+        draw = self._dice(rng, weigh)
+        self._fit("numerals", NumeralReader(), _batches(samples.numeral, rng, draw, 160))
+
+    def fit_towers(self) -> None:
+        def weigh(labels: Array) -> Array:
+            tops = ~labels["covered"] & (np.linalg.norm(labels["down"], axis=1) > 0.2)
+            cases = [labels["level"] > 0, labels["cocked"] == 1, labels["face"] != UNKNOWN]
+            return tops * np.select(cases, [1, 0.15, 0.055], 0)
+
+        rng, network = self.random(6), TowerReader()
+        draw = self._dice(rng, weigh)
+        if "towers" not in ROUNDS[self.round - 1].fits:  # begin with what the crop reader knows
+            crops = torch.load(self.work / f"crops-{self.round}.pt")[1]
+            shared = ("trunk", "deep.0", "deep.1.0")
+            network.load_state_dict({k: crops[k] for k in crops if k.startswith(shared)}, False)
+        else:  # its first layers have settled, and they are the dearest to train
+            network.trunk[:3].requires_grad_(False)
+        self._fit("towers", network, _batches(samples.strip, rng, draw, 96))

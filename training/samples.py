@@ -1,4 +1,4 @@
-"""Training samples, cut at random from scenes: patches for the detector, crops for the reader."""
+"""Training samples, cut at random from scenes: a kind for each network."""
 
 import math
 from dataclasses import dataclass
@@ -8,9 +8,11 @@ import numpy as np
 
 from training.render import sensor
 from training.render.bodies import Array, Random
-from training.render.scenes import SIDE, UNKNOWN, Scene
+from training.render.labels import UNKNOWN
+from training.render.scenes import SIDE, Scene
+from vision import faces, squaring
 from vision.faces import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIFT, SPAN, STRIDE
-from vision.scaling import cut, shrink
+from vision.scaling import Pyramid, cut, shrink
 
 SMALLEST, LARGEST = 9, 110  # other dice are left to a search at another scale
 
@@ -40,8 +42,8 @@ class Turn:
         ]
 
 
-def _stretch(rng: Random) -> Array:
-    stretch = math.exp(rng.uniform(-0.2, 0.2)) if rng.random() < 0.3 else 1
+def _stretch(rng: Random, share: float = 0.3) -> Array:
+    stretch = math.exp(rng.uniform(-0.2, 0.2)) if rng.random() < share else 1
     return np.array([stretch, 1 / stretch])
 
 
@@ -76,9 +78,8 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
     maps = np.zeros((cells, cells, 8), np.float32)
     maps[..., HAND] = turn.picture(cv2.resize(hand, (cells, cells))) / 255
     maps[..., 6] = 1
-    boxes = (
-        scene.labels["box"][scene.labels["face"] != NO_DIE].reshape(-1, 2, 2) - source
-    ) * scale + target
+    tops = (scene.labels["face"] != NO_DIE) & ~scene.labels["covered"]  # the rest are found by them
+    boxes = (scene.labels["box"][tops].reshape(-1, 2, 2) - source) * scale + target
     centres = turn.offset(boxes.mean(axis=1) - side / 2) + side / 2
     for centre, span in zip(centres, abs(turn.offset(boxes[:, 1] - boxes[:, 0])), strict=True):
         size, out = (span[0] + span[1]) / 2, max(abs(centre - side / 2)) - side / 2
@@ -110,28 +111,69 @@ def _decoy(rng: Random, scene: Scene, centre: Array, size: float) -> tuple[Array
 
 
 def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
-    """A crop, and its face, kind, cocked, raised and the three numbers that correct its box."""
-    label = scene.labels[index]
+    """A crop, and its face, kind, cocked, raised, fit, up, and its numeral's place and shape."""
+    label, wanted = scene.labels[index], np.full(14, np.nan, np.float32)
     centre, span = (label["box"][:2] + label["box"][2:]) / 2, label["box"][2:] - label["box"][:2]
-    answers = [label["face"], label["kind"], label["cocked"], label["raised"]]
-    if answers[0] != NO_DIE and rng.random() < 0.07:
+    wanted[:4] = label["face"], label["kind"], label["cocked"], min(label["level"], 1)
+    if wanted[0] != NO_DIE and rng.random() < 0.06:
         centre, span[:] = _decoy(rng, scene, centre, span.max())
-        answers = [NO_DIE, UNKNOWN, UNKNOWN, UNKNOWN]
-    turn, stretch = Turn.random(rng, scene.steep), _stretch(rng)
-    slack = 1 if rng.random() < 0.75 else 2
+        wanted[:4] = NO_DIE, UNKNOWN, UNKNOWN, UNKNOWN
+    turn, stretch = Turn.random(rng, scene.steep), _stretch(rng, 0.15)
+    slack = 1 if rng.random() < 0.8 or label["covered"] else 2
     *shift, zoom = (rng.standard_normal(3).clip(-2.4, 2.4) * (0.045, 0.045, 0.075) * slack).tolist()
     width = max(span * stretch) * math.exp(-zoom) / stretch
-    picture: Array = cut(
-        scene.picture, *(centre - width * shift).tolist(), *(width * MARGIN).tolist()
-    )
+    centre, width = centre - width * shift, width * MARGIN
+    picture: Array = cut(scene.picture, *centre.tolist(), *width.tolist())
 
     # Some dice are seen with few pixels, so the camera's faults are applied at that size.
-    side = int(rng.uniform(21, 48)) if rng.random() < 0.27 else CROP
+    side = int(rng.uniform(21, 52)) if rng.random() < 0.24 else CROP
     picture = turn.picture(shrink(picture, side, side))
-    if answers[0] != NO_DIE and rng.random() < 0.008:  # too blurred to read, so it must say so
-        soft = cv2.GaussianBlur(picture, (0, 0), side * rng.uniform(0.07, 0.09))
-        picture = soft if rng.random() < 0.4 else sensor.whirl(rng, picture)
-        answers = [HIDDEN, UNKNOWN, UNKNOWN, UNKNOWN]
+    if wanted[0] != NO_DIE:
+        wanted[4:7] = *turn.offset(np.array(shift)), zoom
+        if rng.random() < 0.008:  # too blurred to read, so it must say so
+            soft = cv2.GaussianBlur(picture, (0, 0), side * rng.uniform(0.07, 0.09))
+            picture = soft if rng.random() < 0.4 else sensor.whirl(rng, picture)
+            wanted[:4] = HIDDEN, UNKNOWN, UNKNOWN, UNKNOWN
+        else:
+            wanted[7:9] = turn.offset(label["up"])
+        if wanted[0] == faces.NUMERAL and label["text"] != UNKNOWN:
+            points = turn.offset((label["numeral"] - centre) / width) * faces.CELLS
+            wanted[9:] = *points[0] + faces.CELLS / 2, *squaring.shape_of(points[1:] - points[0])
     picture = sensor.photograph(rng, picture, 1.7 * (side / CROP) ** 2)
-    wanted = [*answers, *turn.offset(np.array(shift)), zoom]
-    return shrink(picture, CROP, CROP), np.array(wanted, np.float32)
+    return shrink(picture, CROP, CROP), wanted
+
+
+def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
+    """A patch around a numeral, and its text if it is upright."""
+    label, luck = scene.labels[index], rng.random(4)
+    centre, (right, above) = label["numeral"][0], label["numeral"][1:] - label["numeral"][0]
+    half_step = math.pi / faces.TURNS
+    if luck[0] < 0.6:
+        text, angle = label["text"], rng.uniform(-1.2, 1.2) * half_step
+    else:  # upside down is the turn most often mistaken
+        slack = 1.2 * half_step if luck[1] < 0.25 else math.pi - 1.9 * half_step
+        text, angle = faces.NOT_UPRIGHT, math.pi + rng.uniform(-slack, slack)
+    astray = rng.standard_normal(5) * (0.08, 0.08, 0.11, 0.06, 0.06) * (1 + (luck[2] < 0.2) * 0.7)
+    if luck[0] > 0.96:  # beside the numeral
+        astray[:2], angle = squaring.turn(rng.uniform(0, 7))[0] * rng.uniform(0.7, 1.5), luck[1] * 7
+    axes = np.column_stack([right, -above]) @ squaring.axes_of(astray[2:]) @ squaring.turn(angle)
+    side = int(rng.uniform(16, 28)) if luck[3] < 0.15 else faces.PATCH
+    picture = squaring.patch(Pyramid(scene.picture), centre + axes @ astray[:2], axes)
+    picture = sensor.engrave(rng, picture) if rng.random() < 0.35 else picture
+    picture = sensor.photograph(rng, shrink(picture, side, side), 0.8 * (side / faces.PATCH) ** 2)
+    return shrink(picture, faces.PATCH, faces.PATCH), np.array(text)
+
+
+def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
+    """The strip below a top die, and its level, whether it leans, and the dice beneath it."""
+    label = scene.labels[index]
+    low, high = label["box"].reshape(2, 2)
+    size = (high - low).max() * math.exp(rng.normal(0.01, 0.07))
+    centre = (low + high) / 2 + rng.normal(0, 0.04 * size, 2)
+    down = squaring.turn(rng.normal(0, rng.choice([0.08, 0.22]))) @ label["down"]
+    axes = squaring.hanging(down, size, mirrored=rng.random() < 0.5)
+    picture = squaring.strip(Pyramid(scene.picture), centre, axes)
+    offsets = (label["beneath"][:, :2] - centre) @ np.linalg.inv(axes).T
+    beneath = np.column_stack([offsets, np.log(label["beneath"][:, 2] / size)])
+    wanted = np.array([label["level"], label["cocked"], *beneath.ravel()], np.float32)
+    return sensor.photograph(rng, picture, 0.6), wanted

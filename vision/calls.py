@@ -28,8 +28,12 @@ def propose(
     dice = dice_of(inside)
     event = Event("throw", frame.at, Reading(dice), dice_of(lying), picture=frame.image)
     doubts = [*(die.doubt for die in dice), *thrown.doubts]
+    full = bool(expected) and len(dice) >= max(expected)
 
-    if expected and len(dice) >= max(expected):
+    if askew := each_once(die.doubt for die in dice if die.beneath or die.cocked):
+        wait = 0 if full else WAIT_FEWER if expected else WAIT_ANY
+        return replace(event, kind="void", reading=Reading(dice, askew)), wait
+    if full:
         if len(dice) > max(expected):
             doubts.append(f"There are {len(dice)} dice instead of {max(expected)}.")
         return doubted(event, *doubts), 0

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from vision import faces
 from vision.detector import Spot
-from vision.faces import COCKED, CROP, FACE, FIT, KIND, KINDS, MARGIN, NO_DIE, RAISED
-from vision.network import Floats, Network, sigmoid
+from vision.faces import COCKED, CROP, FACE, FIT, KIND, KINDS, MARGIN, NO_DIE, NUMERAL, RAISED, UP
+from vision.network import Floats, Network, sigmoid, softmax
 from vision.reading import Image
 from vision.scaling import Pyramid
 
@@ -18,6 +19,7 @@ FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
 AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
 UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
 BATCH = 16  # crops at a time, which bounds the memory used
+_CELLS = np.indices((faces.CELLS, faces.CELLS))[::-1].reshape(2, -1) + (1 - faces.CELLS) / 2
 
 
 @dataclass
@@ -26,53 +28,69 @@ class Verdict:
 
     spot: Spot
     answers: list[Floats] = field(default_factory=list)  # one for each framing, as probabilities
+    # For each framing, where the numeral may be. A row is a probability, a place and a shape.
+    numerals: list[Floats] = field(default_factory=list)
+    legible: float = 1  # how plainly a numeral could be read there, once that has been tried
 
     @property
     def votes(self) -> Floats:
         return np.array(self.answers)[:, FACE]
 
     @property
+    def mean(self) -> Floats:
+        return np.asarray(sum(self.answers[1:], self.answers[0]) / len(self.answers))
+
+    @property
     def is_plain(self) -> bool:
         """Whether every framing so far is all but certain of the same thing."""
-        votes = self.votes.min(axis=0)
-        return bool(votes.max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
+        least = np.min(self.answers, axis=0)
+        if least[FACE].argmax() == NUMERAL:
+            return len(self.answers) > 1 and min(least[NUMERAL], least[KIND].max()) > PLAIN
+        return bool(least[FACE].max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
 
     @property
     def faces(self) -> Floats:
         """The probability of each class, given that this is a die."""
-        faces = self.votes.mean(axis=0)
+        faces = self.mean[FACE]
         faces[NO_DIE] = 0
         return np.asarray(faces / max(faces.sum(), 1e-9))
 
     @property
     def presence(self) -> float:
-        """How likely it is that this is a die at all, on the word of both networks."""
-        votes = (self.votes.sum(axis=0) / len(self.answers)).tolist()
-        # Clutter that passes for a die is seldom taken for one clear number of pips.
-        pips = max(votes[1:7])
-        present = pips + 0.15 * (sum(votes[1:]) - pips)
+        """How likely it is that this is a die at all, on the word of every network."""
+        votes = self.mean[FACE].tolist()
+        # Clutter that passes for a die is seldom taken for one clear face or shape.
+        clear = max(*votes[1:7], votes[NUMERAL] * float(self.kinds.max()))
+        present = clear + 0.15 * (sum(votes[1:]) - clear)
         heat = min(self.spot.heat, 0.95)
-        odds: float = 1.5 * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)
+        odds: float = 1.5 * self.legible * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)
         return odds / (1 + odds)
+
+    @property
+    def is_die(self) -> bool:
+        return self.presence >= 0.5
 
     @property
     def kinds(self) -> Floats:
         """The probability of each of KINDS."""
-        logits = np.array(self.answers)[:, KIND]
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray((odds / odds.sum(axis=1, keepdims=True)).mean(axis=0))
+        return self.mean[KIND]
 
     @property
     def kind(self) -> str:
-        return KINDS[int(np.sum(self.answers, axis=0)[KIND].argmax())]
+        return KINDS[int(self.kinds.argmax())]
 
     @property
     def cocked(self) -> float:
-        return float(np.array(self.answers)[:, COCKED].mean())
+        return float(self.mean[COCKED])
 
     @property
     def raised(self) -> float:
-        return float(np.array(self.answers)[:, RAISED].mean())
+        return float(self.mean[RAISED])
+
+    @property
+    def up(self) -> Floats:
+        """The way its top faces: the right and down parts of a unit vector."""
+        return self.mean[UP]
 
 
 class CropReader:
@@ -80,8 +98,7 @@ class CropReader:
         self.network = Network(weights / "crops.onnx")
 
     def judge(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
-        verdicts = [Verdict(spot) for spot in spots]
-        self._look(picture, verdicts, FRAMINGS[:1])
+        verdicts = self.glance(picture, spots)
         unclear = [verdict for verdict in verdicts if verdict.presence > UNLIKELY]
         for verdict in unclear:
             verdict.spot = _fitted(verdict.spot, verdict.answers[0])
@@ -93,6 +110,17 @@ class CropReader:
             del verdict.answers[0]  # it was framed by the detector's rougher box
         return verdicts
 
+    def glance(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
+        """One framing of each spot, just where it is."""
+        verdicts = [Verdict(spot) for spot in spots]
+        self._look(picture, verdicts, FRAMINGS[:1])
+        return verdicts
+
+    def look_again(self, picture: Pyramid, verdict: Verdict) -> None:
+        """Make sure that a verdict rests on several framings."""
+        if len(verdict.answers) < 3:
+            self._look(picture, [verdict], FRAMINGS[2:4])
+
     def _look(
         self, picture: Pyramid, verdicts: list[Verdict], framings: tuple[tuple[float, bool], ...]
     ) -> None:
@@ -100,16 +128,33 @@ class CropReader:
         for start in range(0, len(looks), BATCH):
             batch = looks[start : start + BATCH]
             answers = self.network(np.array([_crop(picture, v.spot, *how) for v, how in batch]))
-            odds = np.exp(answers[:, FACE] - answers[:, FACE].max(axis=1, keepdims=True))
-            answers[:, FACE] = odds / odds.sum(axis=1, keepdims=True)
+            answers[:, FACE], answers[:, KIND] = (
+                softmax(answers[:, FACE]),
+                softmax(answers[:, KIND]),
+            )
             answers[:, [COCKED, RAISED]] = sigmoid(answers[:, [COCKED, RAISED]])
-            for (verdict, _), answer in zip(batch, answers, strict=True):
-                verdict.answers.append(answer)
+            for (verdict, (zoom, mirrored)), answer in zip(batch, answers, strict=True):
+                answer[UP.start] *= -1 if mirrored else 1
+                verdict.answers.append(answer[: faces.COLUMNS])
+                if answer[NUMERAL] > 0.02:
+                    verdict.numerals.append(_numerals(answer, verdict.spot, zoom, mirrored))
+
+
+def _width(spot: Spot, zoom: float) -> float:
+    return max(spot.width, spot.height) * MARGIN * zoom
 
 
 def _crop(picture: Pyramid, spot: Spot, zoom: float, mirrored: bool) -> Image:
-    crop = picture.crop(spot.x, spot.y, max(spot.width, spot.height) * MARGIN * zoom, CROP)
+    crop = picture.crop(spot.x, spot.y, _width(spot, zoom), CROP)
     return crop[:, ::-1] if mirrored else crop
+
+
+def _numerals(answer: Floats, spot: Spot, zoom: float, mirrored: bool) -> Floats:
+    """A crop's map of the numeral, in the picture's own pixels."""
+    logits, across, down, size, level, diagonal = answer[faces.COLUMNS :].reshape(6, -1)
+    cell, side = _width(spot, zoom) / faces.CELLS, -1 if mirrored else 1
+    x, y = spot.x + side * (_CELLS[0] + across) * cell, spot.y + (_CELLS[1] + down) * cell
+    return np.column_stack([softmax(logits), x, y, size + math.log(cell), level, side * diagonal])
 
 
 def _fitted(spot: Spot, answer: Floats) -> Spot:

@@ -74,6 +74,11 @@ def distinct(spots: list[Spot]) -> list[Spot]:
     return kept
 
 
+def usual_scale(image: Image) -> float:
+    """The size of the copy that is searched at a zoom of 1, as a share of the picture's."""
+    return math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
+
+
 def _brightened(image: Image) -> Image:
     sample = np.sort(image[::6, ::6], axis=None, kind="stable")  # a radix sort
     gain = min(170 / max(int(sample[-len(sample) // 600 - 1]), 1), 4)
@@ -100,7 +105,7 @@ class Detector:
         self, picture: Pyramid, zoom: float, faintest: float
     ) -> tuple[list[Spot], Floats, Image]:
         rows, columns = picture.image.shape[:2]
-        scale = zoom * math.sqrt(PIXELS / (rows * columns))
+        scale = zoom * usual_scale(picture.image)
         # The network takes sides in multiples of 32, and was taught to bear the stretch.
         width, height = (min(max(round(side * scale / 32), 2), 64) * 32 for side in (columns, rows))
         nearest, _ = picture.reduced(min(columns / width, rows / height))

@@ -32,16 +32,27 @@ def annotate(image: Image, dice: Iterable[Die], outline: Outline | None = None) 
         corners = [(left, top), (right, top), (right, bottom), (left, bottom)]
         _polygon(marked, corners, _colour(die), stroke)
     taken = [die.box for die in dice]
-    for die in dice:  # after all boxes, so that no line crosses a number
+    covered = {below for die in dice for below in die.beneath}
+    for die in (
+        die for die in dice if die not in covered
+    ):  # last, so that no line crosses a number
         text_height = max(10, longest / 70, min(die.size * 0.4, longest / 20))
         taken.append(_tag(marked, die, round(text_height), taken))
     return marked
 
 
 def caption(die: Die) -> str:
-    """A die as people see it written: "4", "4?" or "?"."""
-    value = "" if die.value is None else str(die.value)
-    return f"{value}?" if _doubtful(die) else value
+    """A die as people see it written: "4", "4?", "?", "d20:17", "4 cocked" or "4 stacked"."""
+    value = "" if die.value is None else f"{die.value:02}" if die.kind == "d100" else str(die.value)
+    kind = "" if die.kind == "d6" else f"{die.kind}:"
+    if die.beneath or die.cocked:
+        return f"{kind}{value or '?'} {'cocked' if die.cocked else 'stacked'}"
+    return kind + (f"{value}?" if _doubtful(die) else value)
+
+
+def listing(dice: Iterable[Die]) -> str:
+    """Dice written out, lowest first."""
+    return " ".join(map(caption, sorted(dice, key=lambda die: (die.value is None, die.value))))
 
 
 def _doubtful(die: Die) -> bool:

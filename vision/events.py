@@ -19,22 +19,29 @@ class Event:
     """Something that happened in the tray.
 
     throw    dice came to rest; a doubt in `reading` makes it a question
-    void     a thrown die rests outside the tray; `reading.doubts` says so
+    void     a thrown die is stacked, cocked or outside the tray; `reading.doubts` says which
     fallen   a thrown die was seen rolling out of view, and did not come back
     cleared  the dice that lay in the tray are gone
+    stacked  a die was added to `tower`; `reading` has the tower, from the table up
+    toppled  dice fell from `tower`; `reading` has the tower as it stood
     """
 
-    kind: Literal["throw", "void", "fallen", "cleared"]
+    kind: Literal["throw", "void", "fallen", "cleared", "stacked", "toppled"]
     at: float
     reading: Reading = field(default_factory=Reading)  # only the dice just thrown, left to right
     lying: tuple[Die, ...] = ()  # the other dice in the tray
     missing: int = 0  # how many dice the throw is short of
+    tower: int | None = None  # towers are numbered from 1, as they appear
     picture: Image | None = field(default=None, repr=False, compare=False)
 
     def as_json(self) -> dict[str, object]:
         line: dict[str, object] = {"event": self.kind, "at": round(self.at, 2)}
         if self.kind == "throw":
             line |= {"values": self.reading.values, "sure": self.reading.sure}
+        if self.tower is not None:
+            line["tower"] = self.tower
+        if self.reading.dice:
+            line["dice"] = [die.as_json() for die in self.reading.dice]
         if self.reading.doubts:
             line["doubts"] = list(self.reading.doubts)
         return line

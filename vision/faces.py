@@ -19,7 +19,7 @@ COLUMNS = 23
 CELLS, CELL_PARTS = 8, 6
 
 # The numeral reader sees one numeral, squared up, at each of several turns.
-PATCH, PATCH_MARGIN, TURNS = 32, 2.1, 8  # pixels, and numeral heights, across a patch
+PATCH, PATCH_MARGIN, TURNS = 32, 1.85, 8  # pixels, and numeral heights, across a patch
 TEXTS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)))
 NOT_UPRIGHT = len(TEXTS)  # its last class
 

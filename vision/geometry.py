@@ -24,6 +24,7 @@ class Pose:
     focal: float  # in pixels
     eye: Array
     axes: Array  # rows: the picture's right, down and forward
+    slack: float = 0  # degrees by which its vertical may be out, if it was only roughly measured
 
     @classmethod
     def looking(

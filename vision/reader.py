@@ -1,25 +1,22 @@
 """Reads the dice in one picture, and says when it cannot be sure of them."""
 
-import math
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
 from vision.crops import CropReader, Verdict
-from vision.detector import PIXELS, Detector, Spot, distinct
-from vision.faces import HIDDEN, LOGO, NUMERAL
+from vision.describing import MAYBE_DIE, SURE_FACE, Describer
+from vision.detector import Detector, Spot, distinct, usual_scale
+from vision.faces import NUMERAL
+from vision.geometry import Pose
 from vision.network import WEIGHTS
-from vision.reading import Die, Image, Reading
+from vision.plumb import Plumb, bob
+from vision.reading import Image, Reading
 from vision.scaling import Pyramid
 
-# docs/accuracy.md says how these were chosen.
-SURE_FACE = 0.9
-SURE_DIE, MAYBE_DIE = 0.85, 0.2
-ASKEW = 0.5
 ZOOMS = (1, 0.55, 0.2)
 WARM, FAINT_SPOTS = 0.3, 3
 SPECK = 12  # pixels across, below which any fleck passes for a die
-FEWEST_PIXELS = 16  # across a die, below which pips merge
 SMALL = 15  # pixels across a die in the detector's copy, below which it starts to miss them
 
 
@@ -27,26 +24,34 @@ class Reader:
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
+        self.describer = Describer(weights, self.crops)
 
-    def read(self, image: Image) -> Reading:
-        verdicts = self.verdicts(image)
-        dice = sorted(
-            (as_die(v, image) for v in verdicts if v.presence >= 0.5), key=lambda d: d.box
-        )
-        doubts = [die.doubt for die in dice]
+    def read(self, image: Image, pose: Pose | None = None) -> Reading:
+        """With the camera's `pose`, more cocked dice are noticed."""
+        picture = Pyramid(image)
+        verdicts = self.verdicts(picture)
+        possible = [verdict for verdict in verdicts if verdict.presence > MAYBE_DIE]
+        bobs, found = [bob(verdict) for verdict in possible], []
+        for index, verdict in enumerate(possible):
+            others = [other for other in bobs[:index] + bobs[index + 1 :] if other]
+            die = self.describer.describe(picture, verdict, pose or Plumb.of(others[:8], image))
+            found += [die] * verdict.is_die
+        # A tower speaks for its lower dice, which may have been spotted as well.
+        towers = [die for die in found if die.beneath]
+        tops = [die for die in found if not any(top.stands_on(die) for top in towers)]
+        dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
+        doubts = [die.doubt for die in tops]
         if any(MAYBE_DIE < verdict.presence < 0.5 for verdict in verdicts):
             doubts.append("Something in the picture may be another die.")
         elif verdicts and not dice:
             doubts.append("No dice were found, but the picture is not plainly empty.")
         return Reading(tuple(dice), each_once(doubts))
 
-    def verdicts(self, image: Image) -> list[Verdict]:
+    def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""
-        picture = Pyramid(image)
-        spots = self._spots(picture, ZOOMS)
+        spots, scale = self._spots(picture, ZOOMS), usual_scale(picture.image)
         verdicts = self.crops.judge(picture, spots)
-        scale = math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
-        sizes = [verdict.spot.size * scale for verdict in verdicts if verdict.presence >= 0.5]
+        sizes = [verdict.spot.size * scale for verdict in verdicts if verdict.is_die]
         if not sizes or median(sizes) < SMALL * (1.6 if len(sizes) > 6 else 1):
             closer = self._spots(picture, (2,))  # few pixels a die, or a crowd
             large = [spot for spot in spots if spot.size * scale > 30]
@@ -63,47 +68,15 @@ class Reader:
 def separate(verdicts: list[Verdict]) -> list[Verdict]:
     """Drop second sightings of a die, and of its parts."""
     kept: list[Verdict] = []
-    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[1:7].max() > SURE_FACE]
+    plain = [*range(1, 7), NUMERAL]
+    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > SURE_FACE]
     for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
         spot = verdict.spot
-        is_pip = any(die.size > 3 * spot.size and die.overlaps(spot) for die in likely)
-        if not is_pip and not any(spot.overlaps(other.spot) for other in kept):
+        is_part = any(die.size > 2.2 * spot.size and die.overlaps(spot) for die in likely)
+        if not is_part and not any(spot.overlaps(other.spot) for other in kept):
             kept.append(verdict)
     return kept
 
 
 def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(doubt for doubt in doubts if doubt))
-
-
-def as_die(verdict: Verdict, image: Image, rolled: bool = False) -> Die:
-    """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
-    faces, (rows, columns) = verdict.faces, image.shape[:2]
-    face, pips = int(faces.argmax()), int(faces[1:7].argmax()) + 1
-    if face == LOGO and faces[pips] > faces[LOGO] / 3:  # logos are rarer on tables than in training
-        face = pips
-    left, top, right, bottom = verdict.spot.box
-    return Die(
-        kind=verdict.kind if face == NUMERAL else "d6",
-        value=face if face <= 6 else None,
-        box=(max(left, 0), max(top, 0), min(right, columns), min(bottom, rows)),
-        confidence=float(faces[face]) * verdict.presence,
-        level=int(verdict.raised > ASKEW),
-        cocked=verdict.cocked > ASKEW,
-        likely=tuple(sorted(range(1, 7), key=lambda value: -faces[value])),
-        doubt=_doubt(verdict, face, float(faces[face]), 0.75 if rolled else SURE_DIE),
-    )
-
-
-def _doubt(verdict: Verdict, face: int, certainty: float, presence: float) -> str | None:
-    reasons = (
-        (face == NUMERAL, "A die has numerals, and only pips are read."),
-        (verdict.raised > ASKEW, "A die may be sitting on another."),
-        (verdict.cocked > ASKEW, "A die may be cocked."),
-        (face == LOGO, "A die shows a logo instead of pips."),
-        (face == HIDDEN, "A die's top is hidden or blurred."),
-        (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
-        (certainty < SURE_FACE, "A die is hard to read."),
-        (verdict.presence < presence, "Something in the picture may not be a die."),
-    )
-    return next((reason for applies, reason in reasons if applies), None)

@@ -1,5 +1,6 @@
 """What the reader makes of one picture."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,18 @@ class Die:
     cocked: bool = False
     likely: tuple[int, ...] = ()  # every face, likeliest first
     doubt: str | None = None  # why this die cannot be scored unasked, in players' words
+    beneath: tuple["Die", ...] = ()  # the dice that carry it, from the top down
+
+    @property
+    def pile(self) -> tuple["Die", ...]:
+        """The dice that carry it, from the table up, and then itself."""
+        return (*self.beneath[::-1], self)
+
+    def stands_on(self, other: "Die") -> bool:
+        """Whether a die that was found by itself is one of those beneath this one."""
+        apart = [math.dist(other.centre, die.centre) / die.size for die in self.beneath]
+        near = 0.45 if other.value is None or other.level else 0.25
+        return other is not self and other.level <= self.level - 1 and min(apart, default=1) < near
 
     @property
     def centre(self) -> tuple[float, float]:

@@ -1,8 +1,11 @@
 """Cutting and resizing, the same in training as in the reader."""
 
-from typing import cast
+import math
+from typing import Any, cast
 
 import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from vision.reading import Image
 
@@ -31,6 +34,14 @@ class Pyramid:
     def crop(self, x: float, y: float, width: float, side: int) -> Image:
         image, times = self.reduced(width / side)
         return shrink(cut(image, x / times, y / times, width / times, width / times), side, side)
+
+    def warp(self, origin: ArrayLike, steps: NDArray[Any], size: tuple[int, int]) -> Image:
+        """A picture with its corner at `origin`. The columns of `steps` span one of its pixels."""
+        image, times = self.reduced(1.3 * math.sqrt(abs(np.linalg.det(steps))))
+        first = (origin + steps.sum(axis=1) / 2) / times - 0.5
+        flags, border = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+        matrix = np.column_stack([steps / times, first])
+        return cast(Image, cv2.warpAffine(image, matrix, size, flags=flags, borderMode=border))
 
 
 def shrink(image: Image, width: int, height: int) -> Image:

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
-from vision.crops import CropReader, Verdict
+from vision.crops import Verdict
+from vision.describing import MAYBE_DIE, SURE_DIE
 from vision.faces import HIDDEN
-from vision.reader import MAYBE_DIE, SURE_DIE, as_die
-from vision.reading import Image
+from vision.plumb import bob
+from vision.reader import Reader
+from vision.reading import Die, Image
 from vision.scaling import Pyramid
+from vision.stance import Vertical
 from vision.tracks import Track
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
@@ -14,14 +17,17 @@ PATIENCE = 1.0  # seconds of second looks before a doubt stands
 SPIN = 6.0  # the same for a blurred die, which may be spinning on a corner
 
 
-def read_resting(crops: CropReader, tracks: list[Track], picture: Pyramid, at: float) -> bool:
-    """Read the tracks that are due. True if any has settled."""
+def read_resting(
+    reader: Reader, tracks: list[Track], picture: Pyramid, vertical: Vertical, at: float
+) -> list[Track]:
+    """Read the tracks that are due, and give those that have settled."""
     due = [track for track in tracks if _is_due(track, at)]
     # Having travelled there says as much for a spot as the detector's word.
     spots = [replace(t.spot, heat=max(t.spot.heat, 0.5 * t.travelled)) for t in due]
-    for track, verdict in zip(due, crops.judge(picture, spots), strict=True):
-        _take(track, verdict, picture.image, at)
-    return any(track.settled for track in due)
+    for track, verdict in zip(due, reader.crops.judge(picture, spots), strict=True):
+        die = reader.describer.describe(picture, verdict, vertical, rolled=track.travelled)
+        _take(track, verdict, die, picture.image, at)
+    return [track for track in due if track.settled]
 
 
 def _is_due(track: Track, at: float) -> bool:
@@ -36,10 +42,12 @@ def _is_due(track: Track, at: float) -> bool:
     return at - track.moved_at >= REST and (track.agreed > 0 or at - track.read_at > 0.06)
 
 
-def _take(track: Track, verdict: Verdict, image: Image, at: float) -> None:
-    die = as_die(verdict, image, rolled=track.travelled)
-    track.agreed = 0 if die.doubt else track.agreed * (track.value == die.value) + 1
+def _take(track: Track, verdict: Verdict, die: Die, image: Image, at: float) -> None:
+    plain = not die.doubt or die.level or die.cocked
+    same = track.die is not None and _gist(track.die) == _gist(die)
+    track.agreed = track.agreed * same + 1 if plain else 0
     track.die, track.presence, track.read_at = die, verdict.presence, at
+    track.bob = bob(verdict)
     if track.old and len(track.path) == 1 and track.presence < SURE_DIE:
         track.presence = 0  # a pattern in the cloth
     blurred = verdict.faces.argmax() == HIDDEN and track.spot.is_inside(image)
@@ -53,6 +61,10 @@ def _take(track: Track, verdict: Verdict, image: Image, at: float) -> None:
         track.best = None  # it holds a whole frame
 
 
+def _gist(die: Die) -> tuple[object, ...]:
+    return (die.level, die.cocked) if die.level or die.cocked else (die.kind, die.value)
+
+
 def settle_early(track: Track) -> bool:
     """A hand has come for a die: settle it if it was read, though not yet confirmed."""
     if track.is_die and track.value and track.still_looks >= 2 and track.free:
@@ -64,8 +76,8 @@ def without_doubles(tracks: list[Track]) -> list[Track]:
     """Two tracks can end on one die, which must not be counted twice."""
     kept: list[Track] = []
     dice = [track for track in tracks if track.is_die and track.settled and not track.covered]
-    for track in sorted(dice, key=lambda t: (not t.lying, -t.agreed, t.spot.size)):
-        if double := next((other for other in kept if other.explains(track.spot)), None):
+    for track in sorted(dice, key=lambda t: (-t.level, not t.lying, -t.agreed, t.spot.size)):
+        if double := next((other for other in kept if other.stands_for(track)), None):
             double.rolled = max(double.rolled, track.rolled)
             double.free |= track.free
         else:

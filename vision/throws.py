@@ -23,6 +23,8 @@ def is_back(track: Track, departure: Departure) -> bool:
     apart = track.spot.distance(before.spot) / before.spot.size
     if track.value != before.value and None not in (track.value, before.value):
         return False
+    if track.level != before.level:
+        return False
     if apart < 0.4 and len(track.path) == 1:  # only the light or the focus changed
         return True
     pushed = departure.by_hand and track.moved_at - departure.at < PUSH

@@ -1,18 +1,21 @@
 """Keeps a track for every die in view, and notes those that leave."""
 
-import math
+from collections import deque
 from dataclasses import dataclass, replace
 from statistics import median
 
-from vision.detector import PIXELS, Spot
+from vision.detector import Spot, usual_scale
 from vision.events import Frame
 from vision.faces import NO_DIE
+from vision.geometry import Pose
 from vision.hands import Hands
 from vision.motion import Mask
-from vision.reader import Reader, as_die
+from vision.plumb import Bob, Plumb
+from vision.reader import Reader
 from vision.reading import Image
 from vision.scaling import Pyramid
 from vision.settling import SPIN, read_resting, settle_early, without_doubles
+from vision.stance import Vertical
 from vision.tracks import CLEAR, Track, find_again, patch
 
 LOST = 0.3  # seconds that a moving die may go unseen
@@ -33,23 +36,27 @@ class Tracker:
         self._reader = reader
         self._zoom = 1.0
         self._last: Image | None = None
+        self._bobs: deque[Bob] = deque(maxlen=15)  # of the dice that settled last
         self.hands = Hands()
         self.tracks: list[Track] = []
         self.departures: list[Departure] = []  # the watcher removes those it has accounted for
         self.exits: list[Track] = []  # dice that rolled out of view
         self.crowd = 0  # the most dice of this throw that have been in view at once
 
-    def look(self, frame: Frame, changed: Mask) -> None:
+    def look(self, frame: Frame, changed: Mask, pose: Pose | None) -> None:
         image, at, picture = frame.image, frame.at, Pyramid(frame.image)
         spots, hands = self._reader.detector.search(picture, (self._zoom, 0.3))
         self.hands.see(hands, changed, (image.shape[1], image.shape[0]), at)
         calm = bool(changed.mean() < 0.1)  # not a shaken camera, or a lamp coming on
+        if changed.mean() > 0.5:
+            self._bobs.clear()  # the camera may have turned
         clear = [spot for spot in spots if spot.heat > CLEAR]
         if clear:
             spots = [spot for spot in spots if spot.heat > 0.7 or _could_join(spot, clear)]
         else:
             spots = [s for s in spots if s.heat > WARM or (calm and self._stirs(s, changed, image))]
         spots = [spot for spot in spots if not any(_outshines(other, spot) for other in spots)]
+        vertical = pose or Plumb.of(self._bobs, image)
         moving = []
         for track in list(self.tracks):
             if track.stay(image, spots, at):
@@ -63,13 +70,14 @@ class Tracker:
                 track.covered_at = at
             elif not track.settled:
                 moving.append(track)
-            elif not self._only_relit(track, spots, image, at):
+            elif not self._only_relit(track, spots, picture, vertical, at):
                 self.tracks.remove(track)
                 self.departures.append(Departure(track, at, track.covered))
         staying = [track for track in self.tracks if track not in moving]
         spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
         self._follow(moving, spots, image, at, calm)
-        if read_resting(self._reader.crops, self.tracks, picture, at):
+        if settled := read_resting(self._reader, self.tracks, picture, vertical, at):
+            self._bobs += [track.bob for track in settled if track.bob]
             self.tracks = without_doubles(self.tracks)
             self._refocus(image)
         self._last = image
@@ -88,15 +96,18 @@ class Tracker:
         """A blur that rolled in lately and now changes may be a die that topples from its spin."""
         return track.rolled > 3 and at - track.moved_at < SPIN and not self.hands.in_view
 
-    def _only_relit(self, track: Track, spots: list[Spot], image: Image, at: float) -> bool:
+    def _only_relit(
+        self, track: Track, spots: list[Spot], picture: Pyramid, vertical: Vertical, at: float
+    ) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""
         here = [spot for spot in spots if spot.distance(track.spot) < 0.2 * track.spot.size]
         if not here or track.value is None:
             return False
-        (verdict,) = self._reader.crops.judge(Pyramid(image), [track.spot])
-        if as_die(verdict, image).value != track.value:
+        (verdict,) = self._reader.crops.judge(picture, [track.spot])
+        die = self._reader.describer.describe(picture, verdict, vertical)
+        if (die.value, die.level) != (track.value, track.level):
             return False
-        track.look, track.seen_at = patch(image, track.spot), at
+        track.look, track.seen_at = patch(picture.image, track.spot), at
         return True
 
     def _follow(
@@ -139,7 +150,7 @@ class Tracker:
         """Search a larger copy from now on if the dice are few pixels wide."""
         sizes = [track.spot.size for track in self.tracks if track.settled and track.agreed]
         if sizes:
-            pixels = median(sizes) * math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
+            pixels = median(sizes) * usual_scale(image)
             self._zoom = 1.5 if pixels < 13 else 1 if pixels > 15 else self._zoom
 
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from vision.detector import Spot
+from vision.plumb import Bob
 from vision.reading import Die, Image
 from vision.scaling import cut, shrink
 
@@ -60,6 +61,7 @@ class Track:
     best: tuple[Spot, Image] | None = None  # the clearest sight of it on the move
     rolled: float = 0  # die widths covered, or tumbled, with no hand near
     die: Die | None = None  # the latest reading
+    bob: Bob | None = None  # which way is up, by that reading
     presence: float = 1  # until it has been read
     read_at: float = -math.inf
     agreed: int = 0  # readings in a row that were sure of one value
@@ -90,6 +92,11 @@ class Track:
     def explains(self, spot: Spot) -> bool:
         """Whether a spot is this thing again, or a part of this die, or a frame around it."""
         return spot.overlaps(self.spot) if self.is_die else spot.is_same(self.spot)
+
+    def stands_for(self, other: "Track") -> bool:
+        """Whether another track is on this same die, or on one that carries it."""
+        carried = self.die is not None and other.die is not None and self.die.stands_on(other.die)
+        return carried or self.explains(other.spot)
 
     def heading_for(self, at: float) -> Spot:
         across, down = (speed * (at - self.seen_at) for speed in self.velocity)
@@ -141,15 +148,23 @@ class Track:
         return self.die is not None and self.presence >= 0.5
 
     @property
+    def level(self) -> int:
+        return self.die.level if self.die else 0
+
+    @property
     def value(self) -> int | None:
         return self.die.value if self.die else None
 
 
-def dice_of(tracks: list[Track]) -> tuple[Die, ...]:
-    """The dice among the tracks, left to right, boxed where they are now."""
+def tops_of(tracks: list[Track]) -> list[Die]:
+    """The uncovered dice among the tracks, left to right, boxed where they are now."""
     dice = []
     for track in tracks:
         if track.die and track.is_die:
             left, top, right, bottom = track.spot.box
             dice.append(replace(track.die, box=(max(left, 0), max(top, 0), right, bottom)))
-    return tuple(sorted(dice, key=lambda die: die.centre))
+    return sorted(dice, key=lambda die: die.centre)
+
+
+def dice_of(tracks: list[Track]) -> tuple[Die, ...]:
+    return tuple(die for top in tops_of(tracks) for die in top.pile)

@@ -8,13 +8,16 @@ import numpy as np
 from vision import motion
 from vision.advice import Adviser
 from vision.calls import doubted, propose
+from vision.describing import MAYBE_DIE
 from vision.events import Event, Frame, Outline
+from vision.geometry import Pose
 from vision.network import Floats
-from vision.reader import MAYBE_DIE, Reader
+from vision.piles import Piles
+from vision.reader import Reader
 from vision.reading import Die
 from vision.throws import PUSH, ROLL, is_back
 from vision.tracker import Tracker
-from vision.tracks import CLEAR, Track, dice_of
+from vision.tracks import CLEAR, Track, dice_of, tops_of
 from vision.tray import Tray
 
 FORGET = 0.35  # seconds of quiet after which dice that moved are no part of the next throw
@@ -23,11 +26,12 @@ STRAGGLER = 1.0  # seconds that other motion can hold up a throw that has all it
 
 
 class Watcher:
-    """Give it every frame in order. `expected` and `outline` may be changed between frames."""
+    """Give it every frame in order. `expected`, `outline` and `pose` may change between frames."""
 
     def __init__(self, reader: Reader) -> None:
         self.expected: tuple[int, ...] = ()  # the numbers of dice that make a throw; () for any
         self.outline: Outline | None = None
+        self.pose: Pose | None = None  # with it, more cocked dice are noticed
         self._reader = reader
         self._adviser = Adviser()
         self._begin()
@@ -42,6 +46,8 @@ class Watcher:
         self._waiting: Event | None = None  # the throw as it stands, until it can be called
         self._most = 0  # dice of this throw that have been seen at rest together
         self._occupied = False
+        self._piles = Piles()
+        self._handled = False  # whether a hand has been seen since the towers were counted
 
     @property
     def dice(self) -> tuple[Die, ...]:
@@ -63,7 +69,8 @@ class Watcher:
             return []
         self._recognise()
         tray = Tray(self.outline, frame.image)
-        return [*self._judge(tray, frame), *self._clear(tray, frame.at)]
+        towers = self._count_towers(frame)
+        return [*towers, *self._judge(tray, frame), *self._clear(tray, frame.at)]
 
     def finish(self) -> list[Event]:
         """The source has ended: call the throw that was still waiting."""
@@ -82,7 +89,7 @@ class Watcher:
         if not (due or unread or self._tracker.hands.in_view):
             return False
         self._thumbnail, self._looked_at = now, frame.at
-        self._tracker.look(frame, changed)
+        self._tracker.look(frame, changed, self.pose)
         return True
 
     def _has_business(self) -> bool:
@@ -101,6 +108,20 @@ class Watcher:
                     track.rolled, track.free = before.track.rolled, before.track.free
                 if track.presence < MAYBE_DIE:
                     track.lying = True
+
+    def _count_towers(self, frame: Frame) -> list[Event]:
+        tracker = self._tracker
+        self._handled |= tracker.hands.in_view
+        if any(t.covered or not (t.settled or t.presence < MAYBE_DIE) for t in tracker.tracks):
+            return []
+        if any(tracker.hands.near(departure.track.spot) for departure in tracker.departures):
+            return []
+        events = self._piles.see(tops_of(tracker.tracks), self._handled, frame)
+        self._handled = tracker.hands.in_view
+        fell = sum(len(event.reading.dice) for event in events if event.kind == "toppled")
+        if fell and sum(track.is_die and not track.lying for track in tracker.tracks) <= fell:
+            self._drop(frame.at)  # they tumbled, but nobody threw them
+        return events
 
     def _unfinished(self, tray: Tray, at: float) -> list[Track]:
         """The tracks that may yet join the throw. Dice in a hand do not, nor do spares."""
@@ -152,10 +173,13 @@ class Watcher:
         return []
 
     def _call(self, event: Event, at: float) -> list[Event]:
+        self._drop(at)
+        return [replace(event, at=at)]
+
+    def _drop(self, at: float) -> None:
         for track in self._tracker.tracks:
             track.rolled, track.free = 0, False  # any that still move are not the next throw
         self._close(at)
-        return [replace(event, at=at)]
 
     def _close(self, at: float) -> None:
         """Whatever rests in view now is no part of the next throw."""

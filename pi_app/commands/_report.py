@@ -46,11 +46,19 @@ def print_tables(scores: Sequence[Score], root: Path) -> None:
             console.width = 200  # a file or a pipe has no edge to wrap at
         console.print(table)
         for group, tally in rows:
-            if group.level == "total" and isinstance(tally, PhotoTally) and tally.no_dice:
-                click.echo(
-                    f" Of {tally.no_dice} {group.name} photos with no dice, "
-                    f"sure with a die in it: {tally.sure_with_a_die}"
-                )
+            if group.level == "total" and isinstance(tally, PhotoTally):
+                _print_notes(group.name, tally)
+
+
+def _print_notes(name: str, tally: PhotoTally) -> None:
+    if tally.no_dice:
+        click.echo(
+            f" Of {tally.no_dice} {name} photos with no dice, "
+            f"sure with a die in it: {tally.sure_with_a_die}"
+        )
+    if tally.by_kind.keys() - {"d6"}:
+        kinds = ", ".join(f"{kind} {_count(*both)}" for kind, both in tally.by_kind.items())
+        click.echo(f" Kind and value right in {name} photos: {kinds}")
 
 
 def print_failures(failed: Sequence[Failure], as_json: bool) -> None:
@@ -72,12 +80,15 @@ def _sections(scores: Sequence[Score], root: Path) -> Iterator[tuple[str, list[R
 
 def _cells(tally: PhotoTally | ClipTally) -> dict[str, str]:
     if isinstance(tally, PhotoTally):
+        mixed = bool(tally.by_kind.keys() - {"d6"})
         return {
             "Exact": _count(tally.exact, tally.readable),
             "Dice right": _share(tally.dice_right, tally.dice),
             "Sure": _share(tally.sure, tally.readable),
             "Sure and\nwrong": str(tally.sure_and_wrong),
+            "Kind right": _share(tally.kinds_right, tally.kinds) if mixed else "",
             "Stacks\nrefused": _count(tally.stacks_refused, tally.stacks),
+            "Stacks\ncounted": _count(tally.piles_right, tally.piles),
         }
     return {
         "Once and\nright": _count(tally.right, tally.throws),

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from pi_app.commands._faults import Faults
-from vision.draw import annotate, caption
+from vision.draw import annotate, listing
 from vision.photos import PhotoError, load_photo, save_photo
 from vision.reader import Reader
 from vision.reading import Reading
@@ -54,8 +54,7 @@ def read(photos: tuple[str, ...], as_json: bool, folder: Path | None) -> None:
 
 
 def _describe(reading: Reading) -> str:
-    dice = sorted(reading.dice, key=lambda die: (die.value is None, die.value))
-    text = " ".join(map(caption, dice)) or "no dice"
+    dice, text = reading.dice, listing(reading.dice) or "no dice"
     if not reading.sure:
         return f"{text} (not sure: {' '.join(reading.doubts)})"
     return f"{text} (total {sum(reading.values)})" if len(dice) > 1 else text

@@ -8,7 +8,7 @@ import click
 
 from vision.cameras import Camera, CameraError, open_camera
 from vision.demo import DemoTray
-from vision.draw import caption
+from vision.draw import listing
 from vision.events import Event
 from vision.reader import Reader
 from vision.watcher import Watcher
@@ -68,8 +68,9 @@ def _events(camera: Camera, watcher: Watcher) -> Iterator[Event]:
 def _describe(event: Event) -> str:
     words = [f"{event.at:7.2f} s ", event.kind]
     if event.kind == "throw":
-        dice = sorted(event.reading.dice, key=lambda die: (die.value is None, die.value))
-        words += map(caption, dice)
+        words.append(listing(event.reading.dice))
+    elif event.tower:
+        words.append(f"tower {event.tower}: {' '.join(die.kind for die in event.reading.dice)}")
     if event.reading.doubts:
         doubts = " ".join(event.reading.doubts)
         words.append(f"(not sure: {doubts})" if event.kind == "throw" else f"({doubts})")

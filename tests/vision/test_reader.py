@@ -4,41 +4,19 @@ import cv2
 import numpy as np
 import pytest
 
-from training.render import clutter, dice, surfaces
-from training.render.bodies import TOP, box, polyhedron, yaw
-from training.render.decals import LOGOS, NUMERALS, atlas
-from training.render.stage import LIGHT, View, draw
+from tests.rendered import BLACK, FELT, IVORY, RED, die, photo
+from training.render import clutter, surfaces
+from training.render.bodies import TOP
+from training.render.decals import LOGOS
+from vision.calibration import artwork, sheets
 
-FELT, IVORY, BLACK, RED = (50, 105, 40), (0.75, 0.8, 0.82), (0.01, 0.01, 0.01), (0.02, 0.02, 0.6)
 LOW_SUN = {"key": (0.75, 0.3, 0.59), "key_power": 1.2, "ambient": 0.15, "softness": 0.01}
 FACES = [1, 2, 3, 4, 5, 6]
-
-
-def die(value, place=(0, 0), angle=0.0, colour=IVORY, **make):
-    body = box((0.5, 0.5, 0.5), 0.09, colour)
-    usual = {"ink": BLACK, "pip_radius": 0.09, "pip_spread": 0.26, "six_spread": (0.24, 0.28)}
-    for name, setting in (usual | {"pip_depth": 0.7, "gloss": 0.4, "shine": 50} | make).items():
-        body[name] = setting
-    dice.show(np.random.default_rng(value), body, value)
-    body["centre"][:2], body["turn"] = place, yaw(angle)
-    return body
 
 
 def six_dice(gap=2.6, turned=0.5, **make):
     places = [((index % 3 - 1) * gap, (index // 3 - 0.5) * gap) for index in range(6)]
     return [die(v, at, v * turned, **make) for v, at in zip(FACES, places, strict=True)]
-
-
-def photo(bodies, table=FELT, tilt=10, pixels=46, **lamps):
-    view = View.of_table((640, 480), pixels, 28, np.radians(tilt))
-    light = np.zeros(1, LIGHT)
-    light[0] = ((0.4, 0.3, 0.866), (-0.7, -0.5, 0.51), (0.8, 0, 0.6), 0.5, 0.2, 0.46, 0, 0.25, 0, 0)
-    for name, setting in lamps.items():
-        light[name] = setting
-    texture = np.full((64, 64, 3), table, np.uint8) if isinstance(table, tuple) else table
-    picture = draw(view, view.lay(texture, pixels), bodies, light, atlas())[0]
-    noise = np.random.default_rng(0).normal(0, 2.5, picture.shape)
-    return (cv2.GaussianBlur(picture, (3, 3), 0.6) + noise).clip(0, 255).astype(np.uint8)
 
 
 def cloth(maker, seed=3):
@@ -120,23 +98,10 @@ def test_a_logo_is_found_and_asked_about(reader):
     assert "logo" in reading.doubts[0]
 
 
-def test_a_d20_is_not_read_as_a_d6(reader):
-    d20 = polyhedron("d20", 0.6, 0.02)
-    d20["colour"], d20["decal_ink"], d20["decal_size"] = RED, IVORY, 0.2
-    d20["decal"] = NUMERALS + 150 + np.arange(20)
-    reading = reader.read(photo([d20]))
-    assert ([(found.kind, found.value) for found in reading.dice], reading.sure) == (
-        [("d20", None)],
-        False,
-    )
-
-
-def test_a_stack_whose_side_shows_is_not_sure(reader):
-    upper = die(5, angle=0.3)
-    upper["centre"][2] = 1.5
-    reading = reader.read(photo([die(3), upper], tilt=38))
-    assert not reading.sure
-    assert [found.level for found in reading.dice if found.value == 5] == [1]
+@pytest.mark.parametrize("sheet", [sheets.TRAY, 1, 4])
+def test_the_printed_sheets_are_not_dice(reader, sheet):
+    paper = (artwork.texture(sheet, 46 / 16) * 0.85).astype(np.uint8)
+    assert reader.read(photo([], table=paper, tilt=30)).dice == ()
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (4000, 3)])

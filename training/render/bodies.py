@@ -32,6 +32,7 @@ BODY = np.dtype(
         ("decal_ink", "f8", 3),
         ("decal_narrow", "f8"),  # how much narrower than drawn
         ("decal_shift", "f8"),  # up the face. On a d4, below zero puts numerals by the edges
+        ("decal_bare", "f8"),  # the share of the engraving's edge that the ink has left bare
         ("kind", "i4"),  # a die's number of sides
         ("rim", "f8"),  # the width of a frame, in ink, around each face
         ("ink", "f8", (7, 3)),  # pip colour, by value

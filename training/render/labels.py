@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from training.render import numerals
 from training.render.bodies import TOP, Array
@@ -29,7 +30,7 @@ LABEL = np.dtype(
 PIP_PLACES = np.array([(x, y, 1) for x, y in product((-0.5, 0, 0.5), repeat=2)])
 
 
-def plain(box: Array, face: int, kind: int = UNKNOWN, flat: bool = False) -> Array:
+def plain(box: ArrayLike, face: int, kind: int = UNKNOWN, flat: bool = False) -> Array:
     """A label that says no more than this."""
     pose = 0 if flat else UNKNOWN
     return np.array((box, face, kind, pose, pose, False, *[np.nan] * 3, UNKNOWN, np.nan), LABEL)

@@ -10,7 +10,7 @@ from training.render.stage import View
 
 WALL = 9  # half the length of a tray's wall
 UPWARD = np.array([0.0, 0, 1])
-BAG = ("d4", "d4", "d4", "d6", "d6", "d8", "d8", "d10", "d100", "d12", "d20", "d20", "d20")
+BAG = (*["d4", "d6", "d8", "d20"] * 3, *["d10", "d100", "d12"] * 2)
 
 
 @dataclass

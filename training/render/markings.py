@@ -114,7 +114,11 @@ def marking(body: Body, p: Vector, blur: float, decals: Array) -> tuple[float, V
         du = decal_at(decals, index, u + 0.06, v) - decal_at(decals, index, u - 0.06, v)
         dv = decal_at(decals, index, u, v + 0.06) - decal_at(decals, index, u, v - 0.06)
         dent = scaled(along(scaled(across, du), upward, dv), 0.6 * body.pip_depth)
-        return cover, vector(body.decal_ink), dent
+        return (
+            clamp((cover - body.decal_bare) / (1 - body.decal_bare)),
+            vector(body.decal_ink),
+            dent,
+        )
     return 0.0, flat, flat
 
 

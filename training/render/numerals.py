@@ -4,6 +4,7 @@ import numpy as np
 
 from training.render import colours, decals, dice
 from training.render.bodies import (
+    BOX,
     POLYHEDRON,
     TOP,
     Array,
@@ -58,9 +59,10 @@ def _finish(rng: Random, die: Body) -> None:
             ink, die["pip_metal"] = gilt, rng.uniform(0, 0.7)
     if luck[3] < 0.1:
         die["metal"], die["gloss"] = rng.uniform(0.4, 1), 1
-    if luck[4] < 0.08:
+    if luck[4] < 0.12:
         die["rim"] = die["rounding"] + rng.uniform(0.02, 0.07)
-    die["decal_ink"], die["pip_depth"] = ink**2, rng.choice([0, 0.5, 1, 1.6])
+    die["decal_ink"], die["pip_depth"] = ink**2, rng.choice([0, 0.6, 1.3, 2.2])
+    die["decal_bare"] = rng.choice([0, 0, 0.3, 0.5])
 
 
 def _number_d4(rng: Random, die: Body, numerals: Array) -> None:
@@ -90,8 +92,8 @@ def numbered(rng: Random, kind: str, size: float = 1) -> Body:
         texts = [text + mark if text in ("6", "9") else text for text in texts]
     first = decals.NUMERALS + len(decals.SET) * rng.integers(decals.SETS)
     numerals = rng.permutation([first + decals.SET.index(text) for text in texts])
-    if kind == "d4" and rng.random() < 0.06:  # a bar with round ends, which lands on four sides
-        die["shape"], die["faces"], die["ball"] = 0, 6, size * rng.uniform(0.68, 0.8)
+    if kind == "d4" and rng.random() < 0.08:  # a bar with round ends, which lands on four sides
+        die["shape"], die["faces"], die["ball"] = BOX, 6, size * rng.uniform(0.68, 0.8)
         bar = box(size * np.array([0.36, 0.68, 0.36]), size * rng.uniform(0.1, 0.25), (0, 0, 0))
         for part in ("half", "rounding", "centre", "turn", "normal", "across"):
             die[part] = bar[part]

@@ -16,11 +16,11 @@ from training.render.stage import View, draw, room_light
 SIDE = 320
 Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling"]
 THEMES: dict[Theme, float] = {
-    "pips": 0.3,
-    "numerals": 0.35,
-    "towers": 0.18,
-    "leaning": 0.11,
-    "rolling": 0.06,
+    "pips": 0.36,
+    "numerals": 0.34,
+    "towers": 0.16,
+    "leaning": 0.1,
+    "rolling": 0.04,
 }
 
 

@@ -51,6 +51,15 @@ def whirl(rng: Random, crop: Array) -> Array:
     return np.asarray(whirled * inside + crop * (1 - inside), np.uint8)
 
 
+def engrave(rng: Random, picture: Array) -> Array:
+    """Give markings the glints and shadows that run along one wall, or both, of a deep groove."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    across, down = cv2.Sobel(grey, -1, 1, 0) / 8, cv2.Sobel(grey, -1, 0, 1) / 8
+    right, below, both = rng.normal(0, (0.8, 0.8, 0.7)).tolist()
+    relief = right * across + below * down + both * cv2.magnitude(across, down)
+    return cv2.add(picture, cv2.merge([relief] * 3), dtype=cv2.CV_8U)
+
+
 def recolour(rng: Random, picture: Array, cast: float) -> Array:
     """Change white balance, saturation and now and then the hue."""
     saturation = 0 if rng.random() < 0.07 else rng.uniform(0.6, 1.35)

@@ -114,6 +114,26 @@ class Player:
             yield from self.wait(0.15)
         yield from self.withdraw()
 
+    def stack(self, below: Body) -> Film:
+        """Set one more die on top of another."""
+        die = _posed(self.make, Pose(below["centre"] + (0, 0, 1), self._flat()))
+        yield from self._move(die["centre"] + self._reach, 0.35)
+        self.dice.append(die)
+        yield from self.wait(0.15)
+        yield from self.withdraw()
+
+    def topple(self) -> Film:
+        """The highest die is jolted off its tower, with no hand in view."""
+        top = max(self.dice, key=lambda die: die["centre"][2])
+        push = -top["centre"] * (1, 1, 0) / np.hypot(*top["centre"][:2]) * 12
+        launches = [
+            Launch(Pose(die["centre"], die["turn"]), push * (die is top), np.zeros(3))
+            for die in self.dice
+        ]
+        for poses in physics.roll(launches, self.studio.half, WALL, 0.5, self.studio.rate):
+            self.dice = [_posed(*pair) for pair in zip(self.dice, poses, strict=True)]
+            yield self.studio.film([self.dice])
+
     def _flat(self) -> Array:
         upward = turn_onto(BOX_NORMALS[self.rng.integers(6)], (0, 0, 1))
         return np.asarray(yaw(self.rng.uniform(0, 7)) @ upward)

@@ -8,7 +8,7 @@ import numpy as np
 from training.render import colours, sensor
 from training.render.bodies import CORNERS, Array, Body, Random, box
 from training.render.hands import Hand
-from training.render.stage import View, draw, room_light
+from training.render.stage import NO_DECALS, View, draw, room_light
 from training.render.surfaces import surface
 from vision.events import Frame, Outline
 
@@ -27,6 +27,7 @@ class Studio:
         near = self.view.on_table(*SIZE)
         self.half = (near[0] - margin - 0.6, -near[1] - margin - 0.6)
         self.light = room_light(rng, self.view)
+        self.decals = NO_DECALS  # dice with numerals need the atlas
         self.sway = 0.0  # pixels
         self.gain = np.ones(3)  # the lamp's, or an LED's, on blue, green and red
         noise = rng.uniform(1, 4) * rng.standard_normal((520, 680, 3), np.float32)
@@ -83,7 +84,7 @@ class Studio:
         if key != self._drawn[0]:
             picture = self._tray
             for count, dice in enumerate(exposures, 1):
-                drawn = draw(self.view, self._tray, dice, self.light)[0]
+                drawn = draw(self.view, self._tray, dice, self.light, self.decals)[0]
                 picture = cv2.addWeighted(picture, 1 - 1 / count, drawn, 1 / count, 0)
             self._drawn = key, picture
         picture = self._drawn[1] if grip is None else self._with_hand(self._drawn[1], grip)

@@ -32,7 +32,7 @@ class Sitting:
 
     def watch(self, *films: Iterable[Frame]) -> list[Event]:
         events = (event for film in films for frame in film for event in self.watcher.see(frame))
-        return [event for event in events if event.kind != "cleared"]
+        return [event for event in events if event.kind in ("throw", "void", "fallen")]
 
     def until_called(self, film: Film) -> list[Event]:
         events = self.watch(film)

@@ -69,7 +69,7 @@ def score_clip(label: ClipLabel, events: Iterable[Event]) -> ClipScore:
     calls: list[list[Event]] = [[] for _ in label.throws]
     false_calls = []
     for event in events:
-        if event.kind == "cleared":
+        if event.kind in ("cleared", "stacked", "toppled"):
             continue
         index = bisect_right(starts, event.at) - 1
         if event.kind != "throw" or index < 0:

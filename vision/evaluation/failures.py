@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from vision.draw import caption
+from vision.draw import listing
 from vision.evaluation.clips import ClipScore, dice_in_view
 from vision.evaluation.labels import LabelledDie
 from vision.evaluation.photos import PhotoScore
@@ -39,8 +39,7 @@ class Failure:
 
     @property
     def read_text(self) -> str:
-        dice = sorted(self.read, key=lambda die: die.value or 0)
-        return " ".join(map(caption, dice)) or "nothing"
+        return listing(self.read) or "nothing"
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vision.reading import Box
 
@@ -21,6 +21,7 @@ class LabelledDie:
     value: int | None  # None when the labeller could not tell
     box: Box | None = None
     symbol: bool = False  # a logo in place of pips
+    kind: str | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,12 @@ class LabelledThrow:
     undisturbed_until: float | None = None
 
 
+class Piles(NamedTuple):
+    dice: int  # covered ones included
+    tallest: int
+    cocked: int
+
+
 @dataclass(frozen=True)
 class PhotoLabel:
     path: Path
@@ -37,6 +44,7 @@ class PhotoLabel:
     dice: tuple[LabelledDie, ...]
     stacked: bool = False  # a stack, a cocked die or a heap, which must never be sure
     rendered: bool = False
+    piles: Piles | None = None
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,10 @@ def _label(line: Any, source: Path) -> Label:
         raise ValueError('needs "dice" for a photo, "throws" for a clip, or "dice_count"')
     heap = "dice_count" in line and line["dice_count"] is None
     stacked = heap or (_whole(line, "tallest_stack") or 0) > 1 or bool(_whole(line, "cocked"))
-    return PhotoLabel(path, source, dice, stacked, rendered)
+    counts = [_whole(line, key) for key in ("dice_count", "tallest_stack", "cocked")]
+    known = [count for count in counts if count is not None]
+    piles = Piles(*known) if known == counts else None
+    return PhotoLabel(path, source, dice, stacked, rendered, piles)
 
 
 def _die(die: dict[str, Any]) -> LabelledDie:
@@ -122,7 +133,9 @@ def _die(die: dict[str, Any]) -> LabelledDie:
             raise ValueError('"box" must be [left, top, right, bottom]')
         left, top, right, bottom = (round(corner) for corner in corners)
         box = (left, top, right, bottom)
-    return LabelledDie(_whole(die, "value"), box, bool(die.get("symbol")))
+    if not isinstance(kind := die.get("kind"), str | None):
+        raise ValueError('"kind" must be a name such as "d20"')
+    return LabelledDie(_whole(die, "value"), box, bool(die.get("symbol")), kind)
 
 
 def _throw(throw: dict[str, Any]) -> LabelledThrow:

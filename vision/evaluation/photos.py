@@ -20,6 +20,35 @@ class PhotoScore:
         return max(len(self.label.dice), len(self.reading.dice))
 
     @property
+    def kinds(self) -> tuple[int, int]:
+        """Dice whose shape was read right, and the larger of labelled and read."""
+        labelled = Counter(_shape(die.kind) for die in self.label.dice if die.kind)
+        read = Counter(_shape(die.kind) for die in self.reading.dice)
+        return (labelled & read).total(), self.dice if labelled else 0
+
+    @property
+    def by_kind(self) -> list[tuple[str, bool]]:
+        """Each labelled die that has a kind and a value, and whether both were read."""
+        spare, results = list(self.reading.dice), []
+        for labelled in self.label.dice:
+            if labelled.kind and labelled.value is not None:
+                wanted = labelled.kind, labelled.value
+                same = (
+                    d for d in spare if (d.kind, d.value) == wanted and lies_in(d, labelled.box)
+                )
+                if found := next(same, None):
+                    spare.remove(found)
+                results.append((labelled.kind, found is not None))
+        return results
+
+    @property
+    def piles_right(self) -> bool:
+        """Whether the dice, the tallest tower and the cocked dice were all counted right."""
+        dice = self.reading.dice
+        tallest = max((die.level + 1 for die in dice), default=0)
+        return self.label.piles == (len(dice), tallest, sum(die.cocked for die in dice))
+
+    @property
     def sure_and_wrong(self) -> bool:
         return self.reading.sure and (self.label.stacked or not self.exact)
 
@@ -50,6 +79,10 @@ def score_photo(label: PhotoLabel, reading: Reading) -> PhotoScore:
             unmatched.append(labelled)
     with_logos = len(label.dice) - len(unmatched) + _match_values(unmatched, spare)
     return PhotoScore(label, reading, exact, max(by_value, with_logos))
+
+
+def _shape(kind: str) -> str:
+    return "d10" if kind == "d100" else kind
 
 
 def _match_values(labelled: Sequence[LabelledDie], read: Sequence[Die]) -> int:

@@ -25,6 +25,11 @@ class PhotoTally:
     stacks_refused: int
     no_dice: int
     sure_with_a_die: int  # of those with no dice
+    kinds_right: int
+    kinds: int
+    piles_right: int
+    piles: int  # photos whose labels count dice, towers and cocked dice
+    by_kind: dict[str, tuple[int, int]]  # labelled dice with kind and value right, and all
 
     @classmethod
     def of(cls, scores: Iterable[Score]) -> Self:
@@ -32,6 +37,8 @@ class PhotoTally:
         stacks = [score for score in photos if score.label.stacked]
         readable = [score for score in photos if not score.label.stacked]
         no_dice = [score for score in readable if not score.label.dice]
+        dice = Counter(result for score in readable for result in score.by_kind)
+        kinds = sorted({kind for kind, _ in dice}, key=lambda kind: (len(kind), kind))
         return cls(
             photos=len(photos),
             readable=len(readable),
@@ -44,6 +51,11 @@ class PhotoTally:
             stacks_refused=sum(not score.reading.sure for score in stacks),
             no_dice=len(no_dice),
             sure_with_a_die=sum(score.sure_and_wrong for score in no_dice),
+            kinds_right=sum(score.kinds[0] for score in readable),
+            kinds=sum(score.kinds[1] for score in readable),
+            piles_right=sum(score.piles_right for score in photos),
+            piles=sum(score.label.piles is not None for score in photos),
+            by_kind={k: (dice[k, True], dice[k, True] + dice[k, False]) for k in kinds},
         )
 
 

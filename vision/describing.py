@@ -1,0 +1,114 @@
+"""Makes a die of the crop reader's verdict: its kind, its value, its height, and any doubt."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vision.crops import CropReader, Verdict
+from vision.detector import Spot
+from vision.faces import HIDDEN, LOGO, NUMERAL
+from vision.numerals import NumeralReader
+from vision.reading import Box, Die, Image
+from vision.scaling import Pyramid
+from vision.stance import Stance, StanceJudge, Vertical
+
+# docs/accuracy.md says how these were chosen.
+SURE_FACE, SURE_NUMERAL = 0.9, 0.9
+SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
+ASKEW, MAYBE_ASKEW = 0.6, 0.4
+FEWEST_PIXELS = 16  # across a die, below which pips merge
+COVERED = "A die is under another."
+
+
+@dataclass(frozen=True)
+class Top:
+    """What a die shows."""
+
+    kind: str
+    likely: tuple[int, ...]
+    certainty: float
+    sure: bool
+    blank: str | None = None  # why it has no value
+
+
+class Describer:
+    def __init__(self, weights: Path, crops: CropReader) -> None:
+        self._crops = crops
+        self.numerals = NumeralReader(weights)
+        self.stances = StanceJudge(weights, crops)
+
+    def describe(
+        self, picture: Pyramid, verdict: Verdict, vertical: Vertical = None, rolled: bool = False
+    ) -> Die:
+        """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
+        top = self.top(picture, verdict)
+        stance = self.stances.judge(picture, verdict, vertical) if verdict.is_die else Stance()
+        beneath = self._beneath(picture, stance.beneath) if stance.raised > ASKEW else ()
+        return Die(
+            kind=top.kind,
+            value=None if top.blank else top.likely[0],
+            box=_box(verdict.spot, picture.image),
+            confidence=top.certainty * verdict.presence,
+            level=len(beneath),
+            cocked=stance.cocked > ASKEW and not beneath,
+            likely=top.likely,
+            doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE),
+            beneath=beneath,
+        )
+
+    def top(self, picture: Pyramid, verdict: Verdict) -> Top:
+        faces = verdict.faces
+        face, pips = int(faces.argmax()), int(faces[1:7].argmax()) + 1
+        if face == NUMERAL and verdict.numerals and verdict.presence > MAYBE_DIE:
+            chances = self.numerals.read(picture, verdict)
+            kind, value = max(chances, key=chances.__getitem__)
+            values = sorted((v for k, v in chances if k == kind), key=lambda v: -chances[kind, v])
+            certainty = chances[kind, value] * float(faces[NUMERAL])
+            return Top(kind, tuple(values), certainty, certainty > SURE_NUMERAL)
+        if (
+            face == LOGO and faces[pips] > faces[LOGO] / 3
+        ):  # logos are rarer on tables than in training
+            face = pips
+        kind, certainty = verdict.kind if face > LOGO else "d6", float(faces[face])
+        if kind != "d6":
+            return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
+        likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
+        return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
+
+    def _beneath(self, picture: Pyramid, spots: list[Spot]) -> tuple[Die, ...]:
+        return tuple(
+            Die(
+                kind=verdict.kind,
+                value=None,
+                box=_box(verdict.spot, picture.image),
+                confidence=float(verdict.kinds.max()),
+                level=len(spots) - step,
+                doubt=COVERED,
+            )
+            for step, verdict in enumerate(self._crops.glance(picture, spots), 1)
+        )
+
+
+_BLANK = {
+    LOGO: "A die shows a logo instead of pips.",
+    NUMERAL: "A die is hard to read.",
+    HIDDEN: "A die's top is hidden or blurred.",
+}
+
+
+def _box(spot: Spot, image: Image) -> Box:
+    left, top, right, bottom = spot.box
+    return max(left, 0), max(top, 0), min(right, image.shape[1]), min(bottom, image.shape[0])
+
+
+def _doubt(verdict: Verdict, top: Top, stance: Stance, presence: float) -> str | None:
+    reasons = (
+        (stance.raised > ASKEW, "A die is sitting on another."),
+        (stance.cocked > ASKEW, "A die is cocked."),
+        (stance.raised > MAYBE_ASKEW, "A die may be sitting on another."),
+        (stance.cocked > MAYBE_ASKEW, "A die may be cocked."),
+        (top.blank, top.blank),
+        (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
+        (not top.sure, "A die is hard to read."),
+        (verdict.presence < presence, "Something in the picture may not be a die."),
+    )
+    return next((reason for applies, reason in reasons if applies), None)

@@ -1,0 +1,76 @@
+"""Reads the numeral that gives a die's value, whichever way it is turned."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from vision import squaring
+from vision.crops import Verdict
+from vision.faces import KINDS, NOT_UPRIGHT, TEXTS, TURNS
+from vision.geometry import Array
+from vision.network import Network, softmax
+from vision.scaling import Pyramid
+
+Face = tuple[str, int]  # a kind and a value
+
+# Every face of every kind, and what is printed on it.
+PRINTED: dict[Face, str] = {
+    (kind, value): str(value) for kind in KINDS for value in range(1, int(kind[1:]) + 1)
+}
+PRINTED["d10", 10] = "0"
+PRINTED |= {("d100", tens): f"{tens:02}" for tens in range(0, 100, 10)}
+_SHAPES = [KINDS.index(kind.replace("d100", "d10")) for kind, _ in PRINTED]
+_TEXTS = [TEXTS.index(text) for text in PRINTED.values()]
+_SHARES = 1 / np.bincount(_SHAPES)[_SHAPES]  # of its shape's faces
+
+RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
+SMUDGE = 0.002  # the evidence that any face has, even when nothing can be read
+ILLEGIBLE = 0.02  # a numeral with no more evidence than this is as likely misread as not
+
+
+class NumeralReader:
+    def __init__(self, weights: Path) -> None:
+        self.network = Network(weights / "numerals.onnx")
+
+    def read(self, picture: Pyramid, verdict: Verdict) -> dict[Face, float]:
+        """The probability of each face of each kind. What is left of 1 is that of a misreading."""
+        chances, plainest = np.zeros(len(PRINTED)), 0.0
+        prior = (verdict.kinds[_SHAPES] + 0.002) * _SHARES
+        for share, centre, shape in places(verdict):
+            texts = self._texts(picture, centre, shape)
+            evidence, plainest = (
+                prior * (texts[_TEXTS] + SMUDGE),
+                max(plainest, share * texts.max()),
+            )
+            chances += share * evidence / (evidence.sum() + ILLEGIBLE * prior.max())
+            if chances.max() > 0.95:
+                break
+        verdict.legible = min(max((plainest / 0.15) ** 2, 0.01), 1)  # clutter has nothing to read
+        return dict(zip(PRINTED, chances.tolist(), strict=True))
+
+    def _texts(self, picture: Pyramid, centre: Array, shape: Array) -> Array:
+        """The evidence for each text: its odds against not being upright, at every turn."""
+        axes = squaring.axes_of(shape)
+        turns = (squaring.turn(2 * math.pi * step / TURNS) for step in range(TURNS))
+        answers = softmax(
+            self.network(np.array([squaring.patch(picture, centre, axes @ t) for t in turns]))
+        )
+        odds = answers[:, :NOT_UPRIGHT] / (answers[:, NOT_UPRIGHT:] + 0.1)
+        return np.asarray(odds.sum(axis=0) / 10, float)
+
+
+def places(verdict: Verdict) -> Iterator[tuple[float, Array, Array]]:
+    """Where the framings put the numeral, likeliest first: a probability, a centre and a shape."""
+    cells = np.vstack(verdict.numerals).astype(float)
+    cells[:, 0] /= len(verdict.numerals)
+    for _ in range(RIVALS):
+        best = cells[cells[:, 0].argmax()]
+        near = np.linalg.norm(cells[:, 1:3] - best[1:3], axis=1) < 0.6 * math.exp(best[3])
+        share = float(cells[near, 0].sum())
+        if share < SLIGHTEST:
+            return
+        mean = np.average(cells[near, 1:], axis=0, weights=cells[near, 0])
+        yield share, mean[:2], mean[2:]
+        cells[near, 0] = 0

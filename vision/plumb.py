@@ -1,0 +1,51 @@
+"""Which way is up when there is no calibration, going by the dice that lie flat."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from vision.crops import Verdict
+from vision.geometry import Array
+from vision.reading import Image
+
+LENS = 1.3  # a middling focal length, in lengths of the picture's longer side
+Bob = tuple[float, float, float, float]  # where a cube lies, and the way its top faces
+
+
+def bob(verdict: Verdict) -> Bob | None:
+    """Only a cube's top is plain enough to go by."""
+    if verdict.presence < 0.9 or verdict.kind != "d6" or verdict.cocked > 0.5:
+        return None
+    right, down = verdict.up.tolist()
+    return verdict.spot.x, verdict.spot.y, right, down
+
+
+@dataclass(frozen=True)
+class Plumb:
+    """Stands in for a Pose, as far as the vertical goes."""
+
+    place: Array
+    up: Array  # at that place
+    focal: float
+    slack: float  # degrees by which it may be out
+
+    @classmethod
+    def of(cls, bobs: Sequence[Bob], image: Image) -> Self | None:
+        if not bobs:
+            return None
+        places, ups = np.hsplit(np.array(bobs), 2)
+        middle, focal = places.mean(axis=0), LENS * max(image.shape[:2])
+        up = np.median(ups - (places - middle) / focal, axis=0)
+        return cls(middle, up, focal, 1 + 3 / len(bobs))
+
+    def up_at(self, x: float, y: float) -> Array:
+        return upright(self.up + ((x, y) - self.place) / self.focal)
+
+
+def upright(across: Array) -> Array:
+    """The unit vector, facing the camera, that has these right and down parts."""
+    up = np.array([*across, math.sqrt(max(1 - across @ across, 0))])
+    return np.asarray(up / np.linalg.norm(up))
