@@ -10,7 +10,7 @@ from vision.faces import KINDS
 from vision.geometry import Calibration
 from vision.reader import Reader
 from vision.reading import Die
-from vision.stacking.build import Standing
+from vision.stacking.build import TOP, Standing
 from vision.stacking.changes import Change
 from vision.stacking.station import StationWatcher
 from vision.stacking.visit import PALM
@@ -130,6 +130,7 @@ class Sitting:
                 station.agree(_places(game, player))
             if station.build:
                 station.build.likely = game.wanted.place if game.wanted else None
+                station.build.is_capped = ("d4", TOP) in game.build_of(player)
             # In the call to play, a hand on an anchor claims a place.
             if player != game.turn or game.calling or self._is_held:
                 station.palm_from = None
@@ -160,7 +161,7 @@ class Sitting:
         elif change.kind in ("moved", "cleared"):
             self._send(calls.moved(game, game.names[player]), player, change)
         is_turn = player == game.turn and self._call.is_over and not self._is_held
-        is_empty = change.kind in ("visited", "covered", "palm", "unclear", "dropped")
+        is_empty = change.kind in ("covered", "palm", "unclear", "dropped")
         if is_turn and is_empty and (call := calls.unseen(game, change)):
             self._send(call, player, change)
 

@@ -8,7 +8,7 @@ from vision.stacking.build import TOP
 from vision.stacking.changes import Change
 
 # Probabilities of a kind. The leader's die may be anything; the others' mostly match it.
-SURE_KIND, MATCHES, DIFFERS = 0.55, 0.15, 0.03
+SURE_KIND, SURE_HALF_SEEN, MATCHES, DIFFERS = 0.55, 0.7, 0.15, 0.03
 IN_VIEW, PLAIN_VIEW = 0.25, 0.6  # shares of a die that must show: to judge its kind, and its fit
 
 
@@ -26,10 +26,12 @@ def placement(game: DiceGame, change: Change) -> Call:
     kinds = sorted(KINDS, key=lambda kind: -odds[kind])
     fit = die.fit if die.in_view > PLAIN_VIEW else None
     is_fit = fit is None or (fit == "touching" and game.lap == 1)
-    is_sure = odds[kinds[0]] > SURE_KIND
+    is_plain = die.in_view > PLAIN_VIEW
+    is_sure = odds[kinds[0]] > (SURE_KIND if is_plain else SURE_HALF_SEEN)
     if wanted and wanted.place == die.place:
-        is_sure = not DIFFERS < odds[wanted.kind] < MATCHES
-        if odds[wanted.kind] > DIFFERS:
+        match = odds[wanted.kind]
+        is_sure = not DIFFERS < match < MATCHES if is_plain else match > DIFFERS
+        if match > DIFFERS or not is_plain:
             kinds.sort(key=lambda kind: kind != wanted.kind)
     elif wanted:
         is_sure = True  # in the wrong place, any kind is wrong
@@ -49,7 +51,7 @@ def unseen(game: DiceGame, change: Change) -> Call | None:
     wanted, name = game.wanted, game.thrower
     places = [place for place in change.places if wanted is None or place == wanted.place]
     moves = [f"place {kind} {place}" for place in places[:1] for kind in KINDS]
-    if wanted and (places or change.kind == "unclear"):
+    if wanted and (places or not change.sure):
         moves = [f"place {wanted.kind} {wanted.place}"]
     if change.kind == "dropped" and not game.calling and (not wanted or wanted.place == TOP):
         return Call((f"fell {name}", *moves), f"Did a die fall off {name}'s tower?")

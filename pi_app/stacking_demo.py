@@ -40,7 +40,7 @@ class DemoPlayers:
             if was is None or was.build != game.build or was.seats != game.seats:
                 _call_to_play(stations, list(seats.values()))
             elif not _catch_up(stations, game, seats) and game.turn in seats:
-                _take_turn(stations, game, seats[game.turn])
+                _take_turn(stations, game, seats)
 
 
 def _call_to_play(stations: DemoStations, seats: list[int]) -> None:
@@ -70,10 +70,11 @@ def _catch_up(stations: DemoStations, game: DiceGame, seats: dict[int, int]) -> 
     return False
 
 
-def _take_turn(stations: DemoStations, game: DiceGame, seat: int) -> None:
-    luck, build = stations.luck, game.build_of(game.turn)
+def _take_turn(stations: DemoStations, game: DiceGame, seats: dict[int, int]) -> None:
+    luck, build, seat = stations.luck, game.build_of(game.turn), seats[game.turn]
     tower = [piece.kind for piece in build if piece.place == TOP]
-    sides = ("left", "right") if tower else SIDES  # behind a tower, a die would be a question
+    # A die behind a tower would be a question, and stop the show.
+    sides = [side for side in SIDES if all(stations.shows(each, side) for each in seats.values())]
     places = [side for side in sides if all(piece.place != side for piece in build)]
     places += [TOP] * 6 * (len(tower) < TALLEST and "d4" not in tower)
     if tower and luck.random() < TOPPLE * (game.lap - 2):

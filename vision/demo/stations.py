@@ -73,6 +73,12 @@ class DemoStations:
     def busy(self) -> bool:
         return bool(self._reaches)
 
+    def shows(self, seat: int, side: str) -> bool:
+        """Whether a side of a seat's anchor is out from behind it."""
+        station = STATIONS[seat - 1]
+        sight = np.subtract(station.anchor, POSE.eye[:2])
+        return bool(SIDES[side] @ station.axes @ sight < 0.7 * np.linalg.norm(sight))
+
     def set_anchor(self, seat: int, after: float = 0) -> None:
         """Clear a station, and set its anchor."""
         anchor = Piece(ANCHOR, ANCHOR, np.array([*STATIONS[seat - 1].anchor, 8.0]))

@@ -12,7 +12,8 @@ from vision.stacking.finding import Survey
 from vision.stacking.looks import AREA, PIXELS, USUAL_NOISE, Look, area, grown, share, shrunk
 from vision.stacking.window import Window
 
-ARM, HAND = 0.5, 16  # die faces: the least that reaches in from outside, and that need not
+# In die faces, the least that is an arm: reaching in, looking like a hand, and neither.
+ARM, FINGERTIPS, HAND = 0.5, 5, 16
 WIDE, WIDE_PIXELS = 28, 5  # the wide view: dice across it, and pixels across a die
 FINGERS = 8  # dice from the middle of a palm, beyond which there is only its arm
 
@@ -26,13 +27,16 @@ class Arms:
         self._verdict = -1.0, False
         self._wide: Look | None = None
 
-    def see(self, changed: Mask, at: float) -> None:
+    def see(self, changed: Mask, survey: Survey, at: float) -> None:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(grown(changed, 5).view(np.uint8))
         sizes, blobs = stats[:, cv2.CC_STAT_AREA] / AREA, np.asarray(labels, np.intp)
+        sizes[0] = 0  # what has not changed
         is_arm = sizes > HAND
         rim = np.concatenate([blobs[0], blobs[-1], blobs[:, 0], blobs[:, -1]])
         is_arm[rim] = sizes[rim] > ARM
-        is_arm[0] = False
+        # Over a table of the skin's colour, only the part of a hand that is over the card shows.
+        for blob in np.flatnonzero((sizes > FINGERTIPS) & ~is_arm):
+            is_arm[blob] = share(survey.hands, blobs == blob) > 0.2
         self.cover = is_arm[blobs]
         near = grown(self.cover, PIXELS + 1)
         self._stirred = self._stirred | (changed & ~self._changed & ~near & ~self._near)
@@ -50,6 +54,10 @@ class Arms:
         self._stirred = np.zeros(self._window.shape, bool)
         if self._wide is None or not self.cover.any():
             self._wide = self._wide_look(image)
+
+    @property
+    def is_bulky(self) -> bool:
+        return bool(shrunk(self.cover, 2 * PIXELS + 1).any())
 
     def is_hand(self, survey: Survey) -> bool:
         """Whether the cover is a hand. The network is asked once each time that it rests."""

@@ -50,6 +50,7 @@ class Build:
         """`turn` is the angle, anticlockwise, by which the anchor is off square to the player."""
         self.dice = [anchor]
         self.likely: str | None = None  # where the next die is expected, if anywhere
+        self.is_capped = False  # the tower ends in a point, where no die can stand
         self.home = anchor.centre.copy()
         cos, sin = np.cos(turn), np.sin(turn)
         self._square = station.axes

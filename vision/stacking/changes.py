@@ -7,7 +7,7 @@ from vision.reading import Box, Image
 from vision.stacking.build import Standing
 
 Kind = Literal[
-    "anchor", "visited", "covered", "placed", "taken", "moved", "returned", "cleared", "palm",
+    "anchor", "covered", "placed", "taken", "moved", "returned", "cleared", "palm",
     "unclear", "dropped",    "falling", "fell", "bump",
 ]  # fmt: skip
 
@@ -17,13 +17,12 @@ class Change:
     """Something that happened at a station.
 
     anchor    a bare anchor has been set
-    visited   a hand rested there, and nothing that shows has changed
-    covered   the same, with the hand on the anchor itself
+    covered   a hand rested there, and nothing that shows has changed
     placed    `die` has stood for a second
     taken     `die` went away under a hand
     moved     the anchor is off the place where it was set; `returned` when it is back
     cleared   the whole build went away under a hand
-    palm      like `visited`, but it was the player's own palm, for three seconds
+    palm      like `covered`, but it was the player's own palm, for three seconds
     unclear   something has changed, perhaps at one of `places`
     dropped   a hand left, the build is as it was, and a loose die has rolled or lies close by
     falling   a tower is coming down; `fell` or `bump` follows, once it is known which

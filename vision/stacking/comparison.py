@@ -8,7 +8,7 @@ import numpy as np
 
 from vision.geometry import Array
 from vision.motion import Mask
-from vision.stacking.build import SIDES, Build, Standing
+from vision.stacking.build import ANCHOR, SIDES, Build, Standing
 from vision.stacking.finding import Survey, is_die
 from vision.stacking.looks import PIXELS, Look, share
 from vision.stacking.window import Window
@@ -68,7 +68,9 @@ class Comparison:
             return None
         colours = self.now.shade(window.patch(there)) - self.before.shade(patch)
         is_same = abs(colours).max() < (0.25 if likeness > 0.9 else 0.12)
-        return by if is_same and self.is_there(there) else None
+        if not is_same or (die.place == ANCHOR and self.is_raised(there)):  # its twin, set on top
+            return None
+        return by if self.is_there(there) else None
 
     def is_raised(self, die: Standing) -> bool:
         spot, verdicts = self.window.spot(die), self.survey.dice(self.window.mask([die]), [die])

@@ -31,7 +31,9 @@ _CUBE = np.array([(x, y, z) for x in (-0.5, 0.5) for y in (-0.5, 0.5) for z in (
 class Survey:
     """What the networks make of one picture of a station."""
 
-    def __init__(self, reader: Reader, window: Window, image: Image, crop: Image | None = None) -> None:
+    def __init__(
+        self, reader: Reader, window: Window, image: Image, crop: Image | None = None
+    ) -> None:
         self._reader, self._window, self.image = reader, window, image
         self._picture = Pyramid(window.crop(image) if crop is None else crop)
         self._verdicts: dict[Spot, Verdict] = {}
@@ -210,6 +212,7 @@ def _accounts(
             die = window.die_at(verdict.spot, below.centre[2] + below.height / 2)
             astray = float(np.linalg.norm((die.centre - below.centre)[:2])) / ASTRAY
             score = math.log(2 * raised) - astray**2 / 2 - 3 * bool(old and old.agreed and old.seen)
+            score -= 8 * (build.is_capped and old is None)
             accounts.append((replace(die, place=TOP), score, old))
     die = window.die_at(verdict.spot)
     side, gap = build.beside(die.centre, die.size)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from vision.events import Frame
+from vision.faces import KINDS
 from vision.geometry import Array
 from vision.motion import Mask
 from vision.reader import Reader
@@ -24,10 +25,12 @@ from vision.stacking.window import Window
 STAND = 1.0  # a die must stand this long to count
 BLINK = 0.5  # between frames, beyond which a hand could come and go unseen
 SLIP = 0.9  # cover that is still for so long may be the whole picture out of place
-FURNITURE, LOST = 1.5, 6.0  # for cover that is still and no hand, with the build in sight or not
+# Cover that is still, and no hand, is part of the table after this long: if it is slight, if it
+# has the bulk of an arm, and if it hides the build as well.
+FURNITURE, BULKY, LOST = 1.5, 4.5, 6.0
 
 MOVED, DROPPED = 0.36 * DIE, 3 * DIE  # from where the anchor was set; from the anchor
-FLECK = 0.08  # die faces of change that are nothing
+FLECK, SCRAP = 0.08, 3  # die faces: of change that is nothing, and of cover that is no arm
 
 
 class StationWatcher:
@@ -118,7 +121,7 @@ class StationWatcher:
 
     def _watch(self, seen: Comparison) -> list[Change]:
         arms, zone, last, self._last = self._arms, self._zone(), self._last, seen.now
-        arms.see(seen.changed, self._at)
+        arms.see(seen.changed, seen.survey, self._at)
         self.covered = area(arms.cover & zone) > 0.3
         anchor = self.build.anchor if self.build else Standing(ANCHOR, self.window.middle)
         is_touched = self.covered and share(arms.cover, self.window.mask([anchor])) > 0.15
@@ -128,16 +131,20 @@ class StationWatcher:
             return [self._collapse(sure=True)] if was_down else []
         if self.covered:
             return self._under_cover(seen)
+        if not self.visit.began and area(seen.changed & zone) < FLECK:
+            self.visit = Visit()  # whatever passed over has left the build as it was
         if last is None:
             return []
         noise = seen.now.noise(last)
-        if area(seen.now.redrawn(last, max(noise, self._noise)) & grown(zone, PIXELS)) > FLECK:
+        moving = seen.now.redrawn(last, max(noise, self._noise))
+        # With nothing to judge there is no hurry, and an arm on its way must not be taken as table.
+        is_pressing = self.visit.began or self._must_stand or area(seen.changed & zone) > FLECK
+        if area(moving & grown(zone, PIXELS) if is_pressing else moving) > FLECK:
             return []
         self._noise = noise or self._noise  # a camera may repeat a frame
         if arms.cover.any() and self._is_furniture(seen):
             arms.disregard()
-        elif arms.cover.any() and not self.visit.began and area(seen.changed & zone) < FLECK:
-            self.visit = Visit()
+        elif arms.cover.any() and not is_pressing:
             return []
         return self._at_rest(seen)
 
@@ -153,7 +160,10 @@ class StationWatcher:
         return self._zoned[1]
 
     def _is_furniture(self, seen: Comparison) -> bool:
-        return self._at - self._arms.rest_since > FURNITURE and not self._arms.is_hand(seen.survey)
+        arms, rested = self._arms, self._at - self._arms.rest_since
+        if not self.covered and area(arms.cover) < SCRAP:
+            return True
+        return rested > (BULKY if arms.is_bulky else FURNITURE) and not arms.is_hand(seen.survey)
 
     def _under_cover(self, seen: Comparison) -> list[Change]:
         build, since = self.build, self._arms.rest_since
@@ -164,14 +174,20 @@ class StationWatcher:
         self._count_palm(seen)
         if not self._is_furniture(seen):
             return []
-        if build and not seen.stands(build.summit) and not seen.is_gone(build.summit, build):
+        self.visit.was_hand = None
+        if build and not self._is_in_sight(seen, build):
             if self._at - since < LOST:
                 return []
             # A lamp has come on, say, and nothing looks as it did.
             self.seek([die.place for die in build.dice[1:] if die.agreed])
-        self.visit.began = self.visit.touched = None
         self._arms.disregard()
         return self._at_rest(seen)
+
+    def _is_in_sight(self, seen: Comparison, build: Build) -> bool:
+        summit = build.summit
+        return (
+            seen.stands(summit) or seen.is_gone(summit, build) or seen.is_there(build.foresee(TOP))
+        )
 
     def _follow_slip(self, seen: Comparison) -> bool:
         """Whether it is the whole card, or the camera, that has moved."""
@@ -236,8 +252,20 @@ class StationWatcher:
             if self._at - since >= STAND - 0.15:
                 del self._fresh[die]
                 clean = np.mean(self._stills, axis=0, dtype=np.float32).round().astype(np.uint8)
-                die.sightings += [Survey(self._reader, self.window, image, clean).kinds(die)] * 2
+                kinds = Survey(self._reader, self.window, image, clean).kinds(die)
+                die.sightings += [kinds, kinds.copy()]  # it counts double
+                self._allow_for_cover(die)
                 yield self._change("placed", die)
+
+    def _allow_for_cover(self, die: Standing) -> None:
+        """A die that is partly hidden is often taken for the one in front of it."""
+        for other in self.build.dice if self.build else ():
+            hidden = self.window.visible(die, [])[1] - self.window.visible(die, [other])[1]
+            if other.sightings or other.place == ANCHOR:
+                kind = other.kinds.argmax() if other.sightings else KINDS.index("d6")
+                for sighting in die.sightings:
+                    sighting[kind] *= 0.01**hidden
+        die.sightings = [sighting / sighting.sum() for sighting in die.sightings]
 
     # Once all is still.
 
@@ -245,7 +273,7 @@ class StationWatcher:
         build = self.build
         if build and not seen.stands(build.summit) and self._follow_slip(seen):
             return []
-        if self._sought is None and self.visit.is_handled:
+        if self._sought is None and self.visit.began:
             self._sought = []
         changes = list(self._compare(seen, build) if build else self._find(seen))
         if build and self.visit.began and not changes and not self._fresh:
@@ -270,25 +298,24 @@ class StationWatcher:
 
     def _empty_visit(self, seen: Comparison, build: Build) -> Change:
         """A hand has been, and the build is as it was."""
-        arms, visit = self._arms, self.visit
-        change = area(seen.changed & ~arms.cover & self.window.yard)
-        change += area(seen.traced & self._zone())
-        kind: Kind = "covered" if visit.touched else "visited"
-        if visit.was_hand is not None:
-            kind = "palm"
-        elif arms.something_rolled or (
-            change > 0.4
-            and any(
-                arms.came_alone(spot) or np.linalg.norm(die.centre - build.anchor.centre) < DROPPED
-                for die, spot in self._strays(seen)
-            )
-        ):
-            kind = "dropped"
-        sure = kind != "palm" or (
-            bool(visit.was_hand) and change < 2 * FLECK and seen.stands(build.summit)
-        )
         hidden = hidden_places(self.window, build, seen.neighbours)
-        return replace(self._change(kind, sure=sure), places=hidden)
+        if self.visit.was_hand is None:
+            kind: Kind = "dropped" if self._has_dropped(seen, build) else "covered"
+            return replace(self._change(kind), places=hidden)
+        change = area(seen.changed & ~self._arms.cover & self.window.yard)
+        is_same = change + area(seen.traced & self._zone()) / 2 < 2 * FLECK
+        sure = self.visit.was_hand and is_same and seen.stands(build.summit)
+        return replace(self._change("palm", sure=sure), places=hidden)
+
+    def _has_dropped(self, seen: Comparison, build: Build) -> bool:
+        """Whether a die may have come off the tower before it was ever seen there."""
+        arms = self._arms
+        if arms.something_rolled or area(seen.changed & ~arms.cover) < 0.4:
+            return arms.something_rolled
+        return any(
+            arms.came_alone(spot) or np.linalg.norm(die.centre - build.anchor.centre) < DROPPED
+            for die, spot in self._strays(seen)
+        )
 
     def _compare(self, seen: Comparison, build: Build) -> Iterator[Change]:
         window, changed = self.window, seen.traced if self.visit.began else seen.changed
@@ -355,7 +382,8 @@ class StationWatcher:
             shown = {p: window.visible(build.foresee(p), build.dice)[0] for p in build.free_places}
             shares = {place: share(changed, shows) for place, shows in shown.items()}
             if places := sorted((p for p in shares if shares[p] > 0.3), key=lambda p: -shares[p]):
-                yield replace(self._change("unclear", sure=False), places=tuple(places))
+                kind: Kind = "dropped" if self._has_dropped(seen, build) else "unclear"
+                yield replace(self._change(kind, sure=False), places=tuple(places))
 
     def _admit(self, seen: Comparison, build: Build, die: Standing, old: Standing | None) -> None:
         if old:
