@@ -36,8 +36,6 @@ def placement(game: DiceGame, change: Change) -> Call:
     elif wanted:
         is_sure = True  # in the wrong place, any kind is wrong
     moves = [f"place {kind} {die.place} {fit or ''}".strip() for kind in kinds]
-    if wanted and wanted.place == TOP and die.fit:
-        return Call((f"fell {name}", moves[0]), f"Did a die fall off {name}'s tower?")
     if game.strict and not (is_fit and wanted in (None, (kinds[0], die.place))):
         right = f"place {wanted.kind} {wanted.place}" if wanted else f"place {kinds[0]} {die.place}"
         return Call((moves[0], right), f"{name}'s die looks wrong. Is it?")

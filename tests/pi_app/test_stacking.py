@@ -114,10 +114,19 @@ def test_a_palm_counts_to_three_and_only_on_ones_own_turn(anchored):
     anchored.table.listen(lambda news: counts.append(news.state["count"]))
     anchored.place("d20", "top", ANN)
     anchored.hands.hold_palm(CY)
+    anchored.wait(0.5)
     anchored.hands.hold_palm(BOB)
     anchored.wait(0.5)
     assert [(c["player"], c["seconds"]) for c in counts if c][:3] == [("Bob", n) for n in (1, 2, 3)]
     assert anchored.table.state["panel"]["out"] == ["Bob"]
+
+
+def test_a_palm_is_a_question_while_a_hand_is_over_another_station_too(anchored):
+    anchored.place("d20", "top", ANN)
+    anchored.hands.hold_palm(BOB)
+    anchored.hands.hold_palm(CY)
+    anchored.wait(0.5)
+    assert (anchored.choices[0], anchored.table.game.out) == ("no-die", ())
 
 
 def test_a_fall_out_of_turn_costs_a_letter_and_undo_gives_it_back_for_good(towers):

@@ -73,8 +73,11 @@ class Arms:
     def something_rolled(self) -> bool:
         return area(shrunk(self._stirred & self._window.yard, 9)) > 0.1
 
-    def is_own_palm(self, image: Image, summit: Array) -> bool:
-        """Whether the cover is broad, ends here, and comes from the player's own side."""
+    def is_own_palm(self, image: Image, summit: Array) -> bool | None:
+        """Whether the cover is broad, ends here, and comes from the player's own side.
+
+        None if too little of the arm shows to tell.
+        """
         window, filled = self._window, shrunk(grown(self.cover, 2 * PIXELS + 1), 2 * PIXELS + 1)
         depth = cv2.distanceTransform(filled.view(np.uint8), cv2.DIST_L2, 3)
         heights = summit + np.outer(np.linspace(0, 4 * DIE, 9), (0, 0, 1))
@@ -92,9 +95,13 @@ class Arms:
         labels = np.asarray(cv2.connectedComponents(arm.view(np.uint8))[1])
         offsets = np.indices(arm.shape)[::-1].transpose(1, 2, 0) / WIDE_PIXELS - WIDE / 2 - middle
         distance = np.linalg.norm(offsets, axis=2)
-        far = np.isin(labels, labels[arm & (distance < 2)]) & (distance > FINGERS)
-        own = offsets @ own_side > 0.7 * distance * np.linalg.norm(own_side)
-        return bool((far & ~own).sum() < 2 * WIDE_PIXELS**2 + 0.3 * (far & own).sum())
+        arm &= np.isin(labels, labels[arm & (distance < 2)])
+        is_own = offsets @ own_side > 0.7 * distance * np.linalg.norm(own_side)
+        own = (arm & is_own & (distance > FINGERS - 1)).sum() / WIDE_PIXELS**2
+        foreign = (arm & ~is_own & (distance > FINGERS)).sum() / WIDE_PIXELS**2
+        if foreign > 4 + 0.6 * own:
+            return False
+        return True if own > 4 and foreign < 1 + 0.25 * own else None
 
     def _wide_look(self, image: Image) -> Look:
         window = self._window

@@ -24,7 +24,7 @@ class Change:
     cleared   the whole build went away under a hand
     palm      like `covered`, but it was the player's own palm, for three seconds
     unclear   something has changed, perhaps at one of `places`
-    dropped   a hand left, the build is as it was, and a loose die has rolled or lies close by
+    dropped   a hand left, and a loose die has appeared that may have slid off the top
     falling   a tower is coming down; `fell` or `bump` follows, once it is known which
     """
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import cv2
 import numpy as np
 
 from vision.geometry import Array
 from vision.motion import Mask
+from vision.network import Floats
 from vision.stacking.build import ANCHOR, SIDES, Build, Standing
 from vision.stacking.finding import Survey, is_die
 from vision.stacking.looks import PIXELS, Look, share
@@ -35,6 +37,16 @@ class Comparison:
     def traced(self) -> Mask:
         """Fainter changes too. These are sought only when nothing moves."""
         return self.changed | (self.now.traces(self.before, self.noise) & ~self.screen)
+
+    @cached_property
+    def overlaid(self) -> Mask:
+        return self.now.overlaid(self.before, self.noise)
+
+    def evidence(self, dice: Sequence[Standing]) -> Floats:
+        """From 1 where a new die shows to -1 where none does, given the dice that were there."""
+        on_dice = (cv2.blur(self.overlaid.astype(np.float32), (5, 5)) - 0.16) / 0.14
+        elsewhere = np.where(self.changed, 1, np.where(self.traced, 0, -1))
+        return np.where(self.window.mask(dice), on_dice.clip(-1, 1), elsewhere).astype(np.float32)
 
     def is_screened(self, die: Standing) -> bool:
         return bool(self.screen.any()) and share(self.screen, self.window.mask([die])) > 0.4

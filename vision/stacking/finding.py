@@ -221,12 +221,34 @@ def _accounts(
     if side and (old is None or old in open_dice):
         accounts.append((side, score - 1.5 * bool(side.fit), old))
     elif gap > 0:
-        accounts.append((die, score - 2, None))  # a spare die, with no place
+        accounts.append((die, score - 5, None))  # a spare die, with no place
     if build.summit is build.anchor and build.anchor in open_dice:
         astray = float(np.linalg.norm((die.centre - build.anchor.centre)[:2])) / ASTRAY
         score = math.log(2 - 2 * raised) - 5 - min(astray**2 / 2, 2)
         accounts.append((replace(die, place=ANCHOR), score, build.anchor))
     return [account for account in accounts if SIZES[0] < account[0].size < SIZES[1]]
+
+
+def outlined(
+    window: Window, die: Standing, around: Sequence[Standing], evidence: Floats
+) -> Standing:
+    """A die, fitted to the pixels that it changed. Its box often takes in the die below as well.
+
+    `evidence` runs from 1 where a pixel has surely changed to -1 where it has not.
+    """
+    evidence = evidence * ~window.mask(other for other in around if window.hides(other, die))
+    spot, (x, y) = window.spot(die), window.small(die.centre)
+    rows, columns = np.indices(window.shape) + 0.5
+    far, fits = (columns - x) ** 2 + (rows - y) ** 2, []
+    for scale in (0.65, 0.75, 0.85, 0.95, 1.05):
+        radius = 0.46 * spot.size * window.zoom * scale
+        reach = int(radius) + 1
+        disc = np.hypot(*np.indices((2 * reach + 1,) * 2) - reach) <= radius
+        scores = cv2.filter2D(evidence, -1, disc.astype(np.float32)) - far - 300 * (scale - 1) ** 2
+        best = scores.argmax()
+        fits.append((scores.flat[best], columns.flat[best] - x, rows.flat[best] - y, scale))
+    _, across, down, scale = max(fits)
+    return replace(die, centre=die.centre + window.slide(die, across, down), size=die.size * scale)
 
 
 def hidden_places(window: Window, build: Build, neighbours: Sequence[Standing]) -> tuple[str, ...]:

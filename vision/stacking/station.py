@@ -16,7 +16,7 @@ from vision.stacking.arms import Arms
 from vision.stacking.build import ANCHOR, DIE, SIDES, TOP, USUAL, Build, Standing
 from vision.stacking.changes import Change, Kind
 from vision.stacking.comparison import Comparison
-from vision.stacking.finding import Survey, arrivals, find_build, hidden_places
+from vision.stacking.finding import Survey, arrivals, find_build, hidden_places, outlined
 from vision.stacking.looks import PIXELS, USUAL_NOISE, Look, area, grown, share, shrunk
 from vision.stacking.visit import PALM, Visit
 from vision.stacking.window import Window
@@ -29,7 +29,7 @@ SLIP = 0.9  # cover that is still for so long may be the whole picture out of pl
 # has the bulk of an arm, and if it hides the build as well.
 FURNITURE, BULKY, LOST = 1.5, 4.5, 6.0
 
-MOVED, DROPPED = 0.36 * DIE, 3 * DIE  # from where the anchor was set; from the anchor
+MOVED = 0.36 * DIE  # from where the anchor was set
 FLECK, SCRAP = 0.08, 3  # die faces: of change that is nothing, and of cover that is no arm
 
 
@@ -51,7 +51,8 @@ class StationWatcher:
         self._screen: Mask = np.zeros(window.shape, bool)
         self._zoned: tuple[object, Mask] = None, self._screen
         self._sought: list[str] | None = []  # places of a build to find; None while it is spent
-        self._fresh: dict[Standing, float] = {}  # dice that have not stood long enough yet
+        # Dice that have not stood long enough yet: since when, and where else to frame them.
+        self._fresh: dict[Standing, tuple[float, list[Standing]]] = {}
         self._stills: list[Image] = []  # of the window since, to average the noise away
         self._is_moved = self._must_stand = self._was_down = False
         self._slip_tried = -1.0
@@ -203,10 +204,11 @@ class StationWatcher:
             return
         held = int(self._at - max(arms.rest_since, self.palm_from))
         if held != visit.counted:
-            is_palm = held and arms.is_own_palm(seen.survey.image, self.build.summit.centre)
-            visit.palm, visit.counted = held if is_palm else 0, held
+            is_own = held > 0 and arms.is_own_palm(seen.survey.image, self.build.summit.centre)
+            visit.is_shared &= held > 1  # hands that were only passing as it began
+            visit.palm, visit.counted = 0 if is_own is False else held, held
             if visit.palm >= PALM:
-                visit.was_hand = arms.is_hand(seen.survey)
+                visit.was_hand = bool(is_own) and arms.is_hand(seen.survey)
 
     def _is_down(self, seen: Comparison) -> bool:
         """Asked in every frame, since the dice may roll for longer than the call can wait."""
@@ -247,13 +249,13 @@ class StationWatcher:
         if not self._fresh or self.covered or self.stood_at < self._at:
             return
         self._stills = [*self._stills[-3:], self.window.crop(image).copy()]
-        for die, since in list(self._fresh.items()):
+        for die, (since, framings) in list(self._fresh.items()):
             # It stood already in the frame before the one that showed it at rest.
             if self._at - since >= STAND - 0.15:
                 del self._fresh[die]
                 clean = np.mean(self._stills, axis=0, dtype=np.float32).round().astype(np.uint8)
-                kinds = Survey(self._reader, self.window, image, clean).kinds(die)
-                die.sightings += [kinds, kinds.copy()]  # it counts double
+                survey = Survey(self._reader, self.window, image, clean)
+                die.sightings = [survey.kinds(framing) for framing in framings]
                 self._allow_for_cover(die)
                 yield self._change("placed", die)
 
@@ -300,21 +302,25 @@ class StationWatcher:
         """A hand has been, and the build is as it was."""
         hidden = hidden_places(self.window, build, seen.neighbours)
         if self.visit.was_hand is None:
-            kind: Kind = "dropped" if self._has_dropped(seen, build) else "covered"
+            kind: Kind = "dropped" if self._has_dropped(seen) else "covered"
             return replace(self._change(kind), places=hidden)
         change = area(seen.changed & ~self._arms.cover & self.window.yard)
         is_same = change + area(seen.traced & self._zone()) / 2 < 2 * FLECK
-        sure = self.visit.was_hand and is_same and seen.stands(build.summit)
+        is_own = self.visit.was_hand and not self.visit.is_shared
+        sure = is_own and is_same and seen.stands(build.summit)
         return replace(self._change("palm", sure=sure), places=hidden)
 
-    def _has_dropped(self, seen: Comparison, build: Build) -> bool:
+    def _has_dropped(self, seen: Comparison, placed: Standing | None = None) -> bool:
         """Whether a die may have come off the tower before it was ever seen there."""
-        arms = self._arms
-        if arms.something_rolled or area(seen.changed & ~arms.cover) < 0.4:
-            return arms.something_rolled
-        return any(
-            arms.came_alone(spot) or np.linalg.norm(die.centre - build.anchor.centre) < DROPPED
-            for die, spot in self._strays(seen)
+        if self._arms.something_rolled or area(seen.changed) < 0.4:
+            return self._arms.something_rolled
+        own = self.window.mask([placed] if placed else [], 1.4)
+        return any(share(own, spot) < 0.5 for _, spot in self._strays(seen))
+
+    def _may_have_slid(self, seen: Comparison, build: Build, new: Standing) -> bool:
+        """Whether a new die is badly placed, or came with a loose one, where a tower stands."""
+        return len(build.tower) > 1 and bool(
+            new.fit or not new.place or self._has_dropped(seen, new)
         )
 
     def _compare(self, seen: Comparison, build: Build) -> Iterator[Change]:
@@ -353,8 +359,9 @@ class StationWatcher:
             shaken.remove(die)
             self._fresh.pop(die, None)
 
-        overlaid = seen.now.overlaid(seen.before, seen.noise)
-        found = arrivals(seen.survey, window, build, changed, overlaid, shaken, seen.neighbours)
+        found = arrivals(
+            seen.survey, window, build, changed, seen.overlaid, shaken, seen.neighbours
+        )
         best = found[0] if found and found[0].score > (-2 if self.visit.began else 0) else None
         is_tower_shaken = summit in shaken and summit is not build.anchor
         if is_tower_shaken and not (best and best.die.place == TOP and not best.replaces):
@@ -373,6 +380,8 @@ class StationWatcher:
         elif best:
             if best.replaces and best.replaces.agreed and best.replaces.seen and self.visit.began:
                 yield replace(self._change("unclear", sure=False), places=(TOP,))
+            elif self.visit.began and not taken and self._may_have_slid(seen, build, best.die):
+                yield self._change("dropped")
             self._admit(seen, build, best.die, best.replaces)
         elif summit in shaken and not seen.is_there(summit):
             yield self._collapse(False) if is_tower_shaken else self._change("cleared", summit)
@@ -382,19 +391,27 @@ class StationWatcher:
             shown = {p: window.visible(build.foresee(p), build.dice)[0] for p in build.free_places}
             shares = {place: share(changed, shows) for place, shows in shown.items()}
             if places := sorted((p for p in shares if shares[p] > 0.3), key=lambda p: -shares[p]):
-                kind: Kind = "dropped" if self._has_dropped(seen, build) else "unclear"
+                kind: Kind = "dropped" if self._has_dropped(seen) else "unclear"
                 yield replace(self._change(kind, sure=False), places=tuple(places))
 
     def _admit(self, seen: Comparison, build: Build, die: Standing, old: Standing | None) -> None:
+        if not die.place:
+            return  # a spare die
+        around = [other for other in build.dice if other.seen and other is not old]
+        boxed, outline = replace(die), outlined(self.window, die, around, seen.evidence(around))
+        foreseen = replace(old) if old else build.foresee(die.place, 0.93 * build.anchor.size)
+        if die.place == TOP:
+            die.centre, die.size = (
+                (die.centre + outline.centre) / 2,
+                0.95 * (die.size + outline.size) / 2,
+            )
         if old:
             old.centre, old.size, old.fit, old.in_view = die.centre, die.size, die.fit, die.in_view
             old.seen, die = True, old
-        elif die.place:
-            build.dice.append(die)
         else:
-            return  # a spare die
-        die.behind, die.sightings = die.behind or seen.before, [seen.survey.kinds(die)]
-        self._fresh[die], self._stills = self._at, []
+            build.dice.append(die)
+        die.behind = die.behind or seen.before
+        self._fresh[die], self._stills = (self._at, [boxed, outline, foreseen]), []
 
     def _follow(self, build: Build, by: Array) -> Iterator[Change]:
         build.slide(by)

@@ -12,8 +12,9 @@ class Visit:
         self.began: float | None = None  # when a hand first stayed
         self.touched: float | None = None  # when it last came to stay over the anchor itself
         self.palm = 0  # whole seconds for which the player's palm has been held so far
-        self.was_hand: bool | None = None  # for a palm held in full: whether it looked like one
+        self.was_hand: bool | None = None  # for a palm held in full: whether that is certain
         self.counted = 0
+        self.is_shared = False  # another station was covered too, perhaps by the same arm
         self._covered_at = self._touched_at = math.inf
 
     def see(self, at: float, is_covered: bool, is_touched: bool) -> None:

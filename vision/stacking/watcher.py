@@ -58,6 +58,9 @@ class StackWatcher:
         self._looked_at, changes = frame.at, []
         for station in self.stations.values():
             changes += station.see(frame, self._in_front_of(station))
+        if sum(station.covered for station in self.stations.values()) > 1:
+            for station in self.stations.values():
+                station.visit.is_shared |= station.covered
         self._falls += [change for change in changes if change.kind == "falling"]
         return changes + self._verdicts(frame.at)
 
