@@ -61,7 +61,7 @@ class Verdict:
         votes = self.mean[FACE].tolist()
         # Clutter that passes for a die is seldom taken for one clear face or shape.
         clear = max(*votes[1:7], votes[NUMERAL] * float(self.kinds.max()))
-        present = clear + 0.15 * (sum(votes[1:]) - clear)
+        present = clear + 0.12 * (sum(votes[1:]) - clear)
         heat = min(self.spot.heat, 0.95)
         odds: float = 1.5 * self.legible * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)
         return odds / (1 + odds)

@@ -12,9 +12,10 @@ from vision.scaling import Pyramid
 from vision.stance import Stance, StanceJudge, Vertical
 
 # docs/accuracy.md says how these were chosen.
-SURE_FACE, SURE_NUMERAL = 0.9, 0.9
+SURE_FACE, SURE_NUMERAL = 0.9, 0.83
 SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
-ASKEW, MAYBE_ASKEW = 0.6, 0.4
+RAISED, MAYBE_RAISED = 0.5, 0.2
+COCKED, MAYBE_COCKED = 0.87, 0.45  # a throw that is wrongly void is worse than a question
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 COVERED = "A die is under another."
 
@@ -42,14 +43,14 @@ class Describer:
         """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
         top = self.top(picture, verdict)
         stance = self.stances.judge(picture, verdict, vertical) if verdict.is_die else Stance()
-        beneath = self._beneath(picture, stance.beneath) if stance.raised > ASKEW else ()
+        beneath = self._beneath(picture, stance.beneath) if stance.raised > RAISED else ()
         return Die(
             kind=top.kind,
             value=None if top.blank else top.likely[0],
             box=_box(verdict.spot, picture.image),
             confidence=top.certainty * verdict.presence,
             level=len(beneath),
-            cocked=stance.cocked > ASKEW and not beneath,
+            cocked=stance.cocked > COCKED and not beneath,
             likely=top.likely,
             doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE),
             beneath=beneath,
@@ -102,10 +103,10 @@ def _box(spot: Spot, image: Image) -> Box:
 
 def _doubt(verdict: Verdict, top: Top, stance: Stance, presence: float) -> str | None:
     reasons = (
-        (stance.raised > ASKEW, "A die is sitting on another."),
-        (stance.cocked > ASKEW, "A die is cocked."),
-        (stance.raised > MAYBE_ASKEW, "A die may be sitting on another."),
-        (stance.cocked > MAYBE_ASKEW, "A die may be cocked."),
+        (stance.raised > RAISED, "A die is sitting on another."),
+        (stance.cocked > COCKED, "A die is cocked."),
+        (stance.raised > MAYBE_RAISED, "A die may be sitting on another."),
+        (stance.cocked > MAYBE_COCKED, "A die may be cocked."),
         (top.blank, top.blank),
         (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
         (not top.sure, "A die is hard to read."),

@@ -27,4 +27,5 @@ NOT_UPRIGHT = len(TEXTS)  # its last class
 STRIP, STRIP_DIE, STRIP_TOP = (64, 112), 26, 22  # its size; that die's width and centre row
 HIGHEST = 5  # the highest level that it tells
 # Its columns. BENEATH has the offset and log size of each die below, in widths of the top one.
+# LEANS is only trained, to tell a cocked die from a raised one.
 LEVEL, LEANS, BENEATH = slice(0, HIGHEST + 1), HIGHEST + 1, slice(HIGHEST + 2, 4 * HIGHEST + 2)

@@ -26,8 +26,10 @@ _TEXTS = [TEXTS.index(text) for text in PRINTED.values()]
 _SHARES = 1 / np.bincount(_SHAPES)[_SHAPES]  # of its shape's faces
 
 RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
-SMUDGE = 0.002  # the evidence that any face has, even when nothing can be read
-ILLEGIBLE = 0.02  # a numeral with no more evidence than this is as likely misread as not
+PLAIN = 0.95
+CEILING = 0.04  # odds beyond one to this count for no more
+SMUDGE = 0.0005  # the evidence that any face has, even when nothing can be read
+ILLEGIBLE = 0.012  # a numeral with no more evidence than this is as likely misread as not
 
 
 class NumeralReader:
@@ -36,29 +38,36 @@ class NumeralReader:
 
     def read(self, picture: Pyramid, verdict: Verdict) -> dict[Face, float]:
         """The probability of each face of each kind. What is left of 1 is that of a misreading."""
+        found = list(places(verdict))
+        prior, total = (verdict.kinds[_SHAPES] + 0.002) * _SHARES, sum(p[0] for p in found)
         chances, plainest = np.zeros(len(PRINTED)), 0.0
-        prior = (verdict.kinds[_SHAPES] + 0.002) * _SHARES
-        for share, centre, shape in places(verdict):
-            texts = self._texts(picture, centre, shape)
-            evidence, plainest = (
-                prior * (texts[_TEXTS] + SMUDGE),
-                max(plainest, share * texts.max()),
-            )
-            chances += share * evidence / (evidence.sum() + ILLEGIBLE * prior.max())
+        for share, centre, shape in found:
+            axes = squaring.axes_of(shape)
+            texts = self._texts(picture, centre, axes)
+            if _faces(texts, prior).max() < PLAIN and share > 0.2:  # look closer, between the turns
+                closer = 0.88 * axes @ squaring.turn(math.pi / TURNS)
+                texts = (texts + self._texts(picture, centre, closer)) / 2
+            chances += share / total * _faces(texts, prior)
+            plainest = max(plainest, share * float(texts.max()))
             if chances.max() > 0.95:
                 break
-        verdict.legible = min(max((plainest / 0.15) ** 2, 0.01), 1)  # clutter has nothing to read
+        # Clutter has nothing to read, or nothing in particular.
+        clarity = min(plainest / 0.15, 1) * min(float(chances.max()) / 0.6, 1)
+        verdict.legible = max(clarity**2, 0.01)
         return dict(zip(PRINTED, chances.tolist(), strict=True))
 
-    def _texts(self, picture: Pyramid, centre: Array, shape: Array) -> Array:
+    def _texts(self, picture: Pyramid, centre: Array, axes: Array) -> Array:
         """The evidence for each text: its odds against not being upright, at every turn."""
-        axes = squaring.axes_of(shape)
-        turns = (squaring.turn(2 * math.pi * step / TURNS) for step in range(TURNS))
-        answers = softmax(
-            self.network(np.array([squaring.patch(picture, centre, axes @ t) for t in turns]))
-        )
-        odds = answers[:, :NOT_UPRIGHT] / (answers[:, NOT_UPRIGHT:] + 0.1)
-        return np.asarray(odds.sum(axis=0) / 10, float)
+        turns = (axes @ squaring.turn(2 * math.pi * step / TURNS) for step in range(TURNS))
+        patches = np.array([squaring.patch(picture, centre, turned) for turned in turns])
+        answers = softmax(self.network(patches))
+        odds = answers[:, :NOT_UPRIGHT] / (1 + answers[:, NOT_UPRIGHT:] / CEILING)
+        return np.asarray(odds.sum(axis=0), float)
+
+
+def _faces(texts: Array, prior: Array) -> Array:
+    evidence = prior * (texts[_TEXTS] + SMUDGE)
+    return np.asarray(evidence / (evidence.sum() + ILLEGIBLE * prior.max()))
 
 
 def places(verdict: Verdict) -> Iterator[tuple[float, Array, Array]]:

@@ -35,7 +35,8 @@ class Reader:
         for index, verdict in enumerate(possible):
             others = [other for other in bobs[:index] + bobs[index + 1 :] if other]
             die = self.describer.describe(picture, verdict, pose or Plumb.of(others[:8], image))
-            found += [die] * verdict.is_die
+            if verdict.is_die:
+                found.append(die)
         # A tower speaks for its lower dice, which may have been spotted as well.
         towers = [die for die in found if die.beneath]
         tops = [die for die in found if not any(top.stands_on(die) for top in towers)]

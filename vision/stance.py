@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from vision.crops import CropReader, Verdict
 from vision.detector import Spot
 from vision.geometry import Pose
@@ -12,8 +14,7 @@ from vision.scaling import Pyramid
 from vision.towers import TowerReader
 
 Vertical = Pose | Plumb | None
-SUSPECT = 0.04  # a die that is no likelier than this to be raised or cocked gets no second look
-LEVEL = 9  # degrees from the table's own vertical that a flat die may seem to lean
+SUSPECT = 0.1  # a die that is no likelier than this to be raised or cocked gets no second look
 
 
 @dataclass(frozen=True)
@@ -29,21 +30,24 @@ class StanceJudge:
         self.towers = TowerReader(weights)
 
     def judge(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Stance:
-        if max(verdict.raised, verdict.cocked) < SUSPECT and (lean(verdict, vertical) or 0) < LEVEL:
+        """The weights here are logistic fits to renders and to real flat dice."""
+        if verdict.raised < SUSPECT and _cocked(verdict, vertical) < SUSPECT:
             return Stance()
         self._crops.look_again(picture, verdict)
+        spot, cocked = verdict.spot, _cocked(verdict, vertical)
+        if verdict.raised < SUSPECT:
+            return Stance(cocked=cocked)
         # Cameras are mostly upright, which settles it when the die's own word is weak.
-        down = (
-            -vertical.up_at(verdict.spot.x, verdict.spot.y)[:2]
-            if vertical
-            else (0, 0.1) - verdict.up
-        )
-        tower = self.towers.read(picture, verdict.spot, down)
-        raised = 0.35 * _logit(verdict.raised) + 0.65 * _logit(1 - float(tower.levels[0]))
-        cocked = 0.7 * _logit(verdict.cocked) + 0.3 * _logit(tower.leans)
-        if (degrees := lean(verdict, vertical)) is not None:
-            cocked = 0.5 * cocked + (degrees - 12) / 3
-        return Stance(_chance(raised), _chance(cocked), tower.beneath)
+        down = -vertical.up_at(spot.x, spot.y)[:2] if vertical else np.subtract((0, 0.1), verdict.up)
+        tower = self.towers.read(picture, spot, down)
+        raised = 0.67 * _logit(verdict.raised) + 0.78 * _logit(1 - float(tower.levels[0])) - 2.9
+        return Stance(_chance(raised), cocked, tower.beneath)
+
+
+def _cocked(verdict: Verdict, vertical: Vertical) -> float:
+    degrees = lean(verdict, vertical)
+    measured = -0.1 if degrees is None else 0.31 * min(degrees, 25) - 3.65
+    return _chance(1.1 * _logit(verdict.cocked) + measured)
 
 
 def lean(verdict: Verdict, vertical: Vertical) -> float | None:

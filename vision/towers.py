@@ -8,9 +8,9 @@ import numpy as np
 
 from vision import squaring
 from vision.detector import Spot
-from vision.faces import BENEATH, LEANS, LEVEL
+from vision.faces import BENEATH, LEVEL
 from vision.geometry import Array
-from vision.network import Floats, Network, sigmoid, softmax
+from vision.network import Floats, Network, softmax
 from vision.scaling import Pyramid
 
 FRAMINGS = ((1.0, False), (1.0, True), (0.93, True), (1.08, False))  # zoom, and whether mirrored
@@ -19,7 +19,6 @@ FRAMINGS = ((1.0, False), (1.0, True), (0.93, True), (1.08, False))  # zoom, and
 @dataclass(frozen=True)
 class Tower:
     levels: Floats  # the probability of each level, for its top die
-    leans: float  # that of the top die being cocked
     places: list[Spot]  # where dice beneath would be, from the top down
 
     @property
@@ -54,4 +53,4 @@ class TowerReader:
             Spot(x, y, s, s, top.heat) for (x, y), s in zip(centres.tolist(), sizes, strict=True)
         ]
         levels = softmax(answers[:, LEVEL]).mean(axis=0)
-        return Tower(levels, float(sigmoid(answers[:, LEANS]).mean()), places)
+        return Tower(levels, places)
