@@ -54,7 +54,7 @@ def report(tally: Counter[tuple[str, str]]) -> None:
 
 @click.command()
 @click.option("--games", default=50, show_default=True)
-@click.option("--seed", default=5000, show_default=True, help="The first game's seed.")
+@click.option("--seed", default=9000, show_default=True, help="The first game's seed.")
 @click.option("--size", default=16.0, show_default=True, help="Of the dice, in millimetres.")
 @click.option("--notes", is_flag=True, help="List everything that was not judged unaided.")
 def main(games: int, seed: int, size: float, notes: bool) -> None:
