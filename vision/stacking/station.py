@@ -176,6 +176,8 @@ class StationWatcher:
         if not self._is_furniture(seen):
             return []
         self.visit.was_hand = None
+        if build and seen.stands(build.summit):
+            self.visit.began = None  # it was a shadow's edge or the like, and no hand
         if build and not self._is_in_sight(seen, build):
             if self._at - since < LOST:
                 return []
@@ -194,7 +196,8 @@ class StationWatcher:
         """Whether it is the whole card, or the camera, that has moved."""
         if any(slip := seen.now.slip(seen.before)):
             self.window.follow(*slip)
-            self.visit.began = self.visit.touched = None
+            self.visit = Visit()
+            self.visit.is_handled = True  # what happened meanwhile went unseen
         return any(slip)
 
     def _count_palm(self, seen: Comparison) -> None:
