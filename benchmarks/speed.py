@@ -7,7 +7,7 @@ import importlib.util
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
@@ -18,8 +18,8 @@ import cv2
 import numpy as np
 import onnx
 
-from training.render import dice, surfaces
-from training.render.bodies import yaw
+from training.render import decals, dice, numerals, surfaces
+from training.render.bodies import Body, yaw
 from training.render.stage import View, draw, room_light
 from vision.cameras import open_camera
 from vision.evaluation import ClipLabel, ClipScore, ClipTally, PhotoLabel, read_labels, score_clip
@@ -68,34 +68,38 @@ def _cost(path: Path, shape: tuple[int, ...]) -> int:
 class Counting(Network):
     spent = 0
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self._path = path
-
     def __call__(self, pictures: Image) -> Floats:
         count, rows, columns, _ = pictures.shape
-        self.spent += count * _cost(self._path, (1, 3, rows, columns))
+        self.spent += count * _cost(self.path, (1, 3, rows, columns))
         return super().__call__(pictures)
 
 
 def millions(image: Image) -> float:
     reader = Reader()
-    detector, crops = Counting(WEIGHTS / "detector.onnx"), Counting(WEIGHTS / "crops.onnx")
-    reader.detector.network, reader.crops.network = detector, crops
+    describer, networks = reader.describer, []
+    for part in (reader.detector, reader.crops, describer.numerals, describer.stances.towers):
+        part.network = counting = Counting(part.network.path)
+        networks.append(counting)
     reader.read(image)
-    return (detector.spent + crops.spent) / 1e6
+    return sum(network.spent for network in networks) / 1e6
 
 
-def rendered(count: int) -> Image:
-    """White dice on green felt, about as a Camera Module 3 sees them from 40 cm."""
+def rendered(count: int, kinds: Sequence[str] = ()) -> Image:
+    """White pipped dice, or these kinds, on felt, as a Camera Module 3 sees them from 40 cm."""
     rng = np.random.default_rng(1)
-    view, bodies = View.of_table(SIZE, 56, 30, np.radians(15)), []
+    view = View.of_table(SIZE, 56, 30, np.radians(15))
+    bodies: list[Body] = []
     for place in rng.permutation(63)[:count]:
-        bodies.append(dice.pipped(rng, colour=np.full(3, 0.9)))
+        kind = kinds[len(bodies)] if kinds else None
+        bodies.append(
+            numerals.numbered(rng, kind) if kind else dice.pipped(rng, 1, np.full(3, 0.9))
+        )
         bodies[-1]["centre"][:2] = 2.1 * (place % 9 - 4), 2.1 * (place // 9 - 3)
-        bodies[-1]["turn"] = yaw(rng.uniform(0, 7))
+        bodies[-1]["turn"] = yaw(rng.uniform(0, 7)) @ bodies[-1]["turn"]
     felt = (1 + 0.04 * surfaces.cloud(rng, 200))[..., None] * (60, 110, 40)
-    return draw(view, view.lay(felt.astype(np.uint8), 56), bodies, room_light(rng, view))[0]
+    return draw(
+        view, view.lay(felt.astype(np.uint8), 56), bodies, room_light(rng, view), decals.atlas()
+    )[0]
 
 
 def five_dice_photos(data: Path) -> Iterator[Image]:
@@ -156,6 +160,7 @@ def main(data: Path) -> None:
     reader, blobs = Reader(), _blob_reader(data)
     five, fifty = rendered(5), rendered(50)
     groups = {"5 rendered dice": [five], "50 rendered dice": [fifty]}
+    groups["7 polyhedral dice"] = [rendered(7, list(numerals.MEASURES))]
     groups["5 real dice"] = list(five_dice_photos(data))
     for name, images in groups.items():
         ours = [milliseconds(partial(reader.read, image)) for image in images]

@@ -54,8 +54,8 @@ ROUNDS = (
         {
             "detector": (3000, 0.0012),
             "crops": (5000, 0.0016),
-            "numerals": (5000, 0.0025),
-            "towers": (3500, 0.0025),
+            "numerals": (4500, 0.0025),
+            "towers": (2500, 0.0025),
         },
     ),
 )
@@ -194,7 +194,7 @@ class Job:
         def weigh(labels: Array) -> Array:
             tops = ~labels["covered"] & (np.linalg.norm(labels["down"], axis=1) > 0.2)
             cases = [labels["level"] > 0, labels["cocked"] == 1, labels["face"] != UNKNOWN]
-            return tops * np.select(cases, [1, 0.15, 0.055], 0)
+            return np.where(tops, np.select(cases, [1, 0.15, 0.055], 0), 0)
 
         rng, network = self.random(6), TowerReader()
         draw = self._dice(rng, weigh)

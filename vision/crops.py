@@ -18,6 +18,7 @@ from vision.scaling import Pyramid
 FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
 AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
 UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
+TALL = 1.25  # a box this many times as high as it is wide may hold two dice
 BATCH = 16  # crops at a time, which bounds the memory used
 _CELLS = np.indices((faces.CELLS, faces.CELLS))[::-1].reshape(2, -1) + (1 - faces.CELLS) / 2
 
@@ -98,7 +99,7 @@ class CropReader:
         self.network = Network(weights / "crops.onnx")
 
     def judge(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
-        verdicts = self.glance(picture, spots)
+        verdicts = [self._uppermost(picture, verdict) for verdict in self.glance(picture, spots)]
         unclear = [verdict for verdict in verdicts if verdict.presence > UNLIKELY]
         for verdict in unclear:
             verdict.spot = _fitted(verdict.spot, verdict.answers[0])
@@ -109,6 +110,16 @@ class CropReader:
         for verdict in unclear:
             del verdict.answers[0]  # it was framed by the detector's rougher box
         return verdicts
+
+    def _uppermost(self, picture: Pyramid, verdict: Verdict) -> Verdict:
+        """The detector can take two dice of one colour, one on the other, for one tall die."""
+        spot = verdict.spot
+        if spot.height < TALL * spot.width or verdict.presence < UNLIKELY:
+            return verdict
+        height = 1.1 * spot.width
+        upper = replace(spot, y=spot.y - (spot.height - height) / 2, height=height)
+        (top,) = self.glance(picture, [upper])
+        return top if top.is_die and top.raised > max(verdict.raised, 0.5) else verdict
 
     def glance(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
         """One framing of each spot, just where it is."""

@@ -41,7 +41,7 @@ class Describer:
         self, picture: Pyramid, verdict: Verdict, vertical: Vertical = None, rolled: bool = False
     ) -> Die:
         """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
-        top = self.top(picture, verdict)
+        top = self._top(picture, verdict, vertical)
         stance = self.stances.judge(picture, verdict, vertical) if verdict.is_die else Stance()
         beneath = self._beneath(picture, stance.beneath) if stance.raised > RAISED else ()
         return Die(
@@ -56,18 +56,19 @@ class Describer:
             beneath=beneath,
         )
 
-    def top(self, picture: Pyramid, verdict: Verdict) -> Top:
+    def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
         faces = verdict.faces
         face, pips = int(faces.argmax()), int(faces[1:7].argmax()) + 1
+        if face == LOGO and faces[NUMERAL] > faces[LOGO] / 4:  # rarer on tables than in training
+            face = NUMERAL
         if face == NUMERAL and verdict.numerals and verdict.presence > MAYBE_DIE:
-            chances = self.numerals.read(picture, verdict)
+            up = vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
+            chances = self.numerals.read(picture, verdict, up)
             kind, value = max(chances, key=chances.__getitem__)
             values = sorted((v for k, v in chances if k == kind), key=lambda v: -chances[kind, v])
             certainty = chances[kind, value] * float(faces[NUMERAL])
             return Top(kind, tuple(values), certainty, certainty > SURE_NUMERAL)
-        if (
-            face == LOGO and faces[pips] > faces[LOGO] / 3
-        ):  # logos are rarer on tables than in training
+        if face == LOGO and faces[pips] > faces[LOGO] / 3:
             face = pips
         kind, certainty = verdict.kind if face > LOGO else "d6", float(faces[face])
         if kind != "d6":

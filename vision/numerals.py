@@ -36,9 +36,12 @@ class NumeralReader:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "numerals.onnx")
 
-    def read(self, picture: Pyramid, verdict: Verdict) -> dict[Face, float]:
-        """The probability of each face of each kind. What is left of 1 is that of a misreading."""
-        found = list(places(verdict))
+    def read(self, picture: Pyramid, verdict: Verdict, up: Array | None) -> dict[Face, float]:
+        """The probability of each face of each kind. What is left of 1 is that of a misreading.
+
+        `up` is the vertical, if it is known. It tells a top face from its neighbours.
+        """
+        found = list(places(verdict, up))
         prior, total = (verdict.kinds[_SHAPES] + 0.002) * _SHARES, sum(p[0] for p in found)
         chances, plainest = np.zeros(len(PRINTED)), 0.0
         for share, centre, shape in found:
@@ -70,10 +73,16 @@ def _faces(texts: Array, prior: Array) -> Array:
     return np.asarray(evidence / (evidence.sum() + ILLEGIBLE * prior.max()))
 
 
-def places(verdict: Verdict) -> Iterator[tuple[float, Array, Array]]:
+def places(verdict: Verdict, up: Array | None = None) -> Iterator[tuple[float, Array, Array]]:
     """Where the framings put the numeral, likeliest first: a probability, a centre and a shape."""
     cells = np.vstack(verdict.numerals).astype(float)
-    cells[:, 0] /= len(verdict.numerals)
+    if up is not None and verdict.kind != "d4":
+        spot = verdict.spot
+        astray = np.linalg.norm(
+            (cells[:, 1:3] - (spot.x, spot.y)) / spot.size - 0.4 * up[:2], axis=1
+        )
+        cells[:, 0] *= np.exp(-((astray / 0.15) ** 2)) + 0.01
+    cells[:, 0] /= cells[:, 0].sum()
     for _ in range(RIVALS):
         best = cells[cells[:, 0].argmax()]
         near = np.linalg.norm(cells[:, 1:3] - best[1:3], axis=1) < 0.6 * math.exp(best[3])

@@ -8,10 +8,12 @@ from typing import Self
 import numpy as np
 
 from vision.crops import Verdict
+from vision.detector import Spot
 from vision.geometry import Array
 from vision.reading import Image
 
 LENS = 1.3  # a middling focal length, in lengths of the picture's longer side
+NEAREST = 5
 Bob = tuple[float, float, float, float]  # where a cube lies, and the way its top faces
 
 
@@ -33,13 +35,17 @@ class Plumb:
     slack: float  # degrees by which it may be out
 
     @classmethod
-    def of(cls, bobs: Sequence[Bob], image: Image) -> Self | None:
+    def near(cls, spot: Spot, bobs: Sequence[Bob], image: Image) -> Self | None:
+        """The lens is a guess, so the nearest dice say most."""
         if not bobs:
             return None
+        bobs = sorted(bobs, key=lambda bob: math.dist(bob[:2], (spot.x, spot.y)))[:NEAREST]
         places, ups = np.hsplit(np.array(bobs), 2)
         middle, focal = places.mean(axis=0), LENS * max(image.shape[:2])
         up = np.median(ups - (places - middle) / focal, axis=0)
-        return cls(middle, up, focal, 1 + 3 / len(bobs))
+        return cls(
+            middle, up, focal, 1 + 3 / len(bobs) + 12 * math.dist(middle, (spot.x, spot.y)) / focal
+        )
 
     def up_at(self, x: float, y: float) -> Array:
         return upright(self.up + ((x, y) - self.place) / self.focal)
@@ -47,5 +53,5 @@ class Plumb:
 
 def upright(across: Array) -> Array:
     """The unit vector, facing the camera, that has these right and down parts."""
-    up = np.array([*across, math.sqrt(max(1 - across @ across, 0))])
+    up = np.array([*across, math.sqrt(max(1 - float(across @ across), 0))])
     return np.asarray(up / np.linalg.norm(up))

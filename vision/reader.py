@@ -11,11 +11,11 @@ from vision.faces import NUMERAL
 from vision.geometry import Pose
 from vision.network import WEIGHTS
 from vision.plumb import Plumb, bob
-from vision.reading import Image, Reading
+from vision.reading import Die, Image, Reading
 from vision.scaling import Pyramid
 
 ZOOMS = (1, 0.55, 0.2)
-WARM, FAINT_SPOTS = 0.3, 3
+WARM, CLEAR, FAINT_SPOTS = 0.3, 0.67, 3
 SPECK = 12  # pixels across, below which any fleck passes for a die
 SMALL = 15  # pixels across a die in the detector's copy, below which it starts to miss them
 
@@ -34,7 +34,9 @@ class Reader:
         bobs, found = [bob(verdict) for verdict in possible], []
         for index, verdict in enumerate(possible):
             others = [other for other in bobs[:index] + bobs[index + 1 :] if other]
-            die = self.describer.describe(picture, verdict, pose or Plumb.of(others[:8], image))
+            die = self.describer.describe(
+                picture, verdict, pose or Plumb.near(verdict.spot, others, image)
+            )
             if verdict.is_die:
                 found.append(die)
         # A tower speaks for its lower dice, which may have been spotted as well.
@@ -42,6 +44,8 @@ class Reader:
         tops = [die for die in found if not any(top.stands_on(die) for top in towers)]
         dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
         doubts = [die.doubt for die in tops]
+        if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
+            doubts.append("A die is at the picture's edge.")  # and its outline tells its kind
         if any(MAYBE_DIE < verdict.presence < 0.5 for verdict in verdicts):
             doubts.append("Something in the picture may be another die.")
         elif verdicts and not dice:
@@ -52,11 +56,16 @@ class Reader:
         """What the crop reader makes of every separate thing that might be a die."""
         spots, scale = self._spots(picture, ZOOMS), usual_scale(picture.image)
         verdicts = self.crops.judge(picture, spots)
-        sizes = [verdict.spot.size * scale for verdict in verdicts if verdict.is_die]
-        if not sizes or median(sizes) < SMALL * (1.6 if len(sizes) > 6 else 1):
-            closer = self._spots(picture, (2,))  # few pixels a die, or a crowd
+        dice = [verdict.spot for verdict in verdicts if verdict.is_die]
+        hard = len(dice) > 6 or not dice or median(spot.heat for spot in dice) < CLEAR
+        if not dice or median(spot.size for spot in dice) * scale < SMALL * (1.7 if hard else 1):
+            closer = self._spots(picture, (2,))  # few pixels a die; or a crowd, or faint dice
             large = [spot for spot in spots if spot.size * scale > 30]
-            verdicts = self.crops.judge(picture, distinct(closer + large))
+            again = self.crops.judge(picture, distinct(closer + large))
+            found = [verdict.spot for verdict in again if verdict.is_die]
+            verdicts = again + [
+                v for v in verdicts if v.is_die and not any(map(v.spot.overlaps, found))
+            ]
         return separate(verdicts)
 
     def _spots(self, picture: Pyramid, zooms: tuple[float, ...]) -> list[Spot]:
@@ -64,6 +73,11 @@ class Reader:
         spots, _ = self.detector.search(picture, zooms)
         spots = [spot for spot in spots if spot.size >= SPECK]
         return spots[: sum(spot.heat > WARM for spot in spots) + FAINT_SPOTS]
+
+
+def _at_edge(die: Die, image: Image) -> bool:
+    left, top, right, bottom = die.box
+    return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < 0.08 * die.size
 
 
 def separate(verdicts: list[Verdict]) -> list[Verdict]:

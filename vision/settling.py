@@ -1,15 +1,16 @@
 """Reads the dice that have stopped, until each reading can be trusted or must be asked about."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vision.crops import Verdict
 from vision.describing import MAYBE_DIE, SURE_DIE
 from vision.faces import HIDDEN
-from vision.plumb import bob
+from vision.geometry import Pose
+from vision.plumb import Bob, Plumb, bob
 from vision.reader import Reader
 from vision.reading import Die, Image
 from vision.scaling import Pyramid
-from vision.stance import Vertical
 from vision.tracks import Track
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
@@ -18,13 +19,19 @@ SPIN = 6.0  # the same for a blurred die, which may be spinning on a corner
 
 
 def read_resting(
-    reader: Reader, tracks: list[Track], picture: Pyramid, vertical: Vertical, at: float
+    reader: Reader,
+    tracks: list[Track],
+    picture: Pyramid,
+    pose: Pose | None,
+    bobs: Sequence[Bob],
+    at: float,
 ) -> list[Track]:
     """Read the tracks that are due, and give those that have settled."""
     due = [track for track in tracks if _is_due(track, at)]
     # Having travelled there says as much for a spot as the detector's word.
     spots = [replace(t.spot, heat=max(t.spot.heat, 0.5 * t.travelled)) for t in due]
     for track, verdict in zip(due, reader.crops.judge(picture, spots), strict=True):
+        vertical = pose or Plumb.near(verdict.spot, bobs, picture.image)
         die = reader.describer.describe(picture, verdict, vertical, rolled=track.travelled)
         _take(track, verdict, die, picture.image, at)
     return [track for track in due if track.settled]

@@ -38,7 +38,9 @@ class StanceJudge:
         if verdict.raised < SUSPECT:
             return Stance(cocked=cocked)
         # Cameras are mostly upright, which settles it when the die's own word is weak.
-        down = -vertical.up_at(spot.x, spot.y)[:2] if vertical else np.subtract((0, 0.1), verdict.up)
+        down = (
+            -vertical.up_at(spot.x, spot.y)[:2] if vertical else np.subtract((0, 0.1), verdict.up)
+        )
         tower = self.towers.read(picture, spot, down)
         raised = 0.67 * _logit(verdict.raised) + 0.78 * _logit(1 - float(tower.levels[0])) - 2.9
         return Stance(_chance(raised), cocked, tower.beneath)
@@ -46,7 +48,7 @@ class StanceJudge:
 
 def _cocked(verdict: Verdict, vertical: Vertical) -> float:
     degrees = lean(verdict, vertical)
-    measured = -0.1 if degrees is None else 0.31 * min(degrees, 25) - 3.65
+    measured = -0.1 if degrees is None else 0.31 * min(degrees, 35) - 3.65
     return _chance(1.1 * _logit(verdict.cocked) + measured)
 
 
@@ -55,7 +57,7 @@ def lean(verdict: Verdict, vertical: Vertical) -> float | None:
     if vertical is None or verdict.kind != "d6":
         return None
     cosine = upright(verdict.up.astype(float)) @ vertical.up_at(verdict.spot.x, verdict.spot.y)
-    return max(math.degrees(math.acos(min(cosine, 1))) - vertical.slack, 0)
+    return max(math.degrees(math.acos(min(float(cosine), 1))) - vertical.slack, 0)
 
 
 def _logit(chance: float) -> float:

@@ -10,12 +10,11 @@ from vision.faces import NO_DIE
 from vision.geometry import Pose
 from vision.hands import Hands
 from vision.motion import Mask
-from vision.plumb import Bob, Plumb
+from vision.plumb import Bob
 from vision.reader import Reader
 from vision.reading import Image
 from vision.scaling import Pyramid
 from vision.settling import SPIN, read_resting, settle_early, without_doubles
-from vision.stance import Vertical
 from vision.tracks import CLEAR, Track, find_again, patch
 
 LOST = 0.3  # seconds that a moving die may go unseen
@@ -56,7 +55,6 @@ class Tracker:
         else:
             spots = [s for s in spots if s.heat > WARM or (calm and self._stirs(s, changed, image))]
         spots = [spot for spot in spots if not any(_outshines(other, spot) for other in spots)]
-        vertical = pose or Plumb.of(self._bobs, image)
         moving = []
         for track in list(self.tracks):
             if track.stay(image, spots, at):
@@ -70,13 +68,13 @@ class Tracker:
                 track.covered_at = at
             elif not track.settled:
                 moving.append(track)
-            elif not self._only_relit(track, spots, picture, vertical, at):
+            elif not self._only_relit(track, spots, picture, at):
                 self.tracks.remove(track)
                 self.departures.append(Departure(track, at, track.covered))
         staying = [track for track in self.tracks if track not in moving]
         spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
         self._follow(moving, spots, image, at, calm)
-        if settled := read_resting(self._reader, self.tracks, picture, vertical, at):
+        if settled := read_resting(self._reader, self.tracks, picture, pose, self._bobs, at):
             self._bobs += [track.bob for track in settled if track.bob]
             self.tracks = without_doubles(self.tracks)
             self._refocus(image)
@@ -96,15 +94,13 @@ class Tracker:
         """A blur that rolled in lately and now changes may be a die that topples from its spin."""
         return track.rolled > 3 and at - track.moved_at < SPIN and not self.hands.in_view
 
-    def _only_relit(
-        self, track: Track, spots: list[Spot], picture: Pyramid, vertical: Vertical, at: float
-    ) -> bool:
+    def _only_relit(self, track: Track, spots: list[Spot], picture: Pyramid, at: float) -> bool:
         """Whether a die that looks different, as under a shadow's edge, has not in fact moved."""
         here = [spot for spot in spots if spot.distance(track.spot) < 0.2 * track.spot.size]
         if not here or track.value is None:
             return False
         (verdict,) = self._reader.crops.judge(picture, [track.spot])
-        die = self._reader.describer.describe(picture, verdict, vertical)
+        die = self._reader.describer.describe(picture, verdict)
         if (die.value, die.level) != (track.value, track.level):
             return False
         track.look, track.seen_at = patch(picture.image, track.spot), at

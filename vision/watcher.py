@@ -15,7 +15,7 @@ from vision.network import Floats
 from vision.piles import Piles
 from vision.reader import Reader
 from vision.reading import Die
-from vision.throws import PUSH, ROLL, is_back
+from vision.throws import NUDGE, PUSH, ROLL, is_back
 from vision.tracker import Tracker
 from vision.tracks import CLEAR, Track, dice_of, tops_of
 from vision.tray import Tray
@@ -117,10 +117,12 @@ class Watcher:
         if any(tracker.hands.near(departure.track.spot) for departure in tracker.departures):
             return []
         events = self._piles.see(tops_of(tracker.tracks), self._handled, frame)
-        self._handled = tracker.hands.in_view
+        fresh = [track for track in tracker.tracks if track.is_die and not track.lying]
         fell = sum(len(event.reading.dice) for event in events if event.kind == "toppled")
-        if fell and sum(track.is_die and not track.lying for track in tracker.tracks) <= fell:
-            self._drop(frame.at)  # they tumbled, but nobody threw them
+        built = events and self._handled and all(track.rolled < NUDGE for track in fresh)
+        if built or 0 < len(fresh) <= fell:
+            self._drop(frame.at)  # dice moved, but nobody threw them
+        self._handled = tracker.hands.in_view
         return events
 
     def _unfinished(self, tray: Tray, at: float) -> list[Track]:

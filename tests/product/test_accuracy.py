@@ -25,7 +25,7 @@ def scores(reader, folder, **how):
     return list(score_all(read_labels(folder), reader, lambda: Watcher(reader), **how))
 
 
-@pytest.mark.parametrize("folder", ["photos/pips", "photos/pips-hard"])
+@pytest.mark.parametrize("folder", ["photos/pips", "photos/pips-hard", "photos/polyhedral"])
 def test_photos(data, reader, documented, folder):
     tally = PhotoTally.of(scores(reader, data / folder))
     photos, exact, percent_right, sure, sure_and_wrong = documented(folder)
@@ -34,6 +34,11 @@ def test_photos(data, reader, documented, folder):
     assert round(100 * tally.dice_right / tally.dice, 1) >= percent_right
     assert tally.sure >= sure
     assert tally.sure_and_wrong <= sure_and_wrong
+
+
+def test_stacks_and_heaps(data, reader):
+    tally = PhotoTally.of(scores(reader, data / "photos/stacks"))
+    assert (tally.stacks, tally.stacks_refused) == (12, 12)
 
 
 def test_photos_without_dice(data, reader):

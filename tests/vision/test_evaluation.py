@@ -18,7 +18,7 @@ from vision.evaluation import (
     score_photo,
 )
 from vision.evaluation.failures import failures
-from vision.evaluation.labels import LabelledDie, LabelledThrow
+from vision.evaluation.labels import LabelledDie, LabelledThrow, Piles
 from vision.evaluation.sheet import MAGENTA, MAX_TILES, TILE, contact_sheet
 from vision.evaluation.tally import groups
 from vision.events import Event
@@ -102,7 +102,21 @@ def test_photo_totals():
         stacks_refused=1,
         no_dice=2,
         sure_with_a_die=1,
+        kinds_right=0,
+        kinds=0,
+        piles_right=0,
+        piles=0,
+        by_kind={},
     )
+
+
+def test_kinds_and_towers_are_scored():
+    d100, d8 = LabelledDie(40, kind="d100"), LabelledDie(3, kind="d8")
+    read = Reading((Die("d10", 4, HERE, 1), Die("d8", 3, THERE, 1, level=1)))
+    label = PhotoLabel(Path("a.jpg"), Path(), (d100, d8), piles=Piles(2, 2, 0))
+    tally = PhotoTally.of([score_photo(label, read)])
+    assert (tally.kinds_right, tally.kinds, tally.piles_right) == (2, 2, 1)
+    assert tally.by_kind == {"d8": (1, 1), "d100": (0, 1)}
 
 
 TWO_THROWS = (LabelledThrow((2, 5), 2.0), LabelledThrow((2, 5), 6.0))

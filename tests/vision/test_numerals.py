@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.rendered import camera, die, numbered, photo
+from tests.rendered import camera, die, numbered, photo, pose
 from tests.simulated import sitting
 from training.render import decals, numerals
 from vision import squaring
@@ -24,7 +24,7 @@ def test_each_kind_is_read_at_any_turn_and_never_sure_and_wrong(reader, kind):
     right = 0
     for seed in range(8):
         body, tilt = numbered(kind, seed, angle=0.9 * seed), (5, 30)[seed % 2]
-        reading = reader.read(photo([body], tilt=tilt, pixels=PIXELS))
+        reading = reader.read(photo([body], tilt=tilt, pixels=PIXELS), pose(tilt))
         exact = [(d.kind, d.value) for d in reading.dice] == [(kind, value(body, kind, tilt))]
         assert exact or not reading.sure
         right += exact
@@ -35,6 +35,7 @@ def test_each_kind_is_read_at_any_turn_and_never_sure_and_wrong(reader, kind):
 @pytest.mark.parametrize("angle", [0, 1.5, 3.1])
 def test_six_and_nine_are_told_apart_by_their_dot_or_line(reader, text, angle):
     body = numbered("d12", angle=angle)
+    body["decal_size"], body["decal_shift"] = 0.33, 0  # leaves room for the mark
     body["decal"][(body["normal"] @ body["turn"][2]).argmax()] = decals.NUMERALS + decals.SET.index(
         text
     )
@@ -49,16 +50,20 @@ def test_a_d4_is_read_at_its_top_or_its_bottom(reader, by_corner):
 
 
 def test_a_die_with_nothing_to_read_is_never_scored(reader):
-    body = numbered("d20")
+    body = numbered("d12")
     body["decal"][(body["normal"] @ body["turn"][2]).argmax()] = 0
-    reading = reader.read(photo([body], pixels=PIXELS))
-    assert not reading.sure
-    assert sorted(reading.dice[0].likely) == list(range(1, 21))
+    assert not reader.read(photo([body], pixels=PIXELS)).sure
+
+
+def test_every_face_of_its_kind_is_offered_likeliest_first(reader):
+    body = numbered("d12")
+    (found,) = reader.read(photo([body], pixels=PIXELS)).dice
+    assert (found.likely[0], sorted(found.likely)) == (value(body, "d12", 10), [*range(1, 13)])
 
 
 def test_pips_and_numerals_are_read_side_by_side(reader):
     d6, d20 = numbered("d6", place=(-2, 0)), numbered("d20", place=(2, 0))
-    reading = reader.read(photo([d6, die(5), d20], pixels=PIXELS))
+    reading = reader.read(photo([d6, die(5), d20], pixels=PIXELS))  # the cubes give the vertical
     assert [(found.kind, found.value) for found in reading.dice] == [
         ("d6", value(d6, "d6", 10)),
         ("d6", 5),

@@ -41,7 +41,8 @@ def _gaps(a: Body, b: Body, direction: Array) -> tuple[Array, Array]:
 def overlap(a: Body, b: Body) -> bool:
     apart = b["centre"] - a["centre"]
     gap = float(np.linalg.norm(apart))
-    return gap < a["ball"] + b["ball"] and _gaps(a, b, apart / (gap + 1e-9))[0].max() < -0.03
+    near = gap < a["ball"] + b["ball"]
+    return bool(near and _gaps(a, b, apart / (gap + 1e-9))[0].max() < -0.03)
 
 
 def _against(die: Body, other: Body, direction: Array, gap: float = 0) -> None:
