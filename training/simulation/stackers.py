@@ -115,14 +115,17 @@ class Stacker:
             table.overlays[key] = self._sprites[curl, bearing], shift + rng.normal(0, 0.8, 2)
 
         for back in np.arange(1 - rng.random() / 3, 0, -1 / RATE / rng.uniform(0.3, 0.55)):
-            yield show(back**2)
+            show(back**2)
+            yield
         arriving()
         for _ in range(max(round(hold * RATE), 1)):
-            yield show(0)
+            show(0)
+            yield
         leaving()
         step = 1 / RATE / rng.uniform(0.3, 0.55)
         for back in np.arange(step * rng.random(), 1, step):
-            yield show(back**1.5)
+            show(back**1.5)
+            yield
         del table.overlays[key]
 
     def _hold(self) -> float:
@@ -214,7 +217,7 @@ def unsteady_light(table: GamingTable, stackers: Sequence[Stacker]) -> Action:
     rng, usual = table.rng, table.exposure
     while True:
         yield from wait(rng.uniform(2, 8))
-        spot, luck = stackers[rng.integers(len(stackers))].spot, rng.random()
+        spot, luck = stackers[int(rng.integers(len(stackers)))].spot, rng.random()
         if luck < 0.3:
             table.exposure = usual * rng.uniform(0.75, 1.3)
             continue

@@ -256,7 +256,7 @@ class StationWatcher:
             # It stood already in the frame before the one that showed it at rest.
             if self._at - since >= STAND - 0.15:
                 del self._fresh[die]
-                clean = np.mean(self._stills, axis=0, dtype=np.float32).round().astype(np.uint8)
+                clean = np.asarray(np.mean(self._stills, 0, np.float32).round(), np.uint8)
                 survey = Survey(self._reader, self.window, image, clean)
                 die.sightings = [survey.kinds(framing) for framing in framings]
                 self._allow_for_cover(die)
