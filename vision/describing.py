@@ -12,7 +12,7 @@ from vision.scaling import Pyramid
 from vision.stance import Stance, StanceJudge, Vertical
 
 # docs/accuracy.md says how these were chosen.
-SURE_FACE, SURE_NUMERAL = 0.9, 0.83
+SURE_FACE, SURE_NUMERAL = 0.9, 0.8
 SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
 RAISED, MAYBE_RAISED = 0.5, 0.2
 COCKED, MAYBE_COCKED = 0.87, 0.45  # a throw that is wrongly void is worse than a question
