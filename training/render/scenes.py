@@ -133,7 +133,9 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
     walled = {"leaning": 0.8, "pips": 0.35, "empty": 0.35}.get(theme, 0.12)
     others = _furnish(rng, view, int(rng.choice(things)), walled)
     ground = (np.array(cv2.mean(table)[:3]) / 255).clip(0.05, 1)
-    numbered = {"numerals": [1.0], "towers": [0, 0.5, 0.8, 1], "pips": [0.0]}.get(theme, [0, 0, 0.5])
+    numbered = {"numerals": [1.0], "towers": [0, 0.5, 0.8, 1], "pips": [0.0]}.get(
+        theme, [0, 0, 0.5]
+    )
     layout = Layout(rng, view, others, ground, rng.choice(numbered))
     fullness = {"empty": 0, "pips": rng.uniform(0.3, 1.1)}.get(theme, rng.uniform(0.8, 1.3))
     _arrange(layout, theme, int(fullness * 850 / pixels))
