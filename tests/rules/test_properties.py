@@ -61,7 +61,7 @@ def check_valid(game):
     state = json.loads(json.dumps(game.as_json()))
     players, panel = state["players"], state["panel"]
     assert game.fewest_players <= len(players) == len(set(players)) <= 12
-    assert list(state["scores"]) == players and min(state["scores"].values()) >= 0
+    assert list(state["scores"]) == players and min(state["scores"].values(), default=0) >= 0
     assert state["say"] and state["prompt"]
     assert state["turn"] in players or state["over"] or not players
     assert state["winner"] is None or (state["over"] and state["winner"] in players)
