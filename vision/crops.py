@@ -39,7 +39,8 @@ class Verdict:
 
     @property
     def mean(self) -> Floats:
-        return np.asarray(sum(self.answers[1:], self.answers[0]) / len(self.answers))
+        first, *rest = self.answers
+        return np.asarray(sum(rest, first) / len(self.answers)) if rest else first
 
     @property
     def is_plain(self) -> bool:
@@ -52,16 +53,17 @@ class Verdict:
     @property
     def faces(self) -> Floats:
         """The probability of each class, given that this is a die."""
-        faces = self.mean[FACE]
+        faces = self.mean[FACE].copy()
         faces[NO_DIE] = 0
         return np.asarray(faces / max(faces.sum(), 1e-9))
 
     @property
     def presence(self) -> float:
         """How likely it is that this is a die at all, on the word of every network."""
-        votes = self.mean[FACE].tolist()
+        mean = self.mean.tolist()
+        votes = mean[FACE]
         # Clutter that passes for a die is seldom taken for one clear face or shape.
-        clear = max(*votes[1:7], votes[NUMERAL] * float(self.kinds.max()))
+        clear = max(*votes[1:7], votes[NUMERAL] * max(mean[KIND]))
         present = clear + 0.12 * (sum(votes[1:]) - clear)
         heat = min(self.spot.heat, 0.95)
         odds: float = 1.5 * self.legible * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean, median
 from typing import Self
 
 import numpy as np
@@ -40,12 +41,12 @@ class Plumb:
         if not bobs:
             return None
         bobs = sorted(bobs, key=lambda bob: math.dist(bob[:2], (spot.x, spot.y)))[:NEAREST]
-        places, ups = np.hsplit(np.array(bobs), 2)
-        middle, focal = places.mean(axis=0), LENS * max(image.shape[:2])
-        up = np.median(ups - (places - middle) / focal, axis=0)
-        return cls(
-            middle, up, focal, 1 + 3 / len(bobs) + 12 * math.dist(middle, (spot.x, spot.y)) / focal
-        )
+        xs, ys, rights, downs = zip(*bobs, strict=True)
+        middle, focal = (fmean(xs), fmean(ys)), LENS * max(image.shape[:2])
+        right = median(u - (x - middle[0]) / focal for u, x in zip(rights, xs, strict=True))
+        down = median(v - (y - middle[1]) / focal for v, y in zip(downs, ys, strict=True))
+        slack = 1 + 3 / len(bobs) + 12 * math.dist(middle, (spot.x, spot.y)) / focal
+        return cls(np.array(middle), np.array([right, down]), focal, slack)
 
     def up_at(self, x: float, y: float) -> Array:
         return upright(self.up + ((x, y) - self.place) / self.focal)

@@ -16,6 +16,7 @@ from vision.scaling import Pyramid
 
 ZOOMS = (1, 0.55, 0.2)
 WARM, CLEAR, FAINT_SPOTS = 0.3, 0.67, 3
+CROWD = 7  # dice, above which some are likely to touch
 SPECK = 12  # pixels across, below which any fleck passes for a die
 SMALL = 15  # pixels across a die in the detector's copy, below which it starts to miss them
 
@@ -57,7 +58,7 @@ class Reader:
         spots, scale = self._spots(picture, ZOOMS), usual_scale(picture.image)
         verdicts = self.crops.judge(picture, spots)
         dice = [verdict.spot for verdict in verdicts if verdict.is_die]
-        hard = len(dice) > 6 or not dice or median(spot.heat for spot in dice) < CLEAR
+        hard = len(dice) > CROWD or not dice or median(spot.heat for spot in dice) < CLEAR
         if not dice or median(spot.size for spot in dice) * scale < SMALL * (1.7 if hard else 1):
             closer = self._spots(picture, (2,))  # few pixels a die; or a crowd, or faint dice
             large = [spot for spot in spots if spot.size * scale > 30]
