@@ -129,7 +129,7 @@ class StationWatcher:
         self.visit.see(self._at, self.covered, is_touched)
         was_down, self._was_down = self._was_down, self._is_down(seen)
         if self._was_down:
-            # A hand can hide a tower and bring a loose die, so under one something must have rolled.
+            # A hand can hide a tower and bring a loose die, so then something must have rolled.
             sure = not self.covered or arms.something_rolled
             return [self._collapse(sure)] if was_down else []
         if self.covered:
