@@ -1,12 +1,12 @@
 """The calibration guide, in Chromium at the size of a phone."""
 
-import shutil
 import threading
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser import chromium
 from tests.printed import TRAY, Scene, module_3
 from tests.tables import served
 from vision.calibration.fitting import laid
@@ -35,13 +35,8 @@ class Still:
 
 @pytest.fixture(scope="module")
 def phone():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
         yield browser.new_page(viewport={"width": 360, "height": 740}, reduced_motion="reduce")
-        browser.close()
 
 
 def open_guide(page, app):
