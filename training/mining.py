@@ -13,6 +13,7 @@ from training.render.labels import LABEL, UNKNOWN, plain
 from training.render.scenes import SIDE, Props, Scene, scene
 from vision import squaring
 from vision.crops import Verdict
+from vision.detector import Spot
 from vision.faces import KINDS, NO_DIE, NUMERAL, TEXTS
 from vision.network import softmax
 from vision.numerals import PRINTED, places
@@ -94,6 +95,16 @@ def real_scenes(rng: Random, reader: Reader, folder: Path, numerals: bool) -> It
             centre = rng.uniform(width / 2, np.array(photo.shape[1::-1]) - width / 2)
             if not len(_tile(photo, labels, centre, width + size).labels):
                 yield _tile(photo, labels[:0], centre, width)
+
+
+def doubtful(reader: Reader, scene: Scene) -> Array:
+    """Which of a scene's dice have pips that the reader is not yet sure of."""
+    pipped = np.isin(scene.labels["face"], range(1, 7))
+    low, high = scene.labels["box"][pipped].reshape(-1, 2, 2).swapaxes(0, 1)
+    spots = [Spot(x, y, w, h, 1) for x, y, w, h in np.hstack([(low + high) / 2, high - low])]
+    verdicts = reader.crops.glance(Pyramid(scene.picture), spots)
+    pipped[pipped] = [verdict.votes.max() < 0.95 for verdict in verdicts]
+    return pipped
 
 
 def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[Scene]:

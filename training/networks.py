@@ -7,8 +7,9 @@ from torch.nn import functional as F
 from vision import faces
 
 
-def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3) -> nn.Sequential:
-    layer = nn.Conv2d(inputs, outputs, size, stride, (size - 1) // 2, bias=False)
+def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3, rows: int = 0) -> nn.Sequential:
+    shape = rows or size, size
+    layer = nn.Conv2d(inputs, outputs, shape, stride, [(n - 1) // 2 for n in shape], bias=False)
     return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
@@ -109,7 +110,7 @@ class CropReader(nn.Module):
         total -= 0.5 * ((1.001 - absent).log() * (face < 0)).mean()
         total += 2 * _yes_or_no(answers[:, [faces.COCKED, faces.RAISED]], wanted[:, 2:4])
         total += _missed(answers[:, faces.FIT], wanted[:, 4:7]).mean()
-        total += 1.5 * _missed(answers[:, faces.UP], wanted[:, 7:9]).mean()
+        total += 2.5 * _missed(answers[:, faces.UP], wanted[:, 7:9]).mean()
 
         marked = ~wanted[:, 9].isnan()
         cells = answers[marked, faces.COLUMNS :].unflatten(1, (faces.CELL_PARTS, -1))
@@ -145,19 +146,33 @@ class NumeralReader(nn.Module):
 
 
 class TowerReader(nn.Module):
-    """How many dice are under one, and where."""
+    """How many dice a tower has, and where. Marking each one's pixels teaches it to count."""
 
     def __init__(self) -> None:
         super().__init__()
         self.trunk = _trunk()
-        self.deep = nn.Sequential(conv(80, 128, 2), Residual(conv(128, 128)), conv(128, 48, size=1))
-        self.head = dense(48 * faces.STRIP[0] * faces.STRIP[1] // 256, 160, faces.BENEATH.stop)
+        along = Residual(conv(128, 128, size=1, rows=7))  # so that the foot knows of the top
+        self.deep = nn.Sequential(
+            conv(80, 128, 2), Residual(conv(128, 128)), along, conv(128, 48, size=1)
+        )
+        self.head = dense(48 * faces.STRIP[0] * faces.STRIP[1] // 256, 160, faces.TOWER_COLUMNS)
+        self.map = nn.Sequential(
+            conv(128, 96, size=1), nn.Conv2d(96, 4 * faces.OWNER_KIND.stop, 1), nn.PixelShuffle(2)
+        )
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return self.head(self.deep(self.trunk(normalised(pixels))))
+        fine = self.trunk(normalised(pixels))
+        deep = self.deep(fine)
+        both = torch.cat([fine, F.interpolate(deep, scale_factor=2)], 1)
+        return torch.cat([self.head(deep), self.map(both).flatten(1)], 1)
 
     @staticmethod
     def loss(answers: Tensor, wanted: Tensor) -> Tensor:
-        total = F.cross_entropy(answers[:, faces.LEVEL], wanted[:, 0].long())
-        total += _yes_or_no(answers[:, faces.LEANS], wanted[:, 1])
-        return total + 0.6 * _missed(answers[:, faces.BENEATH], wanted[:, 2:]).mean()
+        level, slant, end = wanted[:, 0].long(), wanted[:, 1:2], 2 + 3 * (faces.HIGHEST + 1)
+        informed = answers[:, faces.AT_SLANT] + slant * answers[:, faces.PER_SLANT]
+        total = F.cross_entropy(answers[:, faces.LEVEL], level) + F.cross_entropy(informed, level)
+        total += 0.6 * _missed(answers[:, faces.PLACES], wanted[:, 2:end]).mean()
+        cells = answers[:, faces.TOWER_COLUMNS :].unflatten(1, (faces.OWNER_KIND.stop, -1))
+        owners, kinds = wanted[:, end:].long().unflatten(1, (2, -1)).unbind(1)
+        total += 5 * F.cross_entropy(cells[:, faces.OWNER], owners, ignore_index=-1)
+        return total + 0.7 * F.cross_entropy(cells[:, faces.OWNER_KIND], kinds, ignore_index=-1)

@@ -10,13 +10,13 @@ from typing import Any
 import cv2
 import numpy as np
 import skimage.data
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from training.render.bodies import Array
 
 # Public-domain and CC0 pictures that ship inside scikit-image.
 SAMPLES = ("brick", "grass", "gravel", "coffee", "coins", "chelsea", "text", "rocket", "camera")
-PACKAGES = ("opencv-doc", "fonts-noto-color-emoji")
+PACKAGES = ("opencv-doc", "mate-backgrounds", "tuxpaint-stamps-default", "fonts-noto-color-emoji")
 TYPEFACES = (
     *("liberation", "open-sans", "lato", "cantarell", "quicksand", "league-spartan", "oxygen"),
     *("comfortaa", "roboto-slab", "cabin", "b612", "jura", "play", "dosis", "go", "texgyre"),
@@ -70,6 +70,8 @@ def backdrops(folder: Path, work: Path) -> list[Array]:
     for name, path in by_name.items():
         if path.stat().st_size > 20_000 and not name.startswith(("left", "right")):  # chessboards
             found.append(cv2.imread(str(path)))
+    for path in sorted((work / "mate-backgrounds").rglob("*.jpg")):
+        found.append(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4))
     scales = [min(700 / max(photo.shape), 1) for photo in found]
     return [
         cv2.resize(p, None, fx=s, fy=s, interpolation=cv2.INTER_AREA)
@@ -89,7 +91,13 @@ def _emoji(work: Path, signs: str) -> list[Array]:
 
 def things(work: Path) -> list[Array]:
     """Cut-outs of everyday objects."""
-    return _emoji(work, "".join(map(chr, THINGS)))
+    found = _emoji(work, "".join(map(chr, THINGS)))
+    for path in sorted((work / "tuxpaint-stamps-default").rglob("*.png")):
+        if not {"asl", "body_parts", "people"} & set(path.parts):  # those show hands
+            with Image.open(path) as stamp:
+                small = ImageOps.contain(stamp.convert("RGBA"), (160, 160))
+            found.append(cv2.cvtColor(np.array(small), cv2.COLOR_RGBA2BGRA))
+    return found
 
 
 def hands(folder: Path, work: Path) -> list[Array]:

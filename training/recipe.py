@@ -13,14 +13,15 @@ from training import mining, pictures, samples, shards
 from training.fit import Batches, export, fit, steady
 from training.networks import CropReader, Detector, NumeralReader, TowerReader
 from training.render.bodies import Array, Random
+from training.render.collage import sticker
 from training.render.decals import atlas
 from training.render.labels import UNKNOWN
-from training.render.scenes import Props, Scene, scene
-from training.render.surfaces import markers, surface
+from training.render.scenes import SIDE, Props, Scene, scene
+from training.render.surfaces import markers, printed, surface
 from training.revive import revive
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
-from vision.faces import HIDDEN, NUMERAL
+from vision.faces import HIDDEN, LOGO, NUMERAL
 from vision.network import WEIGHTS
 from vision.reader import Reader
 
@@ -58,6 +59,8 @@ ROUNDS = (
             "towers": (2500, 0.0025),
         },
     ),
+    Round(9, {"detector": (8000, 0.0015), "crops": (9000, 0.0015), "towers": (10000, 0.003)}),
+    Round(0, {"detector": (2000, 0.0005), "crops": (1400, 0.0004)}),  # on fresh phantoms
 )
 
 
@@ -99,6 +102,7 @@ class Job:
             pool[i] for pool in (real, real, tables) for i in rng.integers(len(pool), size=35)
         ]
         things, hands = pictures.things(self.work), pictures.hands(self.photos, self.work)
+        things += [sticker(rng, t) for t in (*textures, *(printed(rng) for _ in range(100)))]
         return Props(textures, things, hands, atlas(pictures.typefaces(self.work)))
 
     def render(self, shard: int) -> None:
@@ -121,9 +125,14 @@ class Job:
                 path, mining.phantoms(rng, Reader(self.weights), self.props(rng), self.scaled(3000))
             )
 
-    def _dice(self, rng: Random, weigh: Callable[[Array], Array], phantoms: float = 0) -> Draw:
-        """Draws a scene and one of its labels, by the labels' weights, and new rounds most."""
-        pools = []
+    def _dice(
+        self, rng: Random, weigh: Callable[[Array], Array], phantoms: float = 0, drill: float = 0
+    ) -> Draw:
+        """Draws a scene and one of its labels, by the labels' weights, and new rounds most.
+
+        `drill` is the extra weight of dice whose pips the last round's reader doubts.
+        """
+        pools, reader = [], Reader(self.weights)
         ages = [(f"render-{number}-*", 1 + number**2 / 2) for number in range(self.round + 1)]
         for share, patterns in (
             (1, ages),
@@ -135,6 +144,9 @@ class Job:
             if dice:
                 weights = weigh(np.concatenate([s.labels for s, _ in found]))
                 weights = weights * np.concatenate([[age] * len(s.labels) for s, age in found])
+                if drill and self.round:
+                    doubted = [mining.doubtful(reader, s) for s, _ in found]
+                    weights *= 1 + drill * np.concatenate(doubted)
                 pools += [(dice, share * weights / weights.sum())] if weights.any() else []
         dice = [die for pool, _ in pools for die in pool]
         limits = np.cumsum(np.concatenate([weights for _, weights in pools]))
@@ -155,7 +167,7 @@ class Job:
 
         def weigh(labels: Array) -> Array:
             cases = [labels["covered"], labels["face"] == UNKNOWN, labels["face"] == NUMERAL]
-            return np.select(cases, [0.15, 0.4, 0.8], 1)
+            return np.select(cases, [0.3, 0.4, 0.8], 1)
 
         draw = self._dice(rng, weigh, phantoms=0.3)
         textures = self.props(rng).textures + pictures.backdrops(self.photos, self.work)
@@ -173,10 +185,12 @@ class Job:
             face, cocked = labels["face"], labels["cocked"] == 1
             # Dice that barely show would teach that any smudge is a die.
             cases = [cocked, face == UNKNOWN, face == HIDDEN, labels["level"] > 0, face == NUMERAL]
-            return np.select(cases, [2, 0, 0.25, 1.1, 1], 1)
+            # A lone pip is easily taken for a logo, which is far the rarer on tables.
+            rarity = np.select([face == 1, face == LOGO], [1.3, 0.5], 1)
+            return np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity
 
         rng = self.random(2)
-        draw = self._dice(rng, weigh, phantoms=0.24)
+        draw = self._dice(rng, weigh, phantoms=0.22, drill=2.5)
         self._fit("crops", CropReader(), _batches(samples.crop, rng, draw, 128))
 
     def fit_numerals(self) -> None:
@@ -193,8 +207,11 @@ class Job:
     def fit_towers(self) -> None:
         def weigh(labels: Array) -> Array:
             tops = ~labels["covered"] & (np.linalg.norm(labels["down"], axis=1) > 0.2)
-            cases = [labels["level"] > 0, labels["cocked"] == 1, labels["face"] != UNKNOWN]
-            return np.where(tops, np.select(cases, [1, 0.15, 0.055], 0), 0)
+            face = labels["face"]
+            cases = [labels["level"] > 0, labels["cocked"] == 1, face != UNKNOWN]
+            weights = np.select(cases, [1, 0.12, 0.045], 0)
+            cut_off = (abs(labels["box"] - SIDE / 2) > SIDE / 2).any(axis=1)
+            return np.where(tops, weights * np.where(cut_off | (face == HIDDEN), 0.2, 1), 0)
 
         rng, network = self.random(6), TowerReader()
         draw = self._dice(rng, weigh)

@@ -110,6 +110,15 @@ def _decoy(rng: Random, scene: Scene, centre: Array, size: float) -> tuple[Array
             return spot, width
 
 
+def _swollen(rng: Random, label: Array) -> Array:
+    """A box that takes in some of what is below its die, as the detector's often do in towers."""
+    box, below = label["box"], label["beneath"][int(label["level"] > 1 and rng.random() < 0.15)]
+    if not label["level"]:
+        below = box + np.tile(label["down"], 2) * (box[2] - box[0]) * rng.uniform(0, 0.6)
+    both = np.concatenate([np.minimum(box[:2], below[:2]), np.maximum(box[2:], below[2:])])
+    return np.asarray(box + (both - box) * rng.uniform(0.2, 1))
+
+
 def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     """A crop, and its face, kind, cocked, raised, fit, up, and its numeral's place and shape."""
     label, wanted = scene.labels[index], np.full(14, np.nan, np.float32)
@@ -121,6 +130,10 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     turn, stretch = Turn.random(rng, scene.steep), _stretch(rng, 0.15)
     slack = 1 if rng.random() < 0.8 or label["covered"] else 2
     *shift, zoom = (rng.standard_normal(3).clip(-2.4, 2.4) * (0.045, 0.045, 0.075) * slack).tolist()
+    if wanted[0] != NO_DIE and label["level"] > 0 and not label["covered"] and rng.random() < 0.3:
+        low, high = _swollen(rng, label).reshape(2, 2)
+        zoom = zoom / 2 + math.log(span.max() / (high - low).max())
+        shift = (np.divide(shift, 2) + (centre - (low + high) / 2) / (high - low).max()).tolist()
     width = max(span * stretch) * math.exp(-zoom) / stretch
     centre, width = centre - width * shift, width * MARGIN
     picture: Array = cut(scene.picture, *centre.tolist(), *width.tolist())
@@ -165,15 +178,39 @@ def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
 
 
 def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
-    """The strip below a top die, and its level, whether it leans, and the dice beneath it."""
-    label = scene.labels[index]
-    low, high = label["box"].reshape(2, 2)
+    """The strip below a top die, and its level, slant, dice, and whose each cell is."""
+    label, luck = scene.labels[index], rng.random()
+    box = _swollen(rng, label) if luck < 0.33 else label["box"]
+    if luck > 0.95 and label["level"]:  # a small top die can be missed altogether
+        box = label["beneath"][0]
+    low, high = box.reshape(2, 2)
     size = (high - low).max() * math.exp(rng.normal(0.01, 0.07))
-    centre = (low + high) / 2 + rng.normal(0, 0.04 * size, 2)
+    centre = (low + high) / 2 + rng.normal(0, 0.045 * size, 2)
     down = squaring.turn(rng.normal(0, rng.choice([0.08, 0.22]))) @ label["down"]
     axes = squaring.hanging(down, size, mirrored=rng.random() < 0.5)
     picture = squaring.strip(Pyramid(scene.picture), centre, axes)
-    offsets = (label["beneath"][:, :2] - centre) @ np.linalg.inv(axes).T
-    beneath = np.column_stack([offsets, np.log(label["beneath"][:, 2] / size)])
-    wanted = np.array([label["level"], label["cocked"], *beneath.ravel()], np.float32)
-    return sensor.photograph(rng, picture, 0.6), wanted
+
+    lows, highs = np.vstack([label["box"], label["beneath"]]).reshape(-1, 2, 2).swapaxes(0, 1)
+    offsets = ((lows + highs) / 2 - centre) @ np.linalg.inv(axes).T
+    places = np.column_stack([offsets, np.log((highs - lows).max(axis=1) / size)])
+    sine = np.linalg.norm(label["down"]) + rng.normal(0, 0.025)
+    slant = (sine - faces.USUAL_SINE) / faces.SINE_STEP
+    wanted = [[label["level"], slant], places.ravel(), _owners(scene, label, centre, axes).ravel()]
+    # A strip is a reduced copy, which hides most of a camera's faults.
+    faulty = rng.random() < 0.45
+    picture = sensor.photograph(rng, picture, 0.4) if faulty else sensor.recolour(rng, picture, 0.3)
+    return picture, np.concatenate(wanted, dtype=np.float32)
+
+
+def _owners(scene: Scene, top: Array, centre: Array, axes: Array) -> Array:
+    """For each cell of a strip, whose it is, and then for each its kind."""
+    columns, rows = (side // faces.STRIP_CELL for side in faces.STRIP)
+    if scene.owners is None:
+        return np.full((2, rows, columns), UNKNOWN)
+    cells = (np.indices((rows, columns))[::-1].T + 0.5) * faces.STRIP_CELL
+    points = centre + (cells - (faces.STRIP[0] / 2, faces.STRIP_TOP)) @ axes.T / faces.STRIP_DIE
+    x, y = points.T.astype(int).clip(0, SIDE - 1)
+    labels, own = scene.labels, scene.labels["pile"] == top["pile"]
+    owners = np.where(own, faces.TOP_DIE + top["level"] - labels["level"], faces.STRANGER)
+    kinds = np.where(own, labels["kind"], UNKNOWN)
+    return np.column_stack([(faces.NOBODY, UNKNOWN), [owners, kinds]])[:, scene.owners[y, x]]

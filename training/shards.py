@@ -18,7 +18,7 @@ def save(path: Path, scenes: Iterable[Scene]) -> None:
         for scene in scenes:
             pixels.write(scene.picture.tobytes())
             hand = cv2.resize(scene.hand, (HAND_SIDE, HAND_SIDE), interpolation=cv2.INTER_AREA)
-            notes.append((scene.labels, hand, scene.steep))
+            notes.append((scene.labels, hand, scene.steep, scene.owners))
     path.with_suffix(".part").replace(path.with_suffix(".pixels"))
     path.with_suffix(".labels").write_bytes(pickle.dumps(notes))  # last, to mark the shard whole
 

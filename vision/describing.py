@@ -5,11 +5,12 @@ from pathlib import Path
 
 from vision.crops import CropReader, Verdict
 from vision.detector import Spot
-from vision.faces import HIDDEN, LOGO, NUMERAL
+from vision.faces import HIDDEN, KINDS, LOGO, NUMERAL
 from vision.numerals import NumeralReader
 from vision.reading import Box, Die, Image
 from vision.scaling import Pyramid
 from vision.stance import Stance, StanceJudge, Vertical
+from vision.towers import Tower
 
 # docs/accuracy.md says how these were chosen.
 SURE_FACE, SURE_NUMERAL = 0.9, 0.8
@@ -42,8 +43,14 @@ class Describer:
     ) -> Die:
         """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
         top = self._top(picture, verdict, vertical)
-        stance = self.stances.judge(picture, verdict, vertical) if verdict.is_die else Stance()
-        beneath = self._beneath(picture, stance.beneath) if stance.raised > RAISED else ()
+        stance = Stance()
+        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > RAISED):
+            stance = self.stances.judge(picture, verdict, vertical)
+        beneath: tuple[Die, ...] = ()
+        if stance.tower and stance.raised > RAISED:
+            if closer := self._reframed(picture, verdict.spot, stance.tower.top):
+                verdict, top = closer, self._top(picture, closer, vertical)
+            beneath = self._beneath(picture, stance.tower) if verdict.is_die else ()
         return Die(
             kind=top.kind,
             value=None if top.blank else top.likely[0],
@@ -76,18 +83,28 @@ class Describer:
         likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
         return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
 
-    def _beneath(self, picture: Pyramid, spots: list[Spot]) -> tuple[Die, ...]:
-        return tuple(
-            Die(
-                kind=verdict.kind,
-                value=None,
-                box=_box(verdict.spot, picture.image),
-                confidence=float(verdict.kinds.max()),
-                level=len(spots) - step,
-                doubt=COVERED,
+    def _reframed(self, picture: Pyramid, spot: Spot, top: Spot) -> Verdict | None:
+        """A tower's top die afresh, if its first box took in the die below or missed it."""
+        if spot.distance(top) < 0.1 * top.size and max(spot.width, spot.height) < 1.15 * top.size:
+            return None
+        (verdict,) = self._crops.judge(picture, [top])
+        return verdict if verdict.is_die else None
+
+    def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:
+        dice = []
+        for step, verdict in enumerate(self._crops.glance(picture, tower.beneath), 1):
+            kinds = (verdict.kinds + 0.02) * tower.kinds[step]
+            dice.append(
+                Die(
+                    kind=KINDS[int(kinds.argmax())],
+                    value=None,
+                    box=_box(verdict.spot, picture.image),
+                    confidence=float(kinds.max() / kinds.sum()),
+                    level=len(tower.beneath) - step,
+                    doubt=COVERED,
+                )
             )
-            for step, verdict in enumerate(self._crops.glance(picture, spots), 1)
-        )
+        return tuple(dice)
 
 
 _BLANK = {

@@ -26,6 +26,15 @@ NOT_UPRIGHT = len(TEXTS)  # its last class
 # The tower reader sees a strip that hangs from a top die, towards the table.
 STRIP, STRIP_DIE, STRIP_TOP = (64, 112), 26, 22  # its size; that die's width and centre row
 HIGHEST = 5  # the highest level that it tells
-# Its columns. BENEATH has the offset and log size of each die below, in widths of the top one.
-# LEANS is only trained, to tell a cocked die from a raised one.
-LEVEL, LEANS, BENEATH = slice(0, HIGHEST + 1), HIGHEST + 1, slice(HIGHEST + 2, 4 * HIGHEST + 2)
+# Its columns. PLACES has the offset and log size of each die from the top down, in strip dice.
+LEVEL, PLACES = slice(0, HIGHEST + 1), slice(HIGHEST + 1, 4 * HIGHEST + 4)
+# A tower's length says more once the slant of the view is known: then the logits of the levels are
+# AT_SLANT + PER_SLANT × (the sine of the view's angle from the vertical − USUAL_SINE) / SINE_STEP.
+AT_SLANT = slice(PLACES.stop, PLACES.stop + HIGHEST + 1)
+PER_SLANT = slice(AT_SLANT.stop, AT_SLANT.stop + HIGHEST + 1)
+USUAL_SINE, SINE_STEP = 0.53, 0.15
+TOWER_COLUMNS = PER_SLANT.stop
+# After them comes a map of the strip. Each cell says whose it is, and that die's kind.
+STRIP_CELL = 4  # pixels
+NOBODY, STRANGER, TOP_DIE = 0, 1, 2  # then the dice beneath the top one, in turn
+OWNER, OWNER_KIND = slice(0, HIGHEST + 3), slice(HIGHEST + 3, HIGHEST + 3 + len(KINDS))

@@ -38,11 +38,9 @@ class Reader:
             die = self.describer.describe(
                 picture, verdict, pose or Plumb.near(verdict.spot, others, image)
             )
-            if verdict.is_die:
+            if verdict.is_die or die.beneath:
                 found.append(die)
-        # A tower speaks for its lower dice, which may have been spotted as well.
-        towers = [die for die in found if die.beneath]
-        tops = [die for die in found if not any(top.stands_on(die) for top in towers)]
+        tops = uppermost(found)
         dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
         doubts = [die.doubt for die in tops]
         if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
@@ -79,6 +77,15 @@ class Reader:
 def _at_edge(die: Die, image: Image) -> bool:
     left, top, right, bottom = die.box
     return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < 0.08 * die.size
+
+
+def uppermost(dice: list[Die]) -> list[Die]:
+    """A tower speaks for all its dice, though several of them may have been spotted."""
+    tops: list[Die] = []
+    for die in sorted(dice, key=lambda die: (-die.level, -die.confidence)):
+        if not any(top.speaks_for(die) for top in tops):
+            tops.append(die)
+    return tops
 
 
 def separate(verdicts: list[Verdict]) -> list[Verdict]:

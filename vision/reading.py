@@ -27,11 +27,10 @@ class Die:
         """The dice that carry it, from the table up, and then itself."""
         return (*self.beneath[::-1], self)
 
-    def stands_on(self, other: "Die") -> bool:
-        """Whether a die that was found by itself is one of those beneath this one."""
-        apart = [math.dist(other.centre, die.centre) / die.size for die in self.beneath]
-        near = 0.45 if other.value is None or other.level else 0.25
-        return other is not self and other.level <= self.level - 1 and min(apart, default=1) < near
+    def speaks_for(self, other: "Die") -> bool:
+        """Whether this tops a tower, and a die that was found by itself is one of the tower's."""
+        apart = min(math.dist(other.centre, die.centre) / die.size for die in self.pile)
+        return bool(self.beneath) and apart < (0.6 if other.doubt else 0.25)
 
     @property
     def centre(self) -> tuple[float, float]:

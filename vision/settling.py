@@ -29,7 +29,7 @@ def read_resting(
     """Read the tracks that are due, and give those that have settled."""
     due = [track for track in tracks if _is_due(track, at)]
     # Having travelled there says as much for a spot as the detector's word.
-    spots = [replace(t.spot, heat=max(t.spot.heat, 0.5 * t.travelled)) for t in due]
+    spots = [replace(t.spot, heat=max(t.spot.heat, 0.7 * t.travelled)) for t in due]
     for track, verdict in zip(due, reader.crops.judge(picture, spots), strict=True):
         vertical = pose or Plumb.near(verdict.spot, bobs, picture.image)
         die = reader.describer.describe(picture, verdict, vertical, rolled=track.travelled)

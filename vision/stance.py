@@ -1,27 +1,27 @@
 """Whether a die lies flat on the table, leans on something, or sits on others."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from vision.crops import CropReader, Verdict
-from vision.detector import Spot
 from vision.geometry import Pose
 from vision.plumb import Plumb, upright
 from vision.scaling import Pyramid
-from vision.towers import TowerReader
+from vision.towers import Tower, TowerReader
 
 Vertical = Pose | Plumb | None
 SUSPECT = 0.1  # a die that is no likelier than this to be raised or cocked gets no second look
+USUAL_LEAN = 8  # degrees, standing in for a lean that cannot be measured
 
 
 @dataclass(frozen=True)
 class Stance:
     raised: float = 0  # probabilities
     cocked: float = 0
-    beneath: list[Spot] = field(default_factory=list)  # if it is raised, from the top down
+    tower: Tower | None = None  # if one was looked for
 
 
 class StanceJudge:
@@ -41,15 +41,22 @@ class StanceJudge:
         down = (
             -vertical.up_at(spot.x, spot.y)[:2] if vertical else np.subtract((0, 0.1), verdict.up)
         )
-        tower = self.towers.read(picture, spot, down)
-        raised = 0.67 * _logit(verdict.raised) + 0.78 * _logit(1 - float(tower.levels[0])) - 2.9
-        return Stance(_chance(raised), cocked, tower.beneath)
+        tower = self.towers.read(
+            picture, spot, down, trust=1 if isinstance(vertical, Pose) else 0.5
+        )
+        raised = 0.97 * _logit(verdict.raised) + 0.59 * _logit(tower.raised) - 2.1
+        return Stance(_chance(raised - 0.9 * _unlikeness(verdict, 3)), cocked, tower)
 
 
 def _cocked(verdict: Verdict, vertical: Vertical) -> float:
     degrees = lean(verdict, vertical)
-    measured = -0.1 if degrees is None else 0.31 * min(degrees, 35) - 3.65
-    return _chance(1.1 * _logit(verdict.cocked) + measured)
+    measured = 0.22 * (USUAL_LEAN if degrees is None else min(degrees, 35))
+    return _chance(1.4 * _logit(verdict.cocked) + measured - 1 - _unlikeness(verdict, 5))
+
+
+def _unlikeness(verdict: Verdict, plain: float) -> float:
+    """Shadows and scraps of dice look askew, so what is less than plainly a die counts for less."""
+    return max(plain - _logit(verdict.presence), 0)
 
 
 def lean(verdict: Verdict, vertical: Vertical) -> float | None:

@@ -4,9 +4,8 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from vision.tracker import Departure
-from vision.tracks import Track
+from vision.tracks import ROLL, Track
 
-ROLL = 1.1  # die widths that one die at least must cover by itself
 PUSH = 0.4  # seconds that a pushed die may slide on
 NUDGE = 3.0  # die widths that a push may send a die without making it a throw
 

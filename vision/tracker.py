@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from statistics import median
 
+from vision.describing import SURE_DIE
 from vision.detector import Spot, usual_scale
 from vision.events import Frame
 from vision.faces import NO_DIE
@@ -15,7 +16,8 @@ from vision.reader import Reader
 from vision.reading import Image
 from vision.scaling import Pyramid
 from vision.settling import SPIN, read_resting, settle_early, without_doubles
-from vision.tracks import CLEAR, Track, find_again, patch
+from vision.sweeping import lost_dice
+from vision.tracks import CLEAR, ROLL, Track, find_again, patch
 
 LOST = 0.3  # seconds that a moving die may go unseen
 WARM = 0.35  # detector heat that is worth a track, even at rest
@@ -35,11 +37,13 @@ class Tracker:
         self._reader = reader
         self._zoom = 1.0
         self._last: Image | None = None
+        self._before: Image | None = None  # the tray when nothing was last under way
         self._bobs: deque[Bob] = deque(maxlen=15)  # of the dice that settled last
         self.hands = Hands()
         self.tracks: list[Track] = []
         self.departures: list[Departure] = []  # the watcher removes those it has accounted for
         self.exits: list[Track] = []  # dice that rolled out of view
+        self.unswept_at: float | None = None  # when something last rolled, until a sweep
         self.crowd = 0  # the most dice of this throw that have been in view at once
 
     def look(self, frame: Frame, changed: Mask, pose: Pose | None) -> None:
@@ -75,12 +79,35 @@ class Tracker:
         spots = [spot for spot in spots if not any(track.explains(spot) for track in staying)]
         self._follow(moving, spots, image, at, calm)
         if settled := read_resting(self._reader, self.tracks, picture, pose, self._bobs, at):
+            if self._before is not None:
+                self._drop_patterns(settled, self._before)
             self._bobs += [track.bob for track in settled if track.bob]
             self.tracks = without_doubles(self.tracks)
             self._refocus(image)
         self._last = image
+        is_over = self.unswept_at is None and all(track.lying for track in self.tracks)
+        if self._before is None or (is_over and not self.hands.in_view):
+            self._before = image
         thrown = (t for t in self.tracks if t.free and not t.lying and t.seen_at == at)
         self.crowd = max(self.crowd, sum(t.is_die or t.spot.heat > CLEAR for t in thrown))
+
+    def sweep(self, frame: Frame) -> bool:
+        """Search closely for dice of this throw that have no track, and say if there were any."""
+        self.unswept_at = None
+        if self._before is None:
+            return False
+        lost = lost_dice(self._reader, frame.image, self._before, self.tracks, self._zoom, frame.at)
+        lost = [track for track in lost if not self.hands.near(track.spot)]
+        others = [t for t in self.tracks if not any(t.spot.overlaps(new.spot) for new in lost)]
+        self.tracks = others + lost
+        return bool(lost)
+
+    def _drop_patterns(self, settled: list[Track], before: Image) -> None:
+        """A doubtful die that was there before the throw is a pattern in the cloth."""
+        for track in settled:
+            doubtful = track.presence < SURE_DIE or (track.free and not track.agreed)
+            if doubtful and find_again(track.look, before, track.spot):
+                track.presence, track.free = 0, False
 
     def _stirs(self, spot: Spot, changed: Mask, image: Image) -> bool:
         """Whether a faint spot moves by itself in a still picture, as a camouflaged die does."""
@@ -114,6 +141,8 @@ class Tracker:
         for track, spot in pairs:
             if track in moving and spot in spots:
                 track.move(spot, image, at, free=not self.hands.near(spot))
+                if track.rolled >= ROLL and not track.held:
+                    self.unswept_at = at
                 moving.remove(track)
                 spots.remove(spot)
         for track in moving:

@@ -17,6 +17,7 @@ ALIKE = 0.88  # correlation between two pictures of a die that has not turned
 CLEAR = 0.6  # detector heat that is seldom anything but a die
 CREEP = 2.5  # die widths a second: a swaying camera, or the last of a slide
 TUMBLE = 8  # die widths that a second of turning on the spot is worth
+ROLL = 1.0  # die widths that one die at least must cover by itself, to have been thrown
 FASTEST = 70  # die widths a second that a thrown die may cover
 
 
@@ -87,7 +88,14 @@ class Track:
             return False
         self.spot, self.seen_at, self.velocity = found, at, (0, 0)
         self.still_looks += 1
+        if self.still_looks == 1 and not self.settled:
+            self._reframe(image, spots)
         return True
+
+    def _reframe(self, image: Image, spots: list[Spot]) -> None:
+        """Its box and its look were taken on the move, when it was a blur."""
+        self.spot = next((spot for spot in spots if spot.is_same(self.spot)), self.spot)
+        self.look = patch(image, self.spot)
 
     def explains(self, spot: Spot) -> bool:
         """Whether a spot is this thing again, or a part of this die, or a frame around it."""
@@ -95,7 +103,7 @@ class Track:
 
     def stands_for(self, other: "Track") -> bool:
         """Whether another track is on this same die, or on one that carries it."""
-        carried = self.die is not None and other.die is not None and self.die.stands_on(other.die)
+        carried = self.die is not None and other.die is not None and self.die.speaks_for(other.die)
         return carried or self.explains(other.spot)
 
     def heading_for(self, at: float) -> Spot:

@@ -7,7 +7,7 @@ import numpy as np
 
 from vision import motion
 from vision.advice import Adviser
-from vision.calls import doubted, propose
+from vision.calls import WAIT_ANY, doubted, propose
 from vision.describing import MAYBE_DIE
 from vision.events import Event, Frame, Outline
 from vision.geometry import Pose
@@ -15,9 +15,9 @@ from vision.network import Floats
 from vision.piles import Piles
 from vision.reader import Reader
 from vision.reading import Die
-from vision.throws import NUDGE, PUSH, ROLL, is_back
+from vision.throws import NUDGE, PUSH, is_back
 from vision.tracker import Tracker
-from vision.tracks import CLEAR, Track, dice_of, tops_of
+from vision.tracks import CLEAR, ROLL, Track, dice_of, tops_of
 from vision.tray import Tray
 
 FORGET = 0.35  # seconds of quiet after which dice that moved are no part of the next throw
@@ -94,7 +94,8 @@ class Watcher:
 
     def _has_business(self) -> bool:
         tracker = self._tracker
-        return bool(tracker.departures or tracker.exits or any(not t.lying for t in tracker.tracks))
+        is_open = tracker.unswept_at is not None or any(not t.lying for t in tracker.tracks)
+        return bool(is_open or tracker.departures or tracker.exits)
 
     def _recognise(self) -> None:
         """Find out which of the dice that have just settled were there before."""
@@ -154,6 +155,9 @@ class Watcher:
 
         self._rolled_at = max([self._rolled_at, *(t.moved_at for t in unfinished + tracker.exits)])
         proposal = propose(tracker, tray, self.expected, frame)
+        if not busy and self._finds_more(proposal, frame):
+            self._rolled_at = at
+            return []
         if proposal is None:
             if not busy and at - self._rolled_at > FORGET:
                 if self._waiting:  # its dice have vanished
@@ -174,11 +178,19 @@ class Watcher:
             self._waiting = doubted(event, "A die had not stopped." if busy else None)
         return []
 
+    def _finds_more(self, proposal: tuple[Event, float] | None, frame: Frame) -> bool:
+        """A throw that has room for more dice gets one closer search, once all is still."""
+        since, is_full = self._tracker.unswept_at, proposal is not None and proposal[1] == 0
+        if since is None or is_full or frame.at - since < WAIT_ANY:
+            return False
+        return self._tracker.sweep(frame)
+
     def _call(self, event: Event, at: float) -> list[Event]:
         self._drop(at)
         return [replace(event, at=at)]
 
     def _drop(self, at: float) -> None:
+        self._tracker.unswept_at = None
         for track in self._tracker.tracks:
             track.rolled, track.free = 0, False  # any that still move are not the next throw
         self._close(at)

@@ -28,6 +28,15 @@ def paste(rng: Random, picture: Array, cutout: Array, width: float, shadow: floa
     return cover
 
 
+def sticker(rng: Random, texture: Array) -> Array:
+    """A square or round cut-out of any picture, as on a label, a stamp or a tile."""
+    side = int(min(texture.shape[:2]) * rng.uniform(0.15, 0.6))
+    y, x = rng.integers(np.array(texture.shape[:2]) - side)
+    piece = cv2.resize(texture[y : y + side, x : x + side], (96, 96), interpolation=cv2.INTER_AREA)
+    inside = np.hypot(*np.indices((96, 96)) - 47.5) < rng.choice([48, 58, 70])
+    return np.dstack([piece, inside.astype(np.uint8) * 255])
+
+
 def weathered(rng: Random, cutout: Array, tint: Array) -> Array:
     """A copy in another tint and contrast, with the grain that drawings lack."""
     colour = (cutout[..., :3] / np.float32(255)) ** rng.uniform(0.8, 1.8) * tint

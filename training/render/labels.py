@@ -20,9 +20,10 @@ LABEL = np.dtype(
         ("cocked", "i1"),
         ("level", "i1"),
         ("covered", "?"),
+        ("pile", "i1"),  # the same for all the dice of a tower
         ("up", "f4", 2),  # the way its top faces
         ("down", "f4", 2),  # the way to the table, and for a die on it the opposite of `up`
-        ("beneath", "f4", (HIGHEST, 3)),  # the centre and size of each die that carries it
+        ("beneath", "f4", (HIGHEST, 4)),  # the box of each die that carries it
         ("text", "i1"),  # of the numeral that gives its value
         ("numeral", "f4", (3, 2)),  # that numeral's centre, and one height to its right and above
     ]
@@ -33,15 +34,17 @@ PIP_PLACES = np.array([(x, y, 1) for x, y in product((-0.5, 0, 0.5), repeat=2)])
 def plain(box: ArrayLike, face: int, kind: int = UNKNOWN, flat: bool = False) -> Array:
     """A label that says no more than this."""
     pose = 0 if flat else UNKNOWN
-    return np.array((box, face, kind, pose, pose, False, *[np.nan] * 3, UNKNOWN, np.nan), LABEL)
+    unknowns = UNKNOWN, np.nan, np.nan, np.nan, UNKNOWN, np.nan
+    return np.array((box, face, kind, pose, pose, False, *unknowns), LABEL)
 
 
-def _as_seen(view: View, point: Array, direction: Array) -> Array:
-    """A direction's parts to the right of, and below, the line of sight to a point."""
-    sight = (point - view.eye) / np.linalg.norm(point - view.eye)
-    right = view.axes[0] - sight * (view.axes[0] @ sight)
-    right /= np.linalg.norm(right)
-    return np.array([right @ direction, np.cross(sight, right) @ direction])
+def _as_seen(view: View, point: Array, directions: Array) -> Array:
+    """The parts of directions to the right of, and below, the line of sight, as in Pose.up_at."""
+    camera = np.array([*view.axes[:2], np.cross(*view.axes[:2])])
+    sight, turned = camera @ (point - view.eye), directions @ camera.T
+    sight /= np.linalg.norm(sight)
+    swing = (turned @ sight + turned[:, 2]) / (1 + sight[2])
+    return np.asarray(turned[:, :2] - swing[:, None] * sight[:2])
 
 
 def _visible(shows: Array, spots: Array) -> int:
@@ -74,9 +77,8 @@ def label(view: View, die: Placed, shows: Array) -> Array | None:
         known["face"] = face
     known["cocked"], known["level"], known["covered"] = die.cocked, len(die.beneath), die.covered
     normals = body["normal"][: body["faces"]] @ body["turn"].T
-    known["up"] = _as_seen(view, body["centre"], -normals[normals[:, 2].argmin()])
-    known["down"] = _as_seen(view, body["centre"], np.array([0, 0, -1]))
+    ways = -np.array([normals[normals[:, 2].argmin()], (0, 0, 1)])
+    known["up"], known["down"] = _as_seen(view, body["centre"], ways)
     for step, below in enumerate(die.beneath):
-        low, high = view.box(below.body).reshape(2, 2)
-        known["beneath"][step] = *(low + high) / 2, (high - low).max()
+        known["beneath"][step] = view.box(below.body)
     return known

@@ -40,7 +40,7 @@ def _gaps(a: Body, b: Body, direction: Array) -> tuple[Array, Array]:
 
 def overlap(a: Body, b: Body) -> bool:
     apart = b["centre"] - a["centre"]
-    gap = float(np.linalg.norm(apart))
+    gap = float(apart @ apart) ** 0.5
     near = gap < a["ball"] + b["ball"]
     return bool(near and _gaps(a, b, apart / (gap + 1e-9))[0].max() < -0.03)
 
@@ -60,6 +60,7 @@ class Layout:
         """`numbered` is the share of dice with numerals, and `ground` the table's colour."""
         self.rng, self.view, self.others = rng, view, others
         self.placed: list[Placed] = []
+        self.choices = 1  # of places for each new die, which takes the loneliest
         self._ground, self._numbered = ground, numbered
         self._variety, self._make = rng.choice([0.2, 1, 1]), None
 
@@ -98,8 +99,13 @@ class Layout:
         view = self.view
         pixels = view.focal / np.linalg.norm(view.eye)
         low, high = 0.8 * pixels, np.array([view.width, view.height]) - 0.8 * pixels
-        x, y = self.rng.uniform((low, min(low + headroom * pixels, high[1] - 1)), high)
-        die["centre"][:2] = view.on_table(x, y)[:2]
+        corner = low, min(low + headroom * pixels, high[1] - 1)
+        places = self.rng.uniform(corner, high, (self.choices, 2))
+        if self.placed and self.choices > 1:
+            taken = view.project(np.array([other.body["centre"] for other in self.placed]))
+            apart = np.linalg.norm((places[:, None] - taken) * (1, 0.6), axis=2).min(axis=1)
+            places = places[np.argsort(-apart)]
+        die["centre"][:2] = view.on_table(*places[0])[:2]
         return Placed(die)
 
     def beside(self, other: Body, direction: Array | None = None, square: float = 0.5) -> bool:

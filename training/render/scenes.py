@@ -16,11 +16,11 @@ from training.render.stage import View, draw, room_light
 SIDE = 320
 Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling"]
 THEMES: dict[Theme, float] = {
-    "pips": 0.36,
-    "numerals": 0.34,
-    "towers": 0.16,
-    "leaning": 0.1,
-    "rolling": 0.04,
+    "pips": 0.38,
+    "numerals": 0.2,
+    "towers": 0.26,
+    "leaning": 0.13,
+    "rolling": 0.03,
 }
 
 
@@ -30,6 +30,7 @@ class Scene:
     labels: Array
     hand: Array  # 255 where a hand shows
     steep: bool = False  # seen so obliquely that the picture must stay upright
+    owners: Array | None = None  # among towers: one more than the label that each pixel shows
 
 
 @dataclass
@@ -46,15 +47,16 @@ def _arrange(layout: Layout, theme: Theme, count: int) -> None:
     rng = layout.rng
     crowding = rng.choice([0.05, 0.3, 0.7])
     if theme == "towers":
+        layout.choices = rng.choice([2, 12, 12, 12])
         for _ in range(count // 3):
             luck = rng.random()
-            if luck < 0.72:
-                layout.tower(int(rng.choice([2, 3, 4, 5, 6], p=[0.27, 0.22, 0.22, 0.24, 0.05])))
-            elif luck < 0.96:
+            if luck < 0.78:
+                layout.tower(int(rng.choice([2, 3, 4, 5, 6], p=[0.26, 0.23, 0.23, 0.24, 0.04])))
+            elif luck < 0.97:
                 layout.row(int(rng.integers(2, 5)))
             else:
                 layout.bridge()
-        count //= 8
+        count //= 12
     for _ in range(count):
         if theme == "leaning" and rng.random() < 0.5:
             layout.leaning(rng.uniform(17, 45) * (rng.random() < 0.8), cube=rng.random() < 0.7)
@@ -100,28 +102,31 @@ def _table(rng: Random, view: View, props: Props, pixels: float) -> Array:
         else:
             cv2.fillConvexPoly(patch, cv2.boxPoints(frame).astype(np.int32), [1])
         cv2.copyTo(laid(), patch, table)
-    for _ in range(rng.choice([0, 0, 0, 0, 2, 6])):
+    for _ in range(rng.choice([0, 0, 0, 1, 2, 6])):
         thing = props.things[rng.integers(len(props.things))]
-        thing = collage.weathered(rng, thing, rng.uniform(0.3, 1.1) * rng.uniform(0.7, 1, 3))
+        thing = collage.weathered(rng, thing, rng.uniform(0.45, 1.2) * rng.uniform(0.75, 1, 3))
         collage.paste(rng, table, thing, pixels * rng.uniform(0.8, 3.5))
-    return table
+    return surfaces.sun_spot(rng, table, pixels) if rng.random() < 0.15 else table
 
 
 def _view(rng: Random, theme: Theme) -> tuple[View, float, bool]:
     """A camera, the pixels that it gives a die, and whether its picture is upright."""
-    tilt = rng.choice([rng.uniform(0, 15), rng.uniform(10, 38), rng.uniform(28, 52)])
+    tilt = rng.choice([rng.uniform(0, 15), rng.uniform(10, 38), rng.uniform(28, 55)])
     # Close-ups matter: without them, the crop reader learns that only clutter is ever sharp.
     close = rng.random() < {"numerals": 0.85, "towers": 0, "rolling": 0}.get(theme, 0.55)
     pixels = rng.uniform(50, 80) if close else np.exp(rng.uniform(np.log(22), np.log(52)))
     if theme in ("numerals", "leaning") and close:
         pixels = rng.uniform(38, 62)
     if theme == "towers":
-        tilt, pixels = rng.uniform(17, 50), rng.uniform(24, 42)
+        tilt, pixels = rng.triangular(10, 28, 52), rng.uniform(24, 40)
     # Only the picture's up tells a d20's top face from its neighbours, or a lean from a tilt.
     upright = tilt >= 33 or (theme in ("numerals", "towers", "leaning") and rng.random() < 0.9)
     roll = rng.normal(0, 0.15) if upright else rng.uniform(-np.pi, np.pi)
     distance = rng.uniform(18, 45) if theme == "towers" else rng.uniform(11, 36)
     view = View.of_table((SIDE, SIDE), pixels, distance, np.radians(tilt), roll)
+    if rng.random() < 0.55:
+        aside = view.aside(*rng.uniform(-1, 1, 2) * (0.55, 0.4) * rng.uniform(0.4, 1))
+        view = aside if 14 * (theme == "towers") < aside.steepness(np.zeros(3)) < 50 else view
     return view, pixels, upright and tilt > 10
 
 
@@ -130,7 +135,7 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
     view, pixels, upright = _view(rng, theme)
     table = _table(rng, view, props, pixels)
     things = {"empty": [0, 0, 2, 4], "pips": [0, 0, 0, 1, 2, 4]}.get(theme, [0, 0, 0, 0, 1])
-    walled = {"leaning": 0.8, "pips": 0.35, "empty": 0.35}.get(theme, 0.12)
+    walled = {"leaning": 0.8, "numerals": 0.12}.get(theme, 0.4)
     others = _furnish(rng, view, int(rng.choice(things)), walled)
     ground = (np.array(cv2.mean(table)[:3]) / 255).clip(0.05, 1)
     numbered = {"numerals": [1.0], "towers": [0, 0.5, 0.8, 1], "pips": [0.0]}.get(
@@ -160,13 +165,16 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
         cutout = collage.weathered(rng, props.hands[rng.integers(len(props.hands))], tint)
         owners[collage.paste(rng, picture, cutout, pixels * rng.uniform(6, 13), 0.7)] = first_limb
 
-    labels = []
+    labels, numbers = [], np.zeros(len(bodies) + 2, np.uint8)
+    feet = [id((die.beneath or [die])[-1]) for die in placed]
     for index, die in enumerate(placed):
         if (known := label(view, die, owners == index)) is not None:
+            known["pile"], numbers[index] = feet.index(feet[index]), len(labels) + 1
             if die.rolling and rng.random() < 0.85:
                 sensor.smear(rng, picture, owners == index, known["box"], rng.choice([0.6, 1.2]))
             labels.append(known)
     hand = (owners >= first_limb).astype(np.uint8) * 255
     if hand.any() and rng.random() < 0.4:
         sensor.smear(rng, picture, hand > 0, np.array([0, 0, SIDE, SIDE]), 0.06)
-    return Scene(sensor.dapple(rng, picture), np.array(labels, LABEL), hand, upright)
+    shown = numbers[owners] if theme in ("towers", "leaning") else None
+    return Scene(sensor.dapple(rng, picture), np.array(labels, LABEL), hand, upright, shown)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import cv2
@@ -35,7 +36,7 @@ class View:
     height: int
     focal: float
     eye: Array
-    axes: Array  # rows: the picture's right, down and forward
+    axes: Array  # rows: the picture's right and down, and the sight through its middle
 
     @classmethod
     def of_table(
@@ -45,8 +46,17 @@ class View:
         axes = yaw(roll) @ np.diag([1.0, -1, -1]) @ rotation((1, 0, 0), -tilt)
         return cls(*size, pixels * distance, -axes[2] * distance, axes)
 
+    def aside(self, across: float, down: float) -> "View":
+        """A piece from this many focal lengths off a wide lens's axis, still on the origin."""
+        axes = np.array([*self.axes[:2], (across, down, 1) @ self.axes])
+        return View(self.width, self.height, self.focal, -axes[2] * np.linalg.norm(self.eye), axes)
+
+    @cached_property
+    def _inward(self) -> Array:
+        return np.linalg.inv(self.axes)
+
     def project(self, points: Array) -> Array:
-        seen = (points - self.eye) @ self.axes.T
+        seen = (points - self.eye) @ self._inward
         flat = seen[..., :2] / np.maximum(seen[..., 2:], 0.1) * self.focal
         return np.asarray(flat + np.array([self.width, self.height]) / 2)
 
@@ -61,7 +71,7 @@ class View:
 
     def box(self, body: Body) -> Array:
         """Left, top, right and bottom of the whole body, hidden parts included."""
-        scale = self.focal / ((body["centre"] - self.eye) @ self.axes[2])
+        scale = self.focal / ((body["centre"] - self.eye) @ self._inward[:, 2])
         points, centre = self.project(hull(body)), self.project(body["centre"])
         low = np.maximum(points.min(0) - body["rounding"] * scale, centre - body["ball"] * scale)
         high = np.minimum(points.max(0) + body["rounding"] * scale, centre + body["ball"] * scale)
@@ -87,7 +97,8 @@ def room_light(rng: Random, view: View) -> Array:
     light = np.zeros(1, LIGHT)
     light["key"], light["fill"], light["window"] = (_direction(rng, d) for d in (68, 88, 70))
     if rng.random() < 0.3:  # glare: a window mirrored in the top faces
-        light["window"] = view.axes[2] * (1, 1, -1) + rng.normal(0, 0.06, 3)
+        sight = view.axes[2] / np.linalg.norm(view.axes[2])
+        light["window"] = sight * (1, 1, -1) + rng.normal(0, 0.06, 3)
     powers = rng.dirichlet((1.5, 0.8, 1.6)) + np.array([0, 0, 0.04])
     level = powers @ (light["key"][0, 2], light["fill"][0, 2], 1)
     light["key_power"], light["fill_power"], light["ambient"] = powers / level

@@ -141,6 +141,15 @@ def markers(rng: Random) -> Array:
     return sheet
 
 
+def sun_spot(rng: Random, table: Array, pixels: float) -> Array:
+    """A small soft patch of light or shade, which is much like a die on the move."""
+    spot = np.zeros(table.shape[:2], np.float32)
+    frame = rng.uniform(0, len(table), 2).tolist(), (pixels * rng.uniform(0.6, 2.2, 2)).tolist()
+    cv2.ellipse(spot, (*frame, rng.uniform(0, 180)), [rng.choice([-0.6, 0.7, 1.5, 3])], -1)
+    spot = cv2.blur(spot, (int(pixels * rng.uniform(0.1, 0.6)) + 1,) * 2)
+    return cv2.multiply(table, cv2.merge([1 + spot] * 3), dtype=cv2.CV_8U)
+
+
 def coaster(rng: Random, table: Array, centre: Array, pixels: float) -> None:
     """Bold rings and a grille around a place, like a bowl, a cup or a lit dice shaker."""
     tones = (colours.white, colours.black, colours.white, colours.any_colour)

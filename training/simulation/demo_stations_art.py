@@ -11,7 +11,7 @@ from training.render import colours, decals, dice, numerals, surfaces
 from training.render.bodies import Array, Body, Random, yaw
 from training.render.hands import Hand
 from training.render.stage import LIGHT, draw
-from training.simulation.gaming_table import MM, Cutout, heading, lay_cards, view_of
+from training.simulation.gaming_table import MM, cutout, heading, lay_cards, view_of
 from vision.demo.sprites import ART
 from vision.demo.stations import CAST, HAND_SPRITE, HAND_ZOOM, POSE, SPRITE, STATIONS
 from vision.geometry import Station
@@ -28,7 +28,7 @@ LAMP = np.array(
 def _sprite(bodies: list[Body], point: Array, side: int, shrink: int = 1) -> tuple[Array, Array]:
     """Bodies on nothing, centred on a point: with their shadow, and without."""
     x, y = (VIEW.project(point) - side * shrink / 2).round().astype(int).tolist()
-    view = Cutout.of(VIEW, (x, y, x + side * shrink, y + side * shrink), shrink)
+    view = cutout(VIEW, (x, y, x + side * shrink, y + side * shrink), shrink)
     picture, owners = draw(
         view, np.full((side, side, 3), 150, np.uint8), bodies, LAMP, decals.atlas()
     )

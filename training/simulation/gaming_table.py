@@ -4,7 +4,6 @@ Lengths are in die widths. A frame is 3 megapixels, so only the parts that chang
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import cycle
 
 import cv2
@@ -40,27 +39,14 @@ BAND = 64  # rows
 Rect = tuple[int, int, int, int]
 
 
-@dataclass(frozen=True)
-class Cutout(View):
+def cutout(whole: View, rect: Rect, shrink: int = 1) -> View:
     """A rectangle of another view's picture."""
-
-    whole: View
-    corner: Array
-    shrink: int
-
-    @classmethod
-    def of(cls, whole: View, rect: Rect, shrink: int = 1) -> "Cutout":
-        corner = np.array(rect[:2])
-        size = (np.array(rect[2:]) - corner) // shrink
-        aside = (
-            corner + size * shrink / 2 - np.array([whole.width, whole.height]) / 2
-        ) / whole.focal
-        axes = np.vstack([whole.axes[:2], whole.axes[2] + aside @ whole.axes[:2]])
-        width, height = size.tolist()
-        return cls(width, height, whole.focal / shrink, whole.eye, axes, whole, corner, shrink)
-
-    def project(self, points: Array) -> Array:
-        return np.asarray((self.whole.project(points) - self.corner) / self.shrink)
+    corner = np.array(rect[:2])
+    size = (np.array(rect[2:]) - corner) // shrink
+    aside = (corner + size * shrink / 2 - np.array([whole.width, whole.height]) / 2) / whole.focal
+    axes = np.vstack([whole.axes[:2], whole.axes[2] + aside @ whole.axes[:2]])
+    width, height = size.tolist()
+    return View(width, height, whole.focal / shrink, whole.eye, axes)
 
 
 class Overlay:
@@ -144,7 +130,7 @@ class GamingTable:
     def cut_out(self, bodies: Sequence[Body]) -> Overlay:
         """Bodies and their shadow, drawn once to be slid about."""
         rect = self._reach(bodies, margin=500)
-        view = Cutout.of(self.view, rect, COARSE)
+        view = cutout(self.view, rect, COARSE)
         grey = np.full((view.height, view.width, 3), 128, np.uint8)
         picture, owners = draw(view, grey, bodies, self.light)
         solid = (owners >= 0)[..., None]
@@ -190,7 +176,7 @@ class GamingTable:
                 rects.append(rect)
         self._drawn = {key: die.copy() for key, die in now.items()}
         for rect in rects:
-            view, bare = Cutout.of(self.view, rect), self._bare[_inside(rect)]
+            view, bare = cutout(self.view, rect), self._bare[_inside(rect)]
             picture = _softened(draw(view, bare, self.dice, self.light, decals.atlas())[0])
             self._still[_inside(rect)][1:-1, 1:-1] = picture[1:-1, 1:-1]
         return rects
