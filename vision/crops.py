@@ -23,7 +23,7 @@ BATCH = 16  # crops at a time, which bounds the memory used
 _CELLS = np.indices((faces.CELLS, faces.CELLS))[::-1].reshape(2, -1) + (1 - faces.CELLS) / 2
 
 
-@dataclass
+@dataclass(eq=False)
 class Verdict:
     """The crop reader's answers about one spot."""
 

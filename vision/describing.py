@@ -44,13 +44,13 @@ class Describer:
         """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
         top = self._top(picture, verdict, vertical)
         stance = Stance()
-        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > RAISED):
+        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > MAYBE_RAISED):
             stance = self.stances.judge(picture, verdict, vertical)
         beneath: tuple[Die, ...] = ()
         if stance.tower and stance.raised > RAISED:
-            if closer := self._reframed(picture, verdict.spot, stance.tower.top):
-                verdict, top = closer, self._top(picture, closer, vertical)
-            beneath = self._beneath(picture, stance.tower) if verdict.is_die else ()
+            beneath = self._beneath(picture, stance.tower)
+            if stance.top:
+                verdict, top = stance.top, self._top(picture, stance.top, vertical)
         return Die(
             kind=top.kind,
             value=None if top.blank else top.likely[0],
@@ -82,13 +82,6 @@ class Describer:
             return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
         likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
         return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
-
-    def _reframed(self, picture: Pyramid, spot: Spot, top: Spot) -> Verdict | None:
-        """A tower's top die afresh, if its first box took in the die below or missed it."""
-        if spot.distance(top) < 0.1 * top.size and max(spot.width, spot.height) < 1.15 * top.size:
-            return None
-        (verdict,) = self._crops.judge(picture, [top])
-        return verdict if verdict.is_die else None
 
     def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:
         dice = []

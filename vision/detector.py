@@ -54,6 +54,11 @@ class Spot:
         down = _shared(self.y, self.height, other.y, other.height)
         return across * down > 0.62 * min(self.width * self.height, other.width * other.height)
 
+    def outshines(self, other: "Spot", reach: float = 0.65) -> bool:
+        """Whether another, much fainter spot may be only this one's shadow or edge."""
+        near = self.distance(other) < reach * min(self.size, other.size)
+        return near and other.heat < 0.5 * self.heat
+
     def is_same(self, other: "Spot") -> bool:
         if abs(self.x - other.x) + abs(self.y - other.y) > self.width + self.height:
             return False  # most pairs are far apart, and this is the quick way to see it

@@ -13,7 +13,8 @@ from vision.detector import Spot
 from vision.geometry import Array
 from vision.reading import Image
 
-LENS = 1.3  # a middling focal length, in lengths of the picture's longer side
+LENS = 1.2  # a middling focal length, in lengths of the picture's longer side
+GUESS = 0.06  # the weight of that guess, against what the dice say
 NEAREST = 5
 Bob = tuple[float, float, float, float]  # where a cube lies, and the way its top faces
 
@@ -42,7 +43,8 @@ class Plumb:
             return None
         bobs = sorted(bobs, key=lambda bob: math.dist(bob[:2], (spot.x, spot.y)))[:NEAREST]
         xs, ys, rights, downs = zip(*bobs, strict=True)
-        middle, focal = (fmean(xs), fmean(ys)), LENS * max(image.shape[:2])
+        middle = fmean(xs), fmean(ys)
+        focal = _focal(bobs, middle, max(image.shape[:2]))
         right = median(u - (x - middle[0]) / focal for u, x in zip(rights, xs, strict=True))
         down = median(v - (y - middle[1]) / focal for v, y in zip(downs, ys, strict=True))
         slack = 1 + 3 / len(bobs) + 12 * math.dist(middle, (spot.x, spot.y)) / focal
@@ -50,6 +52,15 @@ class Plumb:
 
     def up_at(self, x: float, y: float) -> Array:
         return upright(self.up + ((x, y) - self.place) / self.focal)
+
+
+def _focal(bobs: Sequence[Bob], middle: tuple[float, float], side: int) -> float:
+    """The wider the lens, the more the dice seem to lean apart."""
+    splay, spread = GUESS / LENS, GUESS
+    for x, y, right, down in bobs:
+        across, along = (x - middle[0]) / side, (y - middle[1]) / side
+        splay, spread = splay + across * right + along * down, spread + across**2 + along**2
+    return side / min(max(splay / spread, 0.5), 1.5)
 
 
 def upright(across: Array) -> Array:

@@ -2,23 +2,17 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from statistics import median
 
 from vision.crops import CropReader, Verdict
-from vision.describing import MAYBE_DIE, SURE_FACE, Describer
-from vision.detector import Detector, Spot, distinct, usual_scale
-from vision.faces import NUMERAL
+from vision.describing import MAYBE_DIE, Describer
+from vision.detector import Detector
+from vision.faces import MARGIN
 from vision.geometry import Pose
 from vision.network import WEIGHTS
 from vision.plumb import Plumb, bob
 from vision.reading import Die, Image, Reading
 from vision.scaling import Pyramid
-
-ZOOMS = (1, 0.55, 0.2)
-WARM, CLEAR, FAINT_SPOTS = 0.3, 0.67, 3
-CROWD = 7  # dice, above which some are likely to touch
-SPECK = 12  # pixels across, below which any fleck passes for a die
-SMALL = 15  # pixels across a die in the detector's copy, below which it starts to miss them
+from vision.searching import search
 
 
 class Reader:
@@ -32,20 +26,22 @@ class Reader:
         picture = Pyramid(image)
         verdicts = self.verdicts(picture)
         possible = [verdict for verdict in verdicts if verdict.presence > MAYBE_DIE]
+        faint = [v for v in possible if any(other.spot.outshines(v.spot) for other in possible)]
         bobs, found = [bob(verdict) for verdict in possible], []
         for index, verdict in enumerate(possible):
             others = [other for other in bobs[:index] + bobs[index + 1 :] if other]
             die = self.describer.describe(
                 picture, verdict, pose or Plumb.near(verdict.spot, others, image)
             )
-            if verdict.is_die or die.beneath:
+            if die.beneath or (verdict.is_die and verdict not in faint):
                 found.append(die)
         tops = uppermost(found)
         dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
         doubts = [die.doubt for die in tops]
+        loose = [] if any(top.beneath for top in tops) else possible  # a tower has doubts enough
         if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
             doubts.append("A die is at the picture's edge.")  # and its outline tells its kind
-        if any(MAYBE_DIE < verdict.presence < 0.5 for verdict in verdicts):
+        if any(v.presence > MAYBE_DIE and (v in faint or not v.is_die) for v in loose):
             doubts.append("Something in the picture may be another die.")
         elif verdicts and not dice:
             doubts.append("No dice were found, but the picture is not plainly empty.")
@@ -53,30 +49,13 @@ class Reader:
 
     def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""
-        spots, scale = self._spots(picture, ZOOMS), usual_scale(picture.image)
-        verdicts = self.crops.judge(picture, spots)
-        dice = [verdict.spot for verdict in verdicts if verdict.is_die]
-        hard = len(dice) > CROWD or not dice or median(spot.heat for spot in dice) < CLEAR
-        if not dice or median(spot.size for spot in dice) * scale < SMALL * (1.7 if hard else 1):
-            closer = self._spots(picture, (2,))  # few pixels a die; or a crowd, or faint dice
-            large = [spot for spot in spots if spot.size * scale > 30]
-            again = self.crops.judge(picture, distinct(closer + large))
-            found = [verdict.spot for verdict in again if verdict.is_die]
-            verdicts = again + [
-                v for v in verdicts if v.is_die and not any(map(v.spot.overlaps, found))
-            ]
-        return separate(verdicts)
-
-    def _spots(self, picture: Pyramid, zooms: tuple[float, ...]) -> list[Spot]:
-        """Every warm spot, and the best few of the faint ones: a missed die is a wrong score."""
-        spots, _ = self.detector.search(picture, zooms)
-        spots = [spot for spot in spots if spot.size >= SPECK]
-        return spots[: sum(spot.heat > WARM for spot in spots) + FAINT_SPOTS]
+        return search(self.detector, self.crops, picture)
 
 
 def _at_edge(die: Die, image: Image) -> bool:
-    left, top, right, bottom = die.box
-    return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < 0.08 * die.size
+    """Whether the die's crop runs off the picture."""
+    (left, top, right, bottom), reach = die.box, (MARGIN - 1) / 2 * die.size
+    return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < reach
 
 
 def uppermost(dice: list[Die]) -> list[Die]:
@@ -86,19 +65,6 @@ def uppermost(dice: list[Die]) -> list[Die]:
         if not any(top.speaks_for(die) for top in tops):
             tops.append(die)
     return tops
-
-
-def separate(verdicts: list[Verdict]) -> list[Verdict]:
-    """Drop second sightings of a die, and of its parts."""
-    kept: list[Verdict] = []
-    plain = [*range(1, 7), NUMERAL]
-    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > SURE_FACE]
-    for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
-        spot = verdict.spot
-        is_part = any(die.size > 2.2 * spot.size and die.overlaps(spot) for die in likely)
-        if not is_part and not any(spot.overlaps(other.spot) for other in kept):
-            kept.append(verdict)
-    return kept
 
 
 def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:

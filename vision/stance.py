@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.crops import CropReader, Verdict
+from vision.detector import Spot
 from vision.geometry import Pose
 from vision.plumb import Plumb, upright
 from vision.scaling import Pyramid
@@ -14,7 +15,7 @@ from vision.towers import Tower, TowerReader
 
 Vertical = Pose | Plumb | None
 SUSPECT = 0.1  # a die that is no likelier than this to be raised or cocked gets no second look
-USUAL_LEAN = 8  # degrees, standing in for a lean that cannot be measured
+USUAL_LEAN = 9  # degrees, standing in for a lean that cannot be measured
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Stance:
     raised: float = 0  # probabilities
     cocked: float = 0
     tower: Tower | None = None  # if one was looked for
+    top: Verdict | None = None  # its top die afresh, if the first box framed that badly
 
 
 class StanceJudge:
@@ -44,14 +46,27 @@ class StanceJudge:
         tower = self.towers.read(
             picture, spot, down, trust=1 if isinstance(vertical, Pose) else 0.5
         )
-        raised = 0.97 * _logit(verdict.raised) + 0.59 * _logit(tower.raised) - 2.1
-        return Stance(_chance(raised - 0.9 * _unlikeness(verdict, 3)), cocked, tower)
+        top = self._reframed(picture, spot, tower.top) if tower.raised > 0.5 else None
+        return Stance(max(_raised(v, tower) for v in (verdict, top) if v), cocked, tower, top)
+
+    def _reframed(self, picture: Pyramid, spot: Spot, top: Spot) -> Verdict | None:
+        """The first box of a tower's top die often takes in the die below."""
+        if spot.distance(top) < 0.1 * top.size and max(spot.width, spot.height) < 1.15 * top.size:
+            return None
+        (verdict,) = self._crops.judge(picture, [top])
+        self._crops.look_again(picture, verdict)
+        return verdict if verdict.is_die else None
+
+
+def _raised(verdict: Verdict, tower: Tower) -> float:
+    evidence = 0.9 * _logit(verdict.raised) + 0.65 * _logit(tower.raised)
+    return _chance(evidence - 2 - 0.6 * _unlikeness(verdict, 3))
 
 
 def _cocked(verdict: Verdict, vertical: Vertical) -> float:
     degrees = lean(verdict, vertical)
-    measured = 0.22 * (USUAL_LEAN if degrees is None else min(degrees, 35))
-    return _chance(1.4 * _logit(verdict.cocked) + measured - 1 - _unlikeness(verdict, 5))
+    measured = 0.26 * (USUAL_LEAN if degrees is None else min(degrees, 35))
+    return _chance(1.15 * _logit(verdict.cocked) + measured - 2 - _unlikeness(verdict, 5))
 
 
 def _unlikeness(verdict: Verdict, plain: float) -> float:

@@ -58,7 +58,7 @@ class Tracker:
             spots = [spot for spot in spots if spot.heat > 0.7 or _could_join(spot, clear)]
         else:
             spots = [s for s in spots if s.heat > WARM or (calm and self._stirs(s, changed, image))]
-        spots = [spot for spot in spots if not any(_outshines(other, spot) for other in spots)]
+        spots = [spot for spot in spots if not any(other.outshines(spot, 0.9) for other in spots)]
         moving = []
         for track in list(self.tracks):
             if track.stay(image, spots, at):
@@ -183,8 +183,3 @@ def _could_join(spot: Spot, clear: list[Spot]) -> bool:
     """Dice that are thrown together are much alike, so the clearest set the measure."""
     usual = median(other.size for other in clear)
     return spot.heat > WARM and usual / 2 < spot.size < usual * 2
-
-
-def _outshines(spot: Spot, other: Spot) -> bool:
-    """Whether another, much fainter spot is only this one's shadow or edge."""
-    return other.heat < 0.55 * spot.heat and spot.distance(other) < 0.9 * min(spot.size, other.size)

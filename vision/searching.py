@@ -1,0 +1,95 @@
+"""Finds everything in a photo that may be a die, and searches harder the harder the photo is."""
+
+from dataclasses import replace
+from itertools import combinations
+from statistics import median
+
+import cv2
+import numpy as np
+
+from vision.crops import CropReader, Verdict
+from vision.describing import MAYBE_DIE, SURE_DIE, SURE_FACE
+from vision.detector import Detector, Spot, usual_scale
+from vision.faces import NUMERAL
+from vision.scaling import Pyramid
+
+QUICK, GREY = (0.72, 0.24), (0.85, 0.5)  # zooms
+WARM, CLEAR, FAINT_SPOTS, LAST_SPOTS = 0.3, 0.67, 3, 12
+CROWD = 7  # dice, above which some are likely to touch
+SPECK = 12  # pixels across, below which any fleck passes for a die
+# Pixels across a die in the detector's copy: below which it starts to miss them, and above which
+# it would also have seen one of half the size.
+SMALL, AMPLE = 15, 20
+
+
+def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verdict]:
+    """What the crop reader makes of every separate thing that might be a die."""
+    scale = usual_scale(picture.image)
+
+    def spots(copy: Pyramid, zooms: tuple[float, ...], known: list[Verdict]) -> list[Spot]:
+        dice = [verdict.spot for verdict in known if verdict.presence > SURE_DIE]
+        found = (spot for spot in detector.search(copy, zooms)[0] if spot.size >= SPECK)
+        return [spot for spot in found if not any(map(spot.is_same, dice))]
+
+    def likeliest(zooms: tuple[float, ...], known: list[Verdict]) -> list[Verdict]:
+        """Every warm spot, and the best few of the faint ones: a missed die is a wrong score."""
+        found = spots(picture, zooms, known)
+        return crops.judge(picture, found[: sum(s.heat > WARM for s in found) + FAINT_SPOTS])
+
+    verdicts = separate(likeliest(QUICK, []))
+    if _is_hard(verdicts) or min(_sizes(verdicts)) * scale * QUICK[0] < AMPLE:
+        # Small dice were framed badly in so small a copy, so they are found afresh.
+        large = [v for v in verdicts if v.is_die and v.spot.size * scale * QUICK[0] > SMALL]
+        verdicts = separate(large + likeliest((1,), large) + _clear(verdicts))
+    is_hard, sizes = _is_hard(verdicts), _sizes(verdicts)
+    if not sizes or median(sizes) * scale < SMALL * (1.7 if is_hard else 1):
+        large = [v for v in verdicts if v.spot.size * scale > 30]
+        again = large + likeliest((2,), large)
+        found = [verdict.spot for verdict in again if verdict.is_die]
+        missed = [v for v in verdicts if v.is_die and not any(map(v.spot.overlaps, found))]
+        verdicts = separate(again + missed)
+    if is_hard:  # a die can hide in loud colours
+        grey = cv2.cvtColor(cv2.cvtColor(picture.image, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        copy = Pyramid(np.asarray(grey, np.uint8))
+        last = spots(copy, GREY, verdicts)[:LAST_SPOTS]
+        if not _sizes(verdicts):  # and one in a ring or on a grille is boxed badly
+            hottest = sorted((v.spot for v in verdicts), key=lambda spot: -spot.heat)[:FAINT_SPOTS]
+            last += [_scaled(spot, by) for spot in hottest + last[:FAINT_SPOTS] for by in (0.6, 1.4)]
+        verdicts += _clear(crops.judge(picture, last))
+    return separate(verdicts)
+
+
+def _scaled(spot: Spot, by: float) -> Spot:
+    return replace(spot, width=spot.width * by, height=spot.height * by)
+
+
+def _sizes(verdicts: list[Verdict]) -> list[float]:
+    return [verdict.spot.size for verdict in verdicts if verdict.is_die]
+
+
+def _clear(verdicts: list[Verdict]) -> list[Verdict]:
+    return [verdict for verdict in verdicts if verdict.presence > SURE_DIE]
+
+
+def _is_hard(verdicts: list[Verdict]) -> bool:
+    """Whether there are no dice, or they are faint, crowded or touching, or one is in doubt."""
+    dice = [verdict.spot for verdict in verdicts if verdict.is_die]
+    return (
+        not 0 < len(dice) <= CROWD
+        or median(spot.heat for spot in dice) < CLEAR
+        or any(a.distance(b) < 0.45 * (a.size + b.size) for a, b in combinations(dice, 2))
+        or any(MAYBE_DIE < verdict.presence < SURE_DIE for verdict in verdicts)
+    )
+
+
+def separate(verdicts: list[Verdict]) -> list[Verdict]:
+    """Drop second sightings of a die, and of its parts."""
+    kept: list[Verdict] = []
+    plain = [*range(1, 7), NUMERAL]
+    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > SURE_FACE]
+    for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
+        spot = verdict.spot
+        is_part = any(die.size > 2.2 * spot.size and die.overlaps(spot) for die in likely)
+        if not is_part and not any(spot.overlaps(other.spot) for other in kept):
+            kept.append(verdict)
+    return kept
