@@ -38,6 +38,7 @@ def _findings(trial: str, still: stills.Still, reading: Reading) -> Iterator[tup
         yield "called stacked or cocked", any(die.level or die.cocked for die in reading.dice)
         asked = any("cocked" in doubt or "on another" in doubt for doubt in reading.doubts)
         yield "called or asked", asked
+        yield "sure but miscounted", reading.sure and len(reading.dice) != len(still.layout.placed)
 
 
 @click.command()

@@ -16,7 +16,7 @@ from vision.towers import Tower
 SURE_FACE, SURE_NUMERAL = 0.9, 0.8
 SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
 RAISED, MAYBE_RAISED = 0.5, 0.2
-COCKED, MAYBE_COCKED = 0.87, 0.45  # a throw that is wrongly void is worse than a question
+COCKED, MAYBE_COCKED = 0.91, 0.45  # a throw that is wrongly void is worse than a question
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 COVERED = "A die is under another."
 

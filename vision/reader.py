@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from vision.crops import CropReader, Verdict
-from vision.describing import MAYBE_DIE, Describer
+from vision.describing import MAYBE_DIE, SURE_DIE, Describer
 from vision.detector import Detector
-from vision.faces import MARGIN
+from vision.faces import HIDDEN, MARGIN
 from vision.geometry import Pose
 from vision.network import WEIGHTS
 from vision.plumb import Plumb, bob
@@ -26,22 +26,22 @@ class Reader:
         picture = Pyramid(image)
         verdicts = self.verdicts(picture)
         possible = [verdict for verdict in verdicts if verdict.presence > MAYBE_DIE]
-        faint = [v for v in possible if any(other.spot.outshines(v.spot) for other in possible)]
-        bobs, found = [bob(verdict) for verdict in possible], []
+        bobs, found, vague = [bob(verdict) for verdict in possible], [], []
         for index, verdict in enumerate(possible):
             others = [other for other in bobs[:index] + bobs[index + 1 :] if other]
             die = self.describer.describe(
                 picture, verdict, pose or Plumb.near(verdict.spot, others, image)
             )
-            if die.beneath or (verdict.is_die and verdict not in faint):
+            if die.beneath or _counts(verdict, possible):
                 found.append(die)
+            elif verdict.presence > MAYBE_DIE:
+                vague.append(die)
         tops = uppermost(found)
         dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
         doubts = [die.doubt for die in tops]
-        loose = [] if any(top.beneath for top in tops) else possible  # a tower has doubts enough
         if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
             doubts.append("A die is at the picture's edge.")  # and its outline tells its kind
-        if any(v.presence > MAYBE_DIE and (v in faint or not v.is_die) for v in loose):
+        if any(not any(top.speaks_for(die) for top in tops) for die in vague):
             doubts.append("Something in the picture may be another die.")
         elif verdicts and not dice:
             doubts.append("No dice were found, but the picture is not plainly empty.")
@@ -50,6 +50,13 @@ class Reader:
     def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""
         return search(self.detector, self.crops, picture)
+
+
+def _counts(verdict: Verdict, others: list[Verdict]) -> bool:
+    """Whether to list it as a die. What falls short only makes the reading unsure."""
+    is_shapeless = verdict.presence < SURE_DIE and verdict.faces.argmax() == HIDDEN
+    is_edge = any(other.spot.outshines(verdict.spot) for other in others)
+    return verdict.is_die and not is_shapeless and not is_edge
 
 
 def _at_edge(die: Die, image: Image) -> bool:

@@ -54,7 +54,7 @@ def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verd
         last = spots(copy, GREY, verdicts)[:LAST_SPOTS]
         if not _sizes(verdicts):  # and one in a ring or on a grille is boxed badly
             hottest = sorted((v.spot for v in verdicts), key=lambda spot: -spot.heat)[:FAINT_SPOTS]
-            last += [_scaled(spot, by) for spot in hottest + last[:FAINT_SPOTS] for by in (0.6, 1.4)]
+            last += [_scaled(s, by) for s in hottest + last[:FAINT_SPOTS] for by in (0.6, 1.4)]
         verdicts += _clear(crops.judge(picture, last))
     return separate(verdicts)
 
