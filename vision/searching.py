@@ -15,6 +15,7 @@ from vision.scaling import Pyramid
 
 QUICK, GREY = (0.72, 0.24), (0.85, 0.5)  # zooms
 WARM, CLEAR, FAINT_SPOTS, LAST_SPOTS = 0.3, 0.67, 3, 12
+BEYOND_DOUBT = 0.93  # asked of the last tries, since one in so many may fool the crop reader
 CROWD = 7  # dice, above which some are likely to touch
 SPECK = 12  # pixels across, below which any fleck passes for a die
 # Pixels across a die in the detector's copy: below which it starts to miss them, and above which
@@ -55,7 +56,7 @@ def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verd
         if not _sizes(verdicts):  # and one in a ring or on a grille is boxed badly
             hottest = sorted((v.spot for v in verdicts), key=lambda spot: -spot.heat)[:FAINT_SPOTS]
             last += [_scaled(s, by) for s in hottest + last[:FAINT_SPOTS] for by in (0.6, 1.4)]
-        verdicts += _clear(crops.judge(picture, last))
+        verdicts += [v for v in crops.judge(picture, last) if v.presence > BEYOND_DOUBT]
     return separate(verdicts)
 
 

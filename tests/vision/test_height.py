@@ -35,9 +35,7 @@ def test_a_tower_is_reported_die_by_die(reader, height):
 def test_a_tower_of_mixed_kinds(reader):
     tower = stacked(die(2, angle=0.4), numbered("d12"), die(6, angle=1), numbered("d4"))
     reading = reader.read(photo(tower, tilt=38))
-    base, covered, upper, top = (found.kind for found in reading.dice)
-    assert (base, upper, top) == ("d6", "d6", "d4")
-    assert covered in ("d10", "d12", "d20")  # too little of it shows to tell the round ones apart
+    assert [found.kind for found in reading.dice] == ["d6", "d12", "d6", "d4"]
 
 
 def test_a_row_that_looks_like_a_tower_is_flat(reader):
