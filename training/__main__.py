@@ -12,7 +12,8 @@ import click
 from rich.progress import track
 
 from training import pictures
-from training.recipe import ROUNDS, Job
+from training.blend import blend
+from training.recipe import BLEND, LAST, ROUNDS, Job
 from vision.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -56,7 +57,7 @@ def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
 @click.option(
     "--last-round",
     is_flag=True,
-    help="Run only the last round, going on from the shipped weights.",
+    help="Run only the last round of new scenes and its polish, going on from the shipped weights.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
     """Render the training scenes, fit the networks, and export them."""
@@ -70,10 +71,12 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_ro
     for shipped in WEIGHTS.glob("*.onnx"):  # the last round alone mines with these
         if not (weights / shipped.name).exists():
             shutil.copy(shipped, weights)
-    for number in range(len(ROUNDS) - 1 if last_round else 0, len(ROUNDS)):
+    for number in range(LAST if last_round else 0, len(ROUNDS)):
         job = Job(work, photos, weights, seed, number, scale)
         title = f"Round {number + 1} of {len(ROUNDS)}"
-        if number:
+        if number == LAST and not (work / "earlier").exists():
+            shutil.copytree(weights, work / "earlier")
+        if 0 < number <= LAST:
             _run(f"{title}: mining", [job.mine_photos], 1)
         renders: list[Callable[[], None]] = [job.mine_phantoms] if number else []
         renders += [partial(job.render, shard) for shard in range(job.scaled(job.plan.shards))]
@@ -81,6 +84,8 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_ro
         for names in (("detector", "crops"), ("numerals", "towers")):  # towers begin from crops
             fits = [getattr(job, f"fit_{name}") for name in names if name in job.plan.fits]
             _run(f"{title}: fitting", fits, workers)
+    for name, share in BLEND.items():
+        blend(weights / f"{name}.onnx", work / "earlier" / f"{name}.onnx", share)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,10 @@ ROUNDS = (
     Round(9, {"detector": (8000, 0.0015), "crops": (9000, 0.0015), "towers": (10000, 0.003)}),
     Round(0, {"detector": (2000, 0.0005), "crops": (1400, 0.0004)}),  # on fresh phantoms
 )
+LAST = max(number for number, plan in enumerate(ROUNDS) if plan.shards)  # with new scenes
+# The share of the weights from before that round that is mixed back in at the end. Real photos
+# are read better so than by either alone.
+BLEND = {"detector": 0.1, "crops": 0.5}
 
 
 def _batches(
@@ -113,7 +117,8 @@ class Job:
 
     def mine_photos(self) -> None:
         """Give the training photos boxes. Each round's reader manages more of them."""
-        reader, numerals = Reader(self.weights), "numerals" in ROUNDS[self.round - 1].fits
+        reader = Reader(self.weights)
+        numerals = any("numerals" in plan.fits for plan in ROUNDS[: self.round])
         scenes = list(mining.real_scenes(self.random(3), reader, self.photos, numerals))
         shards.save(self.work / "photos", (s for s in scenes if len(s.labels)))
         shards.save(self.work / "backdrops", (s for s in scenes if not len(s.labels)))
@@ -144,7 +149,7 @@ class Job:
             if dice:
                 weights = weigh(np.concatenate([s.labels for s, _ in found]))
                 weights = weights * np.concatenate([[age] * len(s.labels) for s, age in found])
-                if drill and self.round:
+                if drill:
                     doubted = [mining.doubtful(reader, s) for s, _ in found]
                     weights *= 1 + drill * np.concatenate(doubted)
                 pools += [(dice, share * weights / weights.sum())] if weights.any() else []
@@ -190,7 +195,7 @@ class Job:
             return np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity
 
         rng = self.random(2)
-        draw = self._dice(rng, weigh, phantoms=0.22, drill=2.5)
+        draw = self._dice(rng, weigh, phantoms=0.22, drill=2.5 if self.round == LAST else 0)
         self._fit("crops", CropReader(), _batches(samples.crop, rng, draw, 128))
 
     def fit_numerals(self) -> None:

@@ -14,13 +14,14 @@ from vision.faces import NUMERAL
 from vision.scaling import Pyramid
 
 QUICK, GREY = (0.72, 0.24), (0.85, 0.5)  # zooms
-WARM, CLEAR, FAINT_SPOTS, LAST_SPOTS = 0.3, 0.67, 3, 12
+WARM, DIM, CLEAR = 0.3, 0.45, 0.67  # the detector's heat
+FAINT_SPOTS, LAST_SPOTS = 3, 12
 BEYOND_DOUBT = 0.93  # asked of the last tries, since one in so many may fool the crop reader
 CROWD = 7  # dice, above which some are likely to touch
 SPECK = 12  # pixels across, below which any fleck passes for a die
 # Pixels across a die in the detector's copy: below which it starts to miss them, and above which
 # it would also have seen one of half the size.
-SMALL, AMPLE = 15, 20
+SMALL, AMPLE = 15, 18
 
 
 def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verdict]:
@@ -38,11 +39,15 @@ def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verd
         return crops.judge(picture, found[: sum(s.heat > WARM for s in found) + FAINT_SPOTS])
 
     verdicts = separate(likeliest(QUICK, []))
-    if _is_hard(verdicts) or min(_sizes(verdicts)) * scale * QUICK[0] < AMPLE:
-        # Small dice were framed badly in so small a copy, so they are found afresh.
-        large = [v for v in verdicts if v.is_die and v.spot.size * scale * QUICK[0] > SMALL]
-        verdicts = separate(large + likeliest((1,), large) + _clear(verdicts))
-    is_hard, sizes = _is_hard(verdicts), _sizes(verdicts)
+    is_ample = min(_sizes(verdicts), default=0) * scale * QUICK[0] >= AMPLE
+    is_tidy = all(verdict.is_die or verdict.spot.heat < WARM for verdict in verdicts)
+    if is_ample and is_tidy and not _is_hard(verdicts, DIM):
+        return verdicts
+
+    # Small dice were framed badly in so small a copy, so they are found afresh.
+    large = [v for v in verdicts if v.is_die and v.spot.size * scale * QUICK[0] > SMALL]
+    verdicts = separate(large + likeliest((1,), large) + _clear(verdicts))
+    is_hard, sizes = _is_hard(verdicts, CLEAR), _sizes(verdicts)
     if not sizes or median(sizes) * scale < SMALL * (1.7 if is_hard else 1):
         large = [v for v in verdicts if v.spot.size * scale > 30]
         again = large + likeliest((2,), large)
@@ -72,12 +77,12 @@ def _clear(verdicts: list[Verdict]) -> list[Verdict]:
     return [verdict for verdict in verdicts if verdict.presence > SURE_DIE]
 
 
-def _is_hard(verdicts: list[Verdict]) -> bool:
+def _is_hard(verdicts: list[Verdict], faint: float) -> bool:
     """Whether there are no dice, or they are faint, crowded or touching, or one is in doubt."""
     dice = [verdict.spot for verdict in verdicts if verdict.is_die]
     return (
         not 0 < len(dice) <= CROWD
-        or median(spot.heat for spot in dice) < CLEAR
+        or median(spot.heat for spot in dice) < faint
         or any(a.distance(b) < 0.45 * (a.size + b.size) for a, b in combinations(dice, 2))
         or any(MAYBE_DIE < verdict.presence < SURE_DIE for verdict in verdicts)
     )

@@ -38,6 +38,14 @@ def test_a_tower_of_mixed_kinds(reader):
     assert [found.kind for found in reading.dice] == ["d6", "d12", "d6", "d4"]
 
 
+@pytest.mark.parametrize("tilt", [27, 40])
+@pytest.mark.parametrize("height", [2, 3, 4])
+def test_a_tower_of_one_colour_is_counted_once_when_calibrated(reader, height, tilt):
+    tower = stacked(*(die(value, angle=0.7 * value) for value in range(1, height + 1)))
+    reading = reader.read(photo(tower, tilt=tilt), pose(tilt))
+    assert [found.level for found in reading.dice] == list(range(height))
+
+
 def test_a_row_that_looks_like_a_tower_is_flat(reader):
     row = [die(value, (0, 1.01 * (value - 2))) for value in (1, 2, 3, 4)]
     for calibration in (None, pose(35)):

@@ -1,6 +1,8 @@
 """What the watcher makes of what people do at a tray, on simulated film."""
 
+import math
 from dataclasses import replace
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -89,6 +91,22 @@ def test_a_missing_die_is_asked_about_after_a_wait(reader):
     (event,) = table.until_called(table.player.throw(1, [6]))
     assert (event.missing, event.reading.doubts) == (1, ("One die is missing: off the table?",))
     assert event.at > table.player.rest_at + 3
+
+
+def test_a_die_that_the_tracker_lost_is_found_before_anyone_is_asked(reader):
+    table = sitting(reader, 2)
+    table.watch(table.player.wait(0.3))
+    film = list(table.player.throw(2, [2, 5]))
+    search, lost = reader.detector.search, table.studio.view.project(table.player.dice[0]["centre"])
+
+    def overlooking(picture, zooms):
+        """The usual search sees nothing where the first die ends, as on a loud cloth."""
+        spots, hands = search(picture, zooms)
+        seen = [spot for spot in spots if zooms[0] > 1 or math.dist((spot.x, spot.y), lost) > 40]
+        return seen, hands
+
+    with patch.object(reader.detector, "search", overlooking):
+        assert calls(table.watch(film, table.player.wait(1))) == scored(2, 5)
 
 
 def test_an_incomplete_throw_that_is_picked_up_is_still_asked_about(reader):
