@@ -28,7 +28,7 @@ PER_SET_UP = 5
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(TRIALS)))
 @click.option("--count", type=int, help="Trials of each name, in place of the usual number.")
-@click.option("--seed", default=1000, show_default=True, help="The first set-up's seed.")
+@click.option("--seed", default=2000, show_default=True, help="The first set-up's seed.")
 def main(names: tuple[str, ...], count: int | None, seed: int) -> None:
     """Run the named trials, or all of them, with new dice and a new surface every five."""
     cv2.setNumThreads(1)

@@ -192,7 +192,7 @@ class Job:
             cases = [cocked, face == UNKNOWN, face == HIDDEN, labels["level"] > 0, face == NUMERAL]
             # A lone pip is easily taken for a logo, which is far the rarer on tables.
             rarity = np.select([face == 1, face == LOGO], [1.3, 0.5], 1)
-            return np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity
+            return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
         rng = self.random(2)
         draw = self._dice(rng, weigh, phantoms=0.22, drill=2.5 if self.round == LAST else 0)

@@ -195,11 +195,12 @@ def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     places = np.column_stack([offsets, np.log((highs - lows).max(axis=1) / size)])
     sine = np.linalg.norm(label["down"]) + rng.normal(0, 0.025)
     slant = (sine - faces.USUAL_SINE) / faces.SINE_STEP
-    wanted = [[label["level"], slant], places.ravel(), _owners(scene, label, centre, axes).ravel()]
+    owners = _owners(scene, label, centre, axes)
+    wanted = np.r_[label["level"], slant, places.ravel(), owners.ravel()]
     # A strip is a reduced copy, which hides most of a camera's faults.
     faulty = rng.random() < 0.45
     picture = sensor.photograph(rng, picture, 0.4) if faulty else sensor.recolour(rng, picture, 0.3)
-    return picture, np.concatenate(wanted, dtype=np.float32)
+    return picture, wanted.astype(np.float32)
 
 
 def _owners(scene: Scene, top: Array, centre: Array, axes: Array) -> Array:

@@ -80,9 +80,7 @@ def _levels(answers: Floats, sine: float, trust: float) -> Floats:
 
 def _kinds(answers: Floats) -> Floats:
     """Each die's kind, by the vote of the cells that show it."""
-    cells = (
-        answers[:, faces.TOWER_COLUMNS :].reshape(len(answers), OWNER_KIND.stop, -1).swapaxes(1, 2)
-    )
-    cells = cells.reshape(-1, OWNER_KIND.stop)
+    maps = answers[:, faces.TOWER_COLUMNS :].reshape(len(answers), OWNER_KIND.stop, -1)
+    cells = maps.swapaxes(1, 2).reshape(-1, OWNER_KIND.stop)
     shows = softmax(cells[:, OWNER])[:, TOP_DIE:] ** 2 + 1e-9
     return softmax((shows / shows.sum(axis=0)).T @ cells[:, OWNER_KIND])

@@ -19,6 +19,7 @@ from vision.settling import SPIN, read_resting, settle_early, without_doubles
 from vision.sweeping import lost_dice
 from vision.tracks import CLEAR, ROLL, Track, find_again, patch
 
+PLAIN = 0.98  # a presence that cloth seldom reaches
 LOST = 0.3  # seconds that a moving die may go unseen
 WARM = 0.35  # detector heat that is worth a track, even at rest
 
@@ -105,7 +106,9 @@ class Tracker:
     def _drop_patterns(self, settled: list[Track], before: Image) -> None:
         """A doubtful die that was there before the throw is a pattern in the cloth."""
         for track in settled:
-            doubtful = track.presence < SURE_DIE or (track.free and not track.agreed)
+            # Seeming to roll there has raised its presence, so more is asked of it.
+            plain = track.presence > PLAIN and track.agreed
+            doubtful = not plain if track.free else track.presence < SURE_DIE
             if doubtful and find_again(track.look, before, track.spot):
                 track.presence, track.free = 0, False
 

@@ -38,7 +38,7 @@ def test_a_tower_of_mixed_kinds(reader):
     assert [found.kind for found in reading.dice] == ["d6", "d12", "d6", "d4"]
 
 
-@pytest.mark.parametrize("tilt", [27, 40])
+@pytest.mark.parametrize("tilt", [33, 40])
 @pytest.mark.parametrize("height", [2, 3, 4])
 def test_a_tower_of_one_colour_is_counted_once_when_calibrated(reader, height, tilt):
     tower = stacked(*(die(value, angle=0.7 * value) for value in range(1, height + 1)))

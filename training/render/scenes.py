@@ -165,7 +165,8 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
         cutout = collage.weathered(rng, props.hands[rng.integers(len(props.hands))], tint)
         owners[collage.paste(rng, picture, cutout, pixels * rng.uniform(6, 13), 0.7)] = first_limb
 
-    labels, numbers = [], np.zeros(len(bodies) + 2, np.uint8)
+    labels: list[Array] = []
+    numbers = np.zeros(len(bodies) + 2, np.uint8)
     feet = [id((die.beneath or [die])[-1]) for die in placed]
     for index, die in enumerate(placed):
         if (known := label(view, die, owners == index)) is not None:

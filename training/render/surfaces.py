@@ -146,8 +146,8 @@ def sun_spot(rng: Random, table: Array, pixels: float) -> Array:
     spot = np.zeros(table.shape[:2], np.float32)
     frame = rng.uniform(0, len(table), 2).tolist(), (pixels * rng.uniform(0.6, 2.2, 2)).tolist()
     cv2.ellipse(spot, (*frame, rng.uniform(0, 180)), [rng.choice([-0.6, 0.7, 1.5, 3])], -1)
-    spot = cv2.blur(spot, (int(pixels * rng.uniform(0.1, 0.6)) + 1,) * 2)
-    return cv2.multiply(table, cv2.merge([1 + spot] * 3), dtype=cv2.CV_8U)
+    soft = cv2.blur(spot, (int(pixels * rng.uniform(0.1, 0.6)) + 1,) * 2)
+    return cv2.multiply(table, cv2.merge([1 + soft] * 3), dtype=cv2.CV_8U)
 
 
 def coaster(rng: Random, table: Array, centre: Array, pixels: float) -> None:
