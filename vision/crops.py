@@ -13,8 +13,8 @@ from vision.network import Floats, Network, sigmoid, softmax
 from vision.reading import Image
 from vision.scaling import Pyramid
 
-# Each framing's zoom, and whether it is mirrored. None turns the crop over: in a view
-# from the side, up is what tells the top face from the others.
+# Each framing's zoom, and whether it is mirrored. None turns the crop over: in a view from the
+# side, up is what tells the top face from the others.
 FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
 AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
 UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
@@ -31,6 +31,7 @@ class Verdict:
     answers: list[Floats] = field(default_factory=list)  # one for each framing, as probabilities
     # For each framing, where the numeral may be. A row is a probability, a place and a shape.
     numerals: list[Floats] = field(default_factory=list)
+    turns: int = 0  # quarter turns, anticlockwise, by which its crops are set upright
     legible: float = 1  # how plainly a numeral could be read there, once that has been tried
 
     @property
@@ -123,6 +124,12 @@ class CropReader:
         (top,) = self.glance(picture, [upper])
         return top if top.is_die and top.raised > max(verdict.raised, 0.5) else verdict
 
+    def turned(self, picture: Pyramid, verdict: Verdict, turns: int) -> Verdict:
+        """A fresh verdict on the same spot, from crops that are turned."""
+        fresh = Verdict(verdict.spot, turns=turns)
+        self._look(picture, [fresh], FRAMINGS[:4])
+        return fresh
+
     def glance(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
         """One framing of each spot, just where it is."""
         verdicts = [Verdict(spot) for spot in spots]
@@ -140,7 +147,7 @@ class CropReader:
         looks = [(verdict, framing) for verdict in verdicts for framing in framings]
         for start in range(0, len(looks), BATCH):
             batch = looks[start : start + BATCH]
-            answers = self.network(np.array([_crop(picture, v.spot, *how) for v, how in batch]))
+            answers = self.network(np.array([_crop(picture, v, *how) for v, how in batch]))
             answers[:, FACE], answers[:, KIND] = (
                 softmax(answers[:, FACE]),
                 softmax(answers[:, KIND]),
@@ -148,8 +155,10 @@ class CropReader:
             answers[:, [COCKED, RAISED]] = sigmoid(answers[:, [COCKED, RAISED]])
             for (verdict, (zoom, mirrored)), answer in zip(batch, answers, strict=True):
                 answer[UP.start] *= -1 if mirrored else 1
+                for _ in range(verdict.turns):
+                    answer[UP] = answer[UP][::-1] * (-1, 1)
                 verdict.answers.append(answer[: faces.COLUMNS])
-                if answer[NUMERAL] > 0.02:
+                if answer[NUMERAL] > 0.02 and not verdict.turns:
                     verdict.numerals.append(_numerals(answer, verdict.spot, zoom, mirrored))
 
 
@@ -157,8 +166,9 @@ def _width(spot: Spot, zoom: float) -> float:
     return max(spot.width, spot.height) * MARGIN * zoom
 
 
-def _crop(picture: Pyramid, spot: Spot, zoom: float, mirrored: bool) -> Image:
-    crop = picture.crop(spot.x, spot.y, _width(spot, zoom), CROP)
+def _crop(picture: Pyramid, verdict: Verdict, zoom: float, mirrored: bool) -> Image:
+    spot = verdict.spot
+    crop = np.rot90(picture.crop(spot.x, spot.y, _width(spot, zoom), CROP), verdict.turns)
     return crop[:, ::-1] if mirrored else crop
 
 

@@ -1,5 +1,6 @@
 """Makes a die of the crop reader's verdict: its kind, its value, its height, and any doubt."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from vision.faces import HIDDEN, KINDS, LOGO, NUMERAL
 from vision.numerals import NumeralReader
 from vision.reading import Box, Die, Image
 from vision.scaling import Pyramid
-from vision.stance import Stance, StanceJudge, Vertical
+from vision.stance import SUSPECT, Stance, StanceJudge, Vertical, askew
 from vision.towers import Tower
 
 # docs/accuracy.md says how these were chosen.
@@ -18,6 +19,7 @@ SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
 RAISED, MAYBE_RAISED = 0.5, 0.2
 COCKED, MAYBE_COCKED = 0.91, 0.45  # a throw that is wrongly void is worse than a question
 FEWEST_PIXELS = 16  # across a die, below which pips merge
+OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 COVERED = "A die is under another."
 
 
@@ -42,6 +44,7 @@ class Describer:
         self, picture: Pyramid, verdict: Verdict, vertical: Vertical = None, rolled: bool = False
     ) -> Die:
         """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
+        verdict = self._set_upright(picture, verdict, vertical)
         top = self._top(picture, verdict, vertical)
         stance = Stance()
         if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > MAYBE_RAISED):
@@ -62,6 +65,19 @@ class Describer:
             doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE),
             beneath=beneath,
         )
+
+    def _set_upright(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Verdict:
+        """The crop reader expects a die's side below its top, and doubts one that is otherwise."""
+        if vertical is None or not verdict.is_die or verdict.faces[NUMERAL] > 0.2:
+            return verdict
+        if askew(verdict, vertical) < SUSPECT and verdict.faces.max() > SURE_FACE:
+            return verdict
+        right, down, _ = vertical.up_at(verdict.spot.x, verdict.spot.y)
+        turns = round(math.atan2(right, -down) / (math.pi / 2)) % 4
+        if turns == 0 or math.hypot(right, down) < OVERHEAD:
+            return verdict
+        turned = self._crops.turned(picture, verdict, turns)
+        return turned if turned.is_die else verdict
 
     def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
         faces = verdict.faces

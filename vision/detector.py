@@ -15,6 +15,7 @@ from vision.scaling import Pyramid, shrink
 PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
 FAINTEST = 0.13  # heat below this is not worth a crop
 MOST = 300  # spots in one picture
+WINDOW, CLOSE_UP = 96, 2  # pixels, and die widths, across a close-up
 
 
 @dataclass(frozen=True)
@@ -116,14 +117,33 @@ class Detector:
         nearest, _ = picture.reduced(min(columns / width, rows / height))
         copy = _brightened(shrink(nearest, width, height))
         maps = self.network(copy[None])[0]
-        heat = sigmoid(maps[HEAT])
-        # Touching dice can peak in neighbouring cells, so near-peaks count too.
-        peaks = (heat > faintest) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
-        down, across = np.nonzero(peaks)
-        span = 32 * np.exp(maps[SPAN][:, down, across].clip(-2, 2))
-        centre = (np.array([across, down]) + 0.5) * STRIDE + maps[SHIFT][
-            :, down, across
-        ] * span.mean(0)
-        back = np.array([[columns / width], [rows / height]])
-        found = np.vstack([centre * back, span * back, heat[down, across]]).T
-        return [Spot(*spot) for spot in found.tolist()], sigmoid(maps[HAND]), copy
+        spots = _peaks(maps, faintest, (0, 0), (columns / width, rows / height))
+        return spots, sigmoid(maps[HAND]), copy
+
+    def around(self, picture: Pyramid, dice: list[Spot]) -> list[list[Spot]]:
+        """The spots in a close-up of each die, where two that touch no longer merge."""
+        if not dice:
+            return []
+        widths = [CLOSE_UP * die.size for die in dice]
+        frames = list(zip(dice, widths, strict=True))
+        copies = [_brightened(picture.crop(die.x, die.y, width, WINDOW)) for die, width in frames]
+        found = []
+        for (die, width), maps in zip(frames, self.network(np.array(copies)), strict=True):
+            corner = die.x - width / 2, die.y - width / 2
+            found.append(distinct(_peaks(maps, FAINTEST, corner, (width / WINDOW,) * 2)))
+        return found
+
+
+def _peaks(
+    maps: Floats, faintest: float, corner: tuple[float, float], scale: tuple[float, float]
+) -> list[Spot]:
+    """The spots in a copy that begins at `corner`, and has `scale` picture pixels to its one."""
+    heat = sigmoid(maps[HEAT])
+    # Touching dice can peak in neighbouring cells, so near-peaks count too.
+    peaks = (heat > faintest) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
+    down, across = np.nonzero(peaks)
+    span = 32 * np.exp(maps[SPAN][:, down, across].clip(-2, 2)).T
+    shift = maps[SHIFT][:, down, across].T * span.mean(axis=1, keepdims=True)
+    centre = (np.column_stack([across, down]) + 0.5) * STRIDE + shift
+    found = np.column_stack([centre * scale + corner, span * scale, heat[down, across]])
+    return [Spot(*spot) for spot in found.tolist()]

@@ -8,7 +8,7 @@ import numpy as np
 
 from vision import squaring
 from vision.crops import Verdict
-from vision.faces import KINDS, NOT_UPRIGHT, TEXTS, TURNS
+from vision.faces import KINDS, LOGO, NOT_UPRIGHT, TEXTS, TURNS
 from vision.geometry import Array
 from vision.network import Network, softmax
 from vision.scaling import Pyramid
@@ -54,9 +54,9 @@ class NumeralReader:
             plainest = max(plainest, share * float(texts.max()))
             if chances.max() > 0.95:
                 break
-        # Clutter has nothing to read, or nothing in particular.
+        # Clutter has nothing to read, or nothing in particular. Nor has a logo, but that is a die.
         clarity = min(plainest / 0.15, 1) * min(float(chances.max()) / 0.6, 1)
-        verdict.legible = max(clarity**2, 0.01)
+        verdict.legible = max(clarity**2, float(verdict.faces[LOGO]), 0.01)
         return dict(zip(PRINTED, chances.tolist(), strict=True))
 
     def _texts(self, picture: Pyramid, centre: Array, axes: Array) -> Array:

@@ -10,13 +10,14 @@ import numpy as np
 from vision.crops import CropReader, Verdict
 from vision.describing import MAYBE_DIE, SURE_DIE, SURE_FACE
 from vision.detector import Detector, Spot, usual_scale
-from vision.faces import NUMERAL
+from vision.faces import HIDDEN, NUMERAL
 from vision.scaling import Pyramid
 
 QUICK, GREY = (0.72, 0.24), (0.85, 0.5)  # zooms
 WARM, DIM, CLEAR = 0.3, 0.45, 0.67  # the detector's heat
 FAINT_SPOTS, LAST_SPOTS = 3, 12
 BEYOND_DOUBT = 0.93  # asked of the last tries, since one in so many may fool the crop reader
+SLANT = 0.3  # the sine of a view from which one die can hide part of another
 CROWD = 7  # dice, above which some are likely to touch
 SPECK = 12  # pixels across, below which any fleck passes for a die
 # Pixels across a die in the detector's copy: below which it starts to miss them, and above which
@@ -26,6 +27,36 @@ SMALL, AMPLE = 15, 18
 
 def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verdict]:
     """What the crop reader makes of every separate thing that might be a die."""
+    return _with_neighbours(detector, crops, picture, _survey(detector, crops, picture))
+
+
+def _with_neighbours(
+    detector: Detector, crops: CropReader, picture: Pyramid, verdicts: list[Verdict]
+) -> list[Verdict]:
+    """Seen at a slant, a die and the one close behind it can pass for one."""
+    slanted = [v for v in verdicts if v.is_die and np.hypot(*v.up) > SLANT]
+    close_ups = detector.around(picture, [verdict.spot for verdict in slanted])
+    for verdict, spots in zip(slanted, close_ups, strict=True):
+        size, others = verdict.spot.size, [v for v in verdicts if v.is_die and v is not verdict]
+        spots = [s for s in spots if 0.5 < s.size / size < 1.3 and s.distance(verdict.spot) < size]
+        spots = [s for s in spots if not any(s.is_same(other.spot) for other in others)]
+        if len(spots) < 2:
+            continue
+        parts: list[Verdict] = []
+        for part in crops.judge(picture, spots[:3]):
+            known = (other.spot for other in others + parts)
+            has_top = part.faces.argmax() != HIDDEN  # unlike the dice in a tower
+            if has_top and part.presence > BEYOND_DOUBT and not any(map(part.spot.is_same, known)):
+                parts.append(part)
+        if len(parts) > 1:
+            rest = [v for v in verdicts if v is not verdict]
+            verdicts = parts + [
+                v for v in rest if v.is_die or not any(v.spot.overlaps(p.spot) for p in parts)
+            ]
+    return verdicts
+
+
+def _survey(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verdict]:
     scale = usual_scale(picture.image)
 
     def spots(copy: Pyramid, zooms: tuple[float, ...], known: list[Verdict]) -> list[Spot]:

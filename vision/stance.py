@@ -33,10 +33,10 @@ class StanceJudge:
 
     def judge(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Stance:
         """The weights here are logistic fits to renders and to real flat dice."""
-        if verdict.raised < SUSPECT and _cocked(verdict, vertical) < SUSPECT:
+        if verdict.raised < SUSPECT and askew(verdict, vertical) < SUSPECT:
             return Stance()
         self._crops.look_again(picture, verdict)
-        spot, cocked = verdict.spot, _cocked(verdict, vertical)
+        spot, cocked = verdict.spot, askew(verdict, vertical)
         if verdict.raised < SUSPECT:
             return Stance(cocked=cocked)
         # Cameras are mostly upright, which settles it when the die's own word is weak.
@@ -63,7 +63,8 @@ def _raised(verdict: Verdict, tower: Tower) -> float:
     return _chance(evidence - 2 - 0.6 * _unlikeness(verdict, 3))
 
 
-def _cocked(verdict: Verdict, vertical: Vertical) -> float:
+def askew(verdict: Verdict, vertical: Vertical) -> float:
+    """How likely it is that a die is cocked, by its looks and by its lean."""
     degrees = lean(verdict, vertical)
     measured = 0.26 * (USUAL_LEAN if degrees is None else min(degrees, 35))
     return _chance(1.15 * _logit(verdict.cocked) + measured - 2 - _unlikeness(verdict, 5))

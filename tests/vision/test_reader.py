@@ -105,6 +105,28 @@ def test_a_logo_is_found_and_asked_about(reader):
     assert "logo" in reading.doubts[0]
 
 
+def test_a_logo_that_passes_for_a_numeral_is_not_dropped_as_illegible(reader):
+    for logo in range(40, 52):
+        marked = die(6, angle=logo, colour=RED, decal_size=0.38, decal_ink=IVORY, ink=IVORY)
+        marked["pips"][TOP], marked["decal"][TOP] = 0, LOGOS + logo
+        reading = reader.read(photo([marked, die(3, (3, 0))], pixels=32))
+        assert (len(reading.dice), reading.sure) == (2, False), logo
+
+
+@pytest.mark.parametrize("tilt", [35, 42])
+@pytest.mark.parametrize("pixels", [26, 34])
+def test_a_die_close_behind_another(reader, tilt, pixels):
+    picture = photo([die(5), die(2, (0.05, 1))], tilt=tilt, pixels=pixels)
+    assert reader.read(picture).values == [2, 5]
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_tilted_camera_on_its_side_or_upside_down(reader, turns):
+    reading = reader.read(np.rot90(photo(six_dice(turned=0.3), tilt=44), turns).copy())
+    assert reading.values == FACES
+    assert not any(found.cocked or found.level for found in reading.dice)
+
+
 @pytest.mark.parametrize("sheet", [sheets.TRAY, 1, 4])
 def test_the_printed_sheets_are_not_dice(reader, sheet):
     paper = (artwork.texture(sheet, 46 / 16) * 0.85).astype(np.uint8)
