@@ -13,7 +13,7 @@ from rich.progress import track
 
 from training import pictures
 from training.blend import blend
-from training.recipe import BLEND, LAST, ROUNDS, Job
+from training.recipe import ROUNDS, Job
 from vision.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -23,6 +23,25 @@ def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         for task in track([pool.submit(task) for task in tasks], title):
             task.result()
+
+
+def _train(job: Job, workers: int) -> None:
+    title, plan = f"Round {job.round + 1} of {len(ROUNDS)}", job.plan
+    latest = max(number for number in range(job.round + 1) if ROUNDS[number].shards)
+    earlier = job.work / f"before-{latest}"
+    if not earlier.exists():
+        shutil.copytree(job.weights, earlier)
+    if job.round and plan.shards:
+        _run(f"{title}: mining", [job.mine_photos], 1)
+    renders: list[Callable[[], None]] = [job.mine_phantoms] if job.round else []
+    numbers = [*range(job.scaled(plan.shards))]
+    numbers += range(plan.shards, plan.shards + job.scaled(len(plan.themed)))
+    _run(f"{title}: rendering", renders + [partial(job.render, n) for n in numbers], workers)
+    for names in (("detector", "crops"), ("numerals", "towers")):  # towers begin from crops
+        fits = [getattr(job, f"fit_{name}") for name in names if name in plan.fits]
+        _run(f"{title}: fitting", fits, workers)
+    for name, share in plan.blend.items():
+        blend(job.weights / f"{name}.onnx", earlier / f"{name}.onnx", share)
 
 
 @click.command()
@@ -57,7 +76,7 @@ def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
 @click.option(
     "--last-round",
     is_flag=True,
-    help="Run only the last round of new scenes and its polish, going on from the shipped weights.",
+    help="Run only the last round of new scenes, going on from the shipped weights.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
     """Render the training scenes, fit the networks, and export them."""
@@ -71,21 +90,9 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_ro
     for shipped in WEIGHTS.glob("*.onnx"):  # the last round alone mines with these
         if not (weights / shipped.name).exists():
             shutil.copy(shipped, weights)
-    for number in range(LAST if last_round else 0, len(ROUNDS)):
-        job = Job(work, photos, weights, seed, number, scale)
-        title = f"Round {number + 1} of {len(ROUNDS)}"
-        if number == LAST and not (work / "earlier").exists():
-            shutil.copytree(weights, work / "earlier")
-        if 0 < number <= LAST:
-            _run(f"{title}: mining", [job.mine_photos], 1)
-        renders: list[Callable[[], None]] = [job.mine_phantoms] if number else []
-        renders += [partial(job.render, shard) for shard in range(job.scaled(job.plan.shards))]
-        _run(f"{title}: rendering", renders, workers)
-        for names in (("detector", "crops"), ("numerals", "towers")):  # towers begin from crops
-            fits = [getattr(job, f"fit_{name}") for name in names if name in job.plan.fits]
-            _run(f"{title}: fitting", fits, workers)
-    for name, share in BLEND.items():
-        blend(weights / f"{name}.onnx", work / "earlier" / f"{name}.onnx", share)
+    last = max(number for number, plan in enumerate(ROUNDS) if plan.shards)
+    for number in range(last if last_round else 0, len(ROUNDS)):
+        _train(Job(work, photos, weights, seed, number, scale), workers)
 
 
 if __name__ == "__main__":

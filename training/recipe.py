@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
@@ -16,13 +16,12 @@ from training.render.bodies import Array, Random
 from training.render.collage import sticker
 from training.render.decals import atlas
 from training.render.labels import UNKNOWN
-from training.render.scenes import SIDE, Props, Scene, scene
+from training.render.scenes import SIDE, Props, Scene, Theme, scene
 from training.render.surfaces import markers, printed, surface
 from training.revive import revive
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
 from vision.faces import HIDDEN, LOGO, NUMERAL
-from vision.network import WEIGHTS
 from vision.reader import Reader
 
 Draw = Callable[[], tuple[Scene, int]]
@@ -34,6 +33,11 @@ REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 class Round:
     shards: int
     fits: dict[str, tuple[int, float]]  # each network's steps and rate
+    themed: tuple[Theme, ...] = ()  # further shards, each of one theme, for the reader of that
+    drill: float = 0  # the extra weight of dice whose pips the last round's reader doubts
+    # The share of each network's weights from before the latest new scenes that is mixed back in.
+    # Real photos are read better so than by either alone.
+    blend: dict[str, float] = field(default_factory=dict)
 
 
 ROUNDS = (
@@ -59,13 +63,24 @@ ROUNDS = (
             "towers": (2500, 0.0025),
         },
     ),
-    Round(9, {"detector": (8000, 0.0015), "crops": (9000, 0.0015), "towers": (10000, 0.003)}),
-    Round(0, {"detector": (2000, 0.0005), "crops": (1400, 0.0004)}),  # on fresh phantoms
+    Round(
+        9,
+        {"detector": (8000, 0.0015), "crops": (9000, 0.0015), "towers": (10000, 0.003)},
+        drill=2.5,
+    ),
+    Round(  # on fresh phantoms
+        0,
+        {"detector": (2000, 0.0005), "crops": (1400, 0.0004)},
+        blend={"detector": 0.1, "crops": 0.5},
+    ),
+    Round(
+        3,
+        {"crops": (6000, 0.0008), "towers": (8000, 0.002)},
+        themed=("towers", "towers", "towers", "towers", "towers", "pips", "pips"),
+        drill=2.5,
+    ),
+    Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
 )
-LAST = max(number for number, plan in enumerate(ROUNDS) if plan.shards)  # with new scenes
-# The share of the weights from before that round that is mixed back in at the end. Real photos
-# are read better so than by either alone.
-BLEND = {"detector": 0.1, "crops": 0.5}
 
 
 def _batches(
@@ -110,15 +125,17 @@ class Job:
         return Props(textures, things, hands, atlas(pictures.typefaces(self.work)))
 
     def render(self, shard: int) -> None:
-        path, rng = self.work / f"render-{self.round}-{shard:02}", self.random(0, shard)
+        theme = None if shard < self.plan.shards else self.plan.themed[shard - self.plan.shards]
+        path = self.work / f"{theme or 'render'}-{self.round}-{shard:02}"
         if not shards.exists(path):
+            rng = self.random(0, shard)
             props, count = self.props(rng), min(self.scaled(SHARD * self.plan.shards), SHARD)
-            shards.save(path, (scene(rng, props) for _ in range(count)))
+            shards.save(path, (scene(rng, props, theme) for _ in range(count)))
 
     def mine_photos(self) -> None:
         """Give the training photos boxes. Each round's reader manages more of them."""
         reader = Reader(self.weights)
-        numerals = any("numerals" in plan.fits for plan in ROUNDS[: self.round])
+        numerals = self._has_learned("numerals")
         scenes = list(mining.real_scenes(self.random(3), reader, self.photos, numerals))
         shards.save(self.work / "photos", (s for s in scenes if len(s.labels)))
         shards.save(self.work / "backdrops", (s for s in scenes if not len(s.labels)))
@@ -131,14 +148,16 @@ class Job:
             )
 
     def _dice(
-        self, rng: Random, weigh: Callable[[Array], Array], phantoms: float = 0, drill: float = 0
+        self,
+        rng: Random,
+        weigh: Callable[[Array], Array],
+        phantoms: float = 0,
+        drill: float = 0,
+        sets: tuple[str, ...] = ("render",),
     ) -> Draw:
-        """Draws a scene and one of its labels, by the labels' weights, and new rounds most.
-
-        `drill` is the extra weight of dice whose pips the last round's reader doubts.
-        """
+        """Draws a scene and one of its labels, by the labels' weights, and new rounds most."""
         pools, reader = [], Reader(self.weights)
-        ages = [(f"render-{number}-*", 1 + number**2 / 2) for number in range(self.round + 1)]
+        ages = [(f"{name}-{n}-*", 1 + n**2 / 2) for name in sets for n in range(self.round + 1)]
         for share, patterns in (
             (1, ages),
             (REAL_SHARE, [("photos", 1)]),
@@ -157,11 +176,15 @@ class Job:
         limits = np.cumsum(np.concatenate([weights for _, weights in pools]))
         return lambda: dice[np.searchsorted(limits, rng.random() * limits[-1], "right")]
 
+    def _has_learned(self, name: str) -> bool:
+        return any(name in plan.fits for plan in ROUNDS[: self.round])
+
     def _fit(self, name: str, network: torch.nn.Module, batch: Batches) -> None:
-        if (last := self.work / f"{name}-{self.round - 1}.pt").exists():
+        last = self.work / f"{name}-{self.round - 1}.pt"
+        if last.exists() and name not in ROUNDS[self.round - 1].blend:
             network.load_state_dict(torch.load(last)[1])
-        elif self.round and name in ROUNDS[self.round - 1].fits:
-            revive(network, WEIGHTS / f"{name}.onnx", batch)
+        elif self._has_learned(name):
+            revive(network, self.weights / f"{name}.onnx", batch)
         checkpoint, (steps, rate) = self.work / f"{name}-{self.round}.pt", self.plan.fits[name]
         fit(network, batch, self.scaled(steps), rate, checkpoint)
         steady(network, batch, self.scaled(60))
@@ -195,7 +218,7 @@ class Job:
             return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
         rng = self.random(2)
-        draw = self._dice(rng, weigh, phantoms=0.22, drill=2.5 if self.round == LAST else 0)
+        draw = self._dice(rng, weigh, phantoms=0.22, drill=self.plan.drill, sets=("render", "pips"))
         self._fit("crops", CropReader(), _batches(samples.crop, rng, draw, 128))
 
     def fit_numerals(self) -> None:
@@ -219,8 +242,8 @@ class Job:
             return np.where(tops, weights * np.where(cut_off | (face == HIDDEN), 0.2, 1), 0)
 
         rng, network = self.random(6), TowerReader()
-        draw = self._dice(rng, weigh)
-        if "towers" not in ROUNDS[self.round - 1].fits:  # begin with what the crop reader knows
+        draw = self._dice(rng, weigh, sets=("render", "towers"))
+        if not self._has_learned("towers"):  # begin with what the crop reader knows
             crops = torch.load(self.work / f"crops-{self.round}.pt")[1]
             shared = ("trunk", "deep.0", "deep.1.0")
             network.load_state_dict({k: crops[k] for k in crops if k.startswith(shared)}, False)

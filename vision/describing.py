@@ -67,10 +67,9 @@ class Describer:
         )
 
     def _set_upright(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Verdict:
-        """The crop reader expects a die's side below its top, and doubts one that is otherwise."""
-        if vertical is None or not verdict.is_die or verdict.faces[NUMERAL] > 0.2:
-            return verdict
-        if askew(verdict, vertical) < SUSPECT and verdict.faces.max() > SURE_FACE:
+        """The crop reader expects a die's side below its top, and takes others for cocked."""
+        has_pips = verdict.is_die and verdict.faces[NUMERAL] < 0.2
+        if vertical is None or not has_pips or askew(verdict, vertical) < SUSPECT:
             return verdict
         right, down, _ = vertical.up_at(verdict.spot.x, verdict.spot.y)
         turns = round(math.atan2(right, -down) / (math.pi / 2)) % 4

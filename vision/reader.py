@@ -1,7 +1,9 @@
 """Reads the dice in one picture, and says when it cannot be sure of them."""
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
+from statistics import median
 
 from vision.crops import CropReader, Verdict
 from vision.describing import MAYBE_DIE, SURE_DIE, Describer
@@ -32,6 +34,8 @@ class Reader:
             die = self.describer.describe(
                 picture, verdict, pose or Plumb.near(verdict.spot, others, image)
             )
+            if any(_one_tower(die, other) for other in found):
+                continue  # it was counted already, starting from a plainer sight of it
             if die.beneath or _counts(verdict, possible):
                 found.append(die)
             elif verdict.presence > MAYBE_DIE:
@@ -52,11 +56,18 @@ class Reader:
         return search(self.detector, self.crops, picture)
 
 
+def _one_tower(a: Die, b: Die) -> bool:
+    return bool(a.beneath and b.beneath) and math.dist(a.centre, b.centre) < 0.45 * a.size
+
+
 def _counts(verdict: Verdict, others: list[Verdict]) -> bool:
     """Whether to list it as a die. What falls short only makes the reading unsure."""
-    is_shapeless = verdict.presence < SURE_DIE and verdict.faces.argmax() == HIDDEN
     is_edge = any(other.spot.outshines(verdict.spot) for other in others)
-    return verdict.is_die and not is_shapeless and not is_edge
+    if verdict.presence >= SURE_DIE:
+        return not is_edge
+    plain = [other.spot.heat for other in others if other.presence >= SURE_DIE]
+    is_dim = verdict.spot.heat < median(plain or [0]) / 2
+    return verdict.is_die and not (is_edge or is_dim or verdict.faces.argmax() == HIDDEN)
 
 
 def _at_edge(die: Die, image: Image) -> bool:

@@ -17,7 +17,7 @@ QUICK, GREY = (0.72, 0.24), (0.85, 0.5)  # zooms
 WARM, DIM, CLEAR = 0.3, 0.45, 0.67  # the detector's heat
 FAINT_SPOTS, LAST_SPOTS = 3, 12
 BEYOND_DOUBT = 0.93  # asked of the last tries, since one in so many may fool the crop reader
-SLANT = 0.3  # the sine of a view from which one die can hide part of another
+SLANT = 0.45  # the sine of a view from which one die can hide part of another
 CROWD = 7  # dice, above which some are likely to touch
 SPECK = 12  # pixels across, below which any fleck passes for a die
 # Pixels across a die in the detector's copy: below which it starts to miss them, and above which

@@ -49,6 +49,7 @@ BODY = np.dtype(
         ("vein_contrast", "f8"),
         ("vein_rarity", "f8"),  # raised, it leaves only flecks
         ("vein_seed", "f8"),
+        ("sink", "f8"),  # the steepest slope of the hollow in each face of a moulded die
         ("metal", "f8"),
         ("gloss", "f8"),
         ("shine", "f8"),

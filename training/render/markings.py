@@ -119,6 +119,10 @@ def marking(body: Body, p: Vector, blur: float, decals: Array) -> tuple[float, V
             vector(body.decal_ink),
             dent,
         )
+    if body.sink:
+        out = sqrt(u * u + v * v) + 1e-9
+        slope = body.sink * sin(pi * clamp(out / body.half[0] / 0.95))
+        return 0.0, flat, scaled(along(scaled(across, u), upward, v), -slope / out)
     return 0.0, flat, flat
 
 

@@ -130,6 +130,15 @@ def _view(rng: Random, theme: Theme) -> tuple[View, float, bool]:
     return view, pixels, upright and tilt > 10
 
 
+def _hollow(rng: Random, view: View, moulded: list[Body], light: Array) -> None:
+    """Plastic sinks as it cools, so a lamp shows in a top face as a spot or an arc, like a pip."""
+    for die in moulded:
+        die["sink"], die["gloss"] = rng.uniform(0.08, 0.3), rng.uniform(0.5, 1.1)
+        die["shine"] = rng.uniform(80, 500)
+    mirrored = view.eye * (-1, -1, 1) / np.linalg.norm(view.eye) + rng.normal(0, 0.2, 3)
+    light["fill"] = mirrored / np.linalg.norm(mirrored)
+
+
 def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
     theme = theme or list(THEMES)[rng.choice(len(THEMES), p=list(THEMES.values()))]
     view, pixels, upright = _view(rng, theme)
@@ -159,7 +168,10 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
             rng.choice([0, 0, np.pi]) + rng.normal(0, 0.4),
         )
         bodies += Hand.random(rng).posed(grip, *pose)
-    picture, owners = draw(view, table, bodies, room_light(rng, view), props.decals)
+    light = room_light(rng, view)
+    if theme == "pips" and rng.random() < 0.3:
+        _hollow(rng, view, [die.body for die in placed], light)
+    picture, owners = draw(view, table, bodies, light, props.decals)
     if pixels < 42 and rng.random() < 0.28 * handled:
         tint = rng.uniform(0.25, 1.15) * np.sort(rng.uniform(0.75, 1.1, 3))
         cutout = collage.weathered(rng, props.hands[rng.integers(len(props.hands))], tint)
