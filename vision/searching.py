@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.crops import CropReader, Verdict
 from vision.describing import MAYBE_DIE, SURE_DIE, SURE_FACE
-from vision.detector import Detector, Spot, usual_scale
+from vision.detector import Detector, Spot, distinct, usual_scale
 from vision.faces import HIDDEN, NUMERAL
 from vision.scaling import Pyramid
 
@@ -69,7 +69,7 @@ def _survey(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Ver
         found = spots(picture, zooms, known)
         return crops.judge(picture, found[: sum(s.heat > WARM for s in found) + FAINT_SPOTS])
 
-    verdicts = separate(likeliest(QUICK, []))
+    verdicts = first = separate(likeliest(QUICK, []))
     is_ample = min(_sizes(verdicts), default=0) * scale * QUICK[0] >= AMPLE
     is_tidy = all(verdict.is_die or verdict.spot.heat < WARM for verdict in verdicts)
     if is_ample and is_tidy and not _is_hard(verdicts, DIM):
@@ -90,7 +90,7 @@ def _survey(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Ver
         copy = Pyramid(np.asarray(grey, np.uint8))
         last = spots(copy, GREY, verdicts)[:LAST_SPOTS]
         if not _sizes(verdicts):  # and one in a ring or on a grille is boxed badly
-            hottest = sorted((v.spot for v in verdicts), key=lambda spot: -spot.heat)[:FAINT_SPOTS]
+            hottest = distinct([verdict.spot for verdict in first + verdicts])[:FAINT_SPOTS]
             last += [_scaled(s, by) for s in hottest + last[:FAINT_SPOTS] for by in (0.6, 1.4)]
         verdicts += [v for v in crops.judge(picture, last) if v.presence > BEYOND_DOUBT]
     return separate(verdicts)
