@@ -76,7 +76,7 @@ def _train(job: Job, workers: int) -> None:
 @click.option(
     "--last-round",
     is_flag=True,
-    help="Run only the last round of new scenes, going on from the shipped weights.",
+    help="Run only the last round of new scenes and its polish, going on from the shipped weights.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
     """Render the training scenes, fit the networks, and export them."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from vision.crops import CropReader, Verdict
 from vision.detector import Spot
 from vision.faces import HIDDEN, KINDS, LOGO, NUMERAL
+from vision.geometry import Pose
 from vision.numerals import NumeralReader
 from vision.reading import Box, Die, Image
 from vision.scaling import Pyramid
@@ -14,10 +15,12 @@ from vision.stance import SUSPECT, Stance, StanceJudge, Vertical, askew
 from vision.towers import Tower
 
 # docs/accuracy.md says how these were chosen.
-SURE_FACE, SURE_NUMERAL = 0.9, 0.8
+SURE_FACE, SURE_NUMERAL = 0.95, 0.8
 SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
-RAISED, MAYBE_RAISED = 0.5, 0.2
+RAISED, MAYBE_RAISED = 0.5, 0.07
+LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be a tower's top
 COCKED, MAYBE_COCKED = 0.91, 0.45  # a throw that is wrongly void is worse than a question
+MAYBE_LEANING = 0.2  # in place of MAYBE_COCKED, when a calibration vouches for the lean
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 COVERED = "A die is under another."
@@ -47,7 +50,7 @@ class Describer:
         verdict = self._set_upright(picture, verdict, vertical)
         top = self._top(picture, verdict, vertical)
         stance = Stance()
-        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > MAYBE_RAISED):
+        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > LOOKS_RAISED):
             stance = self.stances.judge(picture, verdict, vertical)
         beneath: tuple[Die, ...] = ()
         if stance.tower and stance.raised > RAISED:
@@ -62,7 +65,7 @@ class Describer:
             level=len(beneath),
             cocked=stance.cocked > COCKED and not beneath,
             likely=top.likely,
-            doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE),
+            doubt=_doubt(verdict, top, stance, rolled, calibrated=isinstance(vertical, Pose)),
             beneath=beneath,
         )
 
@@ -127,12 +130,15 @@ def _box(spot: Spot, image: Image) -> Box:
     return max(left, 0), max(top, 0), min(right, image.shape[1]), min(bottom, image.shape[0])
 
 
-def _doubt(verdict: Verdict, top: Top, stance: Stance, presence: float) -> str | None:
+def _doubt(
+    verdict: Verdict, top: Top, stance: Stance, rolled: bool, calibrated: bool
+) -> str | None:
+    presence = ROLLED_DIE if rolled else SURE_DIE
     reasons = (
         (stance.raised > RAISED, "A die is sitting on another."),
         (stance.cocked > COCKED, "A die is cocked."),
         (stance.raised > MAYBE_RAISED, "A die may be sitting on another."),
-        (stance.cocked > MAYBE_COCKED, "A die may be cocked."),
+        (stance.cocked > (MAYBE_LEANING if calibrated else MAYBE_COCKED), "A die may be cocked."),
         (top.blank, top.blank),
         (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
         (not top.sure, "A die is hard to read."),

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.crops import CropReader, Verdict
-from vision.describing import MAYBE_DIE, SURE_DIE, SURE_FACE
+from vision.describing import MAYBE_DIE, SURE_DIE
 from vision.detector import Detector, Spot, distinct, usual_scale
 from vision.faces import HIDDEN, NUMERAL
 from vision.scaling import Pyramid
@@ -123,7 +123,7 @@ def separate(verdicts: list[Verdict]) -> list[Verdict]:
     """Drop second sightings of a die, and of its parts."""
     kept: list[Verdict] = []
     plain = [*range(1, 7), NUMERAL]
-    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > SURE_FACE]
+    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > 0.9]
     for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
         spot = verdict.spot
         is_part = any(die.size > 2.2 * spot.size and die.overlaps(spot) for die in likely)

@@ -59,8 +59,8 @@ class StanceJudge:
 
 
 def _raised(verdict: Verdict, tower: Tower) -> float:
-    evidence = 0.9 * _logit(verdict.raised) + 0.65 * _logit(tower.raised)
-    return _chance(evidence - 2 - 0.6 * _unlikeness(verdict, 3))
+    evidence = _logit(verdict.raised) + 0.8 * _logit(tower.raised)
+    return _chance(evidence - 4 - 0.6 * _unlikeness(verdict, 3))
 
 
 def askew(verdict: Verdict, vertical: Vertical) -> float:

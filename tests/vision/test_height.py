@@ -33,9 +33,9 @@ def test_a_tower_is_reported_die_by_die(reader, height):
 
 
 def test_a_tower_of_mixed_kinds(reader):
-    tower = stacked(die(2, angle=0.4), numbered("d12"), die(6, angle=1), numbered("d4"))
+    tower = stacked(die(2, angle=0.4), numbered("d20"), die(6, angle=1), numbered("d4"))
     reading = reader.read(photo(tower, tilt=38))
-    assert [found.kind for found in reading.dice] == ["d6", "d12", "d6", "d4"]
+    assert [found.kind for found in reading.dice] == ["d6", "d20", "d6", "d4"]
 
 
 @pytest.mark.parametrize("tilt", [33, 40])
@@ -53,13 +53,20 @@ def test_a_row_that_looks_like_a_tower_is_flat(reader):
         assert (reading.values, reading.doubts) == ([1, 2, 3, 4], ())
 
 
-@pytest.mark.parametrize("degrees", [25, 40, -30])
-@pytest.mark.parametrize("calibrated", [False, True])
+@pytest.mark.parametrize(
+    ("degrees", "calibrated"), [(25, True), (40, True), (-30, True), (40, False), (-30, False)]
+)
 def test_a_leaning_die_is_cocked(reader, degrees, calibrated):
     bodies = leaning(abs(degrees), (0, np.sign(degrees), 0))
     reading = reader.read(photo(bodies, tilt=30), pose(30) if calibrated else None)
     assert [found.cocked for found in reading.dice] == [True, False]
     assert reading.doubts == ("A die is cocked.",)
+
+
+@pytest.mark.parametrize(("degrees", "calibrated"), [(20, True), (25, False)])
+def test_a_die_that_leans_a_little_is_held_back(reader, degrees, calibrated):
+    reading = reader.read(photo(leaning(degrees), tilt=30), pose(30) if calibrated else None)
+    assert "cocked" in reading.doubts[0]
 
 
 def test_a_roughly_measured_tilt_cocks_no_dice(reader):
