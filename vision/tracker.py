@@ -150,6 +150,8 @@ class Tracker:
                 spots.remove(spot)
         for track in moving:
             track.still_looks, track.unseen = 0, True
+            if self.hands.near(track.spot):
+                track.covered_at = at
             if at - track.seen_at > LOST:
                 self.tracks.remove(track)
                 if self._rolled_out(track):

@@ -127,7 +127,9 @@ class Track:
         self.held, self.unseen = not free, False
         if free and (self.best is None or spot.heat > self.best[0].heat):
             self.best = spot, image
-        if free:
+        if self.covered:  # what comes out from under a hand may be something else
+            self.free = self.rolled >= ROLL
+        elif free:
             self.free = True
             self.rolled += max(step, TUMBLE * min(elapsed, 0.08))
         if len(self.path) < 40 and spot.distance(self.path[-1]) > spot.size:

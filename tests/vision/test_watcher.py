@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.simulated import player, sitting
+from training.simulation import trials
 from vision import advice
 from vision.events import Frame
 from vision.watcher import Watcher
@@ -53,6 +54,11 @@ FIDGETS = {
 @pytest.mark.parametrize("fidget", FIDGETS)
 def test_this_is_no_throw(table, fidget):
     assert table.watch(*FIDGETS[fidget](table.player), table.player.wait(5)) == []
+
+
+def test_dice_set_down_on_a_busy_cloth_are_not_thrown(reader):
+    """Here a mark on the cloth seems to move, vanishes under the hand, and a die appears nearby."""
+    assert [trial.outcome for trial in trials.throws(reader, 2091, 2)] == ["right", "right"]
 
 
 def test_a_swaying_camera_calls_a_throw_once(reader):
