@@ -19,8 +19,8 @@ SURE_FACE, SURE_NUMERAL = 0.95, 0.8
 SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
 RAISED, MAYBE_RAISED = 0.5, 0.07
 LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be a tower's top
-COCKED, MAYBE_COCKED = 0.91, 0.45  # a throw that is wrongly void is worse than a question
-MAYBE_LEANING = 0.2  # in place of MAYBE_COCKED, when a calibration vouches for the lean
+# From which a die is asked about as cocked, and called so. A wrongly void throw is the worse fault.
+COCKED, COCKED_IF_CALIBRATED = (0.45, 0.85), (0.2, 0.91)
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 COVERED = "A die is under another."
@@ -52,6 +52,7 @@ class Describer:
         stance = Stance()
         if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > LOOKS_RAISED):
             stance = self.stances.judge(picture, verdict, vertical)
+        cocked = COCKED_IF_CALIBRATED if isinstance(vertical, Pose) else COCKED
         beneath: tuple[Die, ...] = ()
         if stance.tower and stance.raised > RAISED:
             beneath = self._beneath(picture, stance.tower)
@@ -63,9 +64,9 @@ class Describer:
             box=_box(verdict.spot, picture.image),
             confidence=top.certainty * verdict.presence,
             level=len(beneath),
-            cocked=stance.cocked > COCKED and not beneath,
+            cocked=stance.cocked > cocked[1] and not beneath,
             likely=top.likely,
-            doubt=_doubt(verdict, top, stance, rolled, calibrated=isinstance(vertical, Pose)),
+            doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
             beneath=beneath,
         )
 
@@ -131,14 +132,13 @@ def _box(spot: Spot, image: Image) -> Box:
 
 
 def _doubt(
-    verdict: Verdict, top: Top, stance: Stance, rolled: bool, calibrated: bool
+    verdict: Verdict, top: Top, stance: Stance, presence: float, cocked: tuple[float, float]
 ) -> str | None:
-    presence = ROLLED_DIE if rolled else SURE_DIE
     reasons = (
         (stance.raised > RAISED, "A die is sitting on another."),
-        (stance.cocked > COCKED, "A die is cocked."),
+        (stance.cocked > cocked[1], "A die is cocked."),
         (stance.raised > MAYBE_RAISED, "A die may be sitting on another."),
-        (stance.cocked > (MAYBE_LEANING if calibrated else MAYBE_COCKED), "A die may be cocked."),
+        (stance.cocked > cocked[0], "A die may be cocked."),
         (top.blank, top.blank),
         (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
         (not top.sure, "A die is hard to read."),

@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
+from benchmarks.stacking import play
 from pi_app.announcer import Announcer
 from pi_app.app import open_table
 from pi_app.calibration import Calibrator
@@ -74,3 +75,8 @@ def test_a_game_is_refereed_by_camera_and_by_lights_alone(tmp_path, reader):
         "seat3",
     ]
     assert not any(change.state for change in factory.pin(BUZZER).states)
+
+
+def test_ivory_dice_on_a_white_card_cost_no_letter(reader):
+    """In this game a new top die makes the one below seem gone, while a shadow seems to roll."""
+    assert play(reader, 9023).tally["letter", "wrong"] == 0

@@ -131,7 +131,7 @@ class StationWatcher:
         if self._was_down:
             # A hand can hide a tower and bring a loose die, so then something must have rolled.
             sure = not self.covered or arms.something_rolled
-            return [self._collapse(sure)] if was_down else []
+            return [self._collapse(sure and not self._has_grown(seen))] if was_down else []
         if self.covered:
             return self._under_cover(seen)
         if not self.visit.began and area(seen.changed & zone) < FLECK:
@@ -238,6 +238,11 @@ class StationWatcher:
         if self.visit.began or np.linalg.norm(by) < MOVED or any(seen.now.slip(seen.before)):
             return False
         return not seen.is_raised(replace(build.summit, centre=build.summit.centre + by))
+
+    def _has_grown(self, seen: Comparison) -> bool:
+        """A new top die of the card's own colour can make the one below seem gone."""
+        assert self.build
+        return self.visit.is_handled and seen.is_there(self.build.foresee(TOP))
 
     def _strays(self, seen: Comparison) -> Iterator[tuple[Standing, Mask]]:
         return seen.strays(shrunk(self._arms.cover, PIXELS + 9))
