@@ -28,7 +28,8 @@ class Reader:
         picture = Pyramid(image)
         verdicts = self.verdicts(picture)
         possible = [verdict for verdict in verdicts if verdict.presence > MAYBE_DIE]
-        bobs, found, vague = [bob(verdict) for verdict in possible], [], []
+        bobs, vague = [bob(verdict) for verdict in possible], []
+        found: list[Die] = []
         for index, verdict in enumerate(possible):
             others = [other for other in bobs[:index] + bobs[index + 1 :] if other]
             die = self.describer.describe(
