@@ -24,9 +24,9 @@ from training.render.stage import View, draw, room_light
 from vision.cameras import open_camera
 from vision.evaluation import ClipLabel, ClipScore, ClipTally, PhotoLabel, read_labels, score_clip
 from vision.events import Frame
-from vision.network import WEIGHTS, Floats, Network
 from vision.photos import load_photo
 from vision.reader import Reader
+from vision.reader.network import WEIGHTS, Floats, Network
 from vision.reading import Image
 from vision.watcher import Watcher
 

@@ -184,7 +184,7 @@ EOF
     fi
     chgrp dicewatch "$record"
     { read -r name && read -r password; } < <("$venv/bin/python" -Ic '
-from pi_app import hotspot
+from pi_app.appliance import hotspot
 if ours := hotspot.installed():
     print(ours.name, ours.password, sep="\n")') || fail "Delete $record, and run this again."
 

@@ -5,17 +5,17 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pi_app import hotspot, memory
 from pi_app.access import Access
-from pi_app.album import Album
-from pi_app.announcer import Announcer
-from pi_app.button import TableButton
+from pi_app.appliance import hotspot, memory
 from pi_app.calibration import Calibrator
-from pi_app.dimmer import Dimmer
-from pi_app.journal import Journal
-from pi_app.lookout import Lookout
+from pi_app.camera.loop import CameraLoop
+from pi_app.cues.announcer import Announcer
 from pi_app.pins import Pins
+from pi_app.pins.button import TableButton
+from pi_app.pins.dimmer import Dimmer
 from pi_app.settings import Settings
+from pi_app.storage.journal import Journal
+from pi_app.storage.pictures import PictureStore
 from pi_app.table import Table
 from pi_app.web import appliance, calibration, games
 from pi_app.web.feed import STATE, Feed
@@ -29,7 +29,7 @@ from vision.reader import Reader
 @dataclass(frozen=True)
 class App:
     table: Table
-    lookout: Lookout  # not yet started, so that a game can begin before the first frame
+    lookout: CameraLoop  # not yet started, so that a game can begin before the first frame
     access: Access
     url: str
     port: int
@@ -37,7 +37,7 @@ class App:
 
 def open_table(folder: Path, silent: bool = False) -> Table:
     journal = Journal(folder)  # first: it claims the folder
-    return Table(journal, Album(folder), silent)
+    return Table(journal, PictureStore(folder), silent)
 
 
 def open_pins(settings: Settings) -> Pins:
@@ -61,7 +61,7 @@ def running(
         parts.callback(pins.close)
         # The demo must never overwrite a real table's calibration.
         calibrator = Calibrator(None if isinstance(camera, DemoTray) else folder, table)
-        lookout = parts.enter_context(closing(Lookout(camera, reader, table, calibrator)))
+        lookout = parts.enter_context(closing(CameraLoop(camera, reader, table, calibrator)))
         access, feed = Access(folder, hotspot.installed()), Feed()
         dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())

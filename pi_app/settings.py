@@ -13,7 +13,7 @@ from typing import Any
 
 import platformdirs
 
-from pi_app import wiring
+from pi_app.pins import wiring
 from vision.cameras import Setup
 
 VERSION = 1

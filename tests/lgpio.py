@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from gpiozero.pins.local import LocalPiFactory
 
-from pi_app import board
+from pi_app.pins import hardware
 
 PI_5 = 0xD04170  # its revision code
 
@@ -28,8 +28,8 @@ class Chips:
         (folder / "model").write_text("Raspberry Pi 5 Model B Rev 1.0\0")
         for chip in self.labels:
             (folder / f"gpiochip{chip}").touch()
-        monkeypatch.setattr(board, "MODEL", folder / "model")
-        monkeypatch.setattr(board, "DEVICES", folder)
+        monkeypatch.setattr(hardware, "MODEL", folder / "model")
+        monkeypatch.setattr(hardware, "DEVICES", folder)
         monkeypatch.setattr(os, "environ", {**os.environ, "LG_WD": str(folder)})
         monkeypatch.setattr(LocalPiFactory, "_get_revision", lambda _: PI_5)
         monkeypatch.setattr(LocalPiFactory, "pins", {})

@@ -14,7 +14,7 @@ from rich.progress import track
 from training import pictures
 from training.blend import blend
 from training.recipe import ROUNDS, Job
-from vision.network import WEIGHTS
+from vision.reader.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 

@@ -11,13 +11,12 @@ from training import pictures
 from training.render.bodies import Array, Random
 from training.render.labels import LABEL, UNKNOWN, plain
 from training.render.scenes import SIDE, Props, Scene, scene
-from vision import squaring
-from vision.crops import Verdict
-from vision.detector import Spot
-from vision.faces import KINDS, NO_DIE, NUMERAL, TEXTS
-from vision.network import softmax
-from vision.numerals import PRINTED, places
-from vision.reader import Reader
+from vision.reader import Reader, squaring
+from vision.reader.crops import Verdict
+from vision.reader.detector import Spot
+from vision.reader.network import softmax
+from vision.reader.numerals import PRINTED, places
+from vision.reader.outputs import KINDS, NO_DIE, NUMERAL, TEXTS
 from vision.scaling import Pyramid, cut, shrink
 
 NO_HAND = np.zeros((SIDE, SIDE), np.uint8)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from vision import faces
+from vision.reader import outputs
 
 
 def conv(inputs: int, outputs: int, stride: int = 1, size: int = 3, rows: int = 0) -> nn.Sequential:
@@ -30,7 +30,7 @@ class Detector(nn.Module):
         self.wide = nn.Sequential(conv(64, 64, 2), Residual(conv(64, 64), conv(64, 64)))
         self.join = nn.Sequential(Residual(conv(64, 64)), conv(64, 32, size=1))
         self.head = nn.Sequential(conv(32, 32), nn.Conv2d(32, 6, 1))
-        self.head[1].bias.data[[faces.HEAT, faces.HAND]] = -3
+        self.head[1].bias.data[[outputs.HEAT, outputs.HAND]] = -3
 
     def forward(self, pixels: Tensor) -> Tensor:
         fine = self.fine(pixels / 64 - 1.75)
@@ -41,11 +41,11 @@ class Detector(nn.Module):
     @staticmethod
     def loss(maps: Tensor, wanted: Tensor) -> Tensor:
         wanted = wanted.permute(0, 3, 1, 2)
-        heat, goal = maps[:, faces.HEAT], wanted[:, faces.HEAT]
+        heat, goal = maps[:, outputs.HEAT], wanted[:, outputs.HEAT]
         missed = F.binary_cross_entropy_with_logits(heat, goal, reduction="none")
         focal = missed * (heat.sigmoid() - goal).square() * wanted[:, 6]
         boxes = (maps[:, 1:5] - wanted[:, 1:5]).abs().sum(1) * wanted[:, 7]
-        hand = F.binary_cross_entropy_with_logits(maps[:, faces.HAND], wanted[:, faces.HAND])
+        hand = F.binary_cross_entropy_with_logits(maps[:, outputs.HAND], wanted[:, outputs.HAND])
         return (4 * focal.sum() + boxes.sum()) / (wanted[:, 7].sum() + 1) + 6 * hand
 
 
@@ -88,9 +88,9 @@ class CropReader(nn.Module):
         super().__init__()
         self.trunk = _trunk()
         self.deep = nn.Sequential(conv(80, 128, 2), Residual(conv(128, 128), conv(128, 128)))
-        self.head = dense(128 * 16, 192, faces.COLUMNS)
+        self.head = dense(128 * 16, 192, outputs.COLUMNS)
         self.hint = conv(128, 48, size=1)
-        self.map = nn.Sequential(conv(128, 64, size=1), nn.Conv2d(64, faces.CELL_PARTS, 1))
+        self.map = nn.Sequential(conv(128, 64, size=1), nn.Conv2d(64, outputs.CELL_PARTS, 1))
 
     def forward(self, pixels: Tensor) -> Tensor:
         fine = self.trunk(normalised(pixels))
@@ -102,19 +102,19 @@ class CropReader(nn.Module):
     def loss(answers: Tensor, wanted: Tensor) -> Tensor:
         face, kind = wanted[:, 0].long(), wanted[:, 1].long()
         total = F.cross_entropy(
-            answers[:, faces.FACE], face, ignore_index=-1, label_smoothing=0.005
+            answers[:, outputs.FACE], face, ignore_index=-1, label_smoothing=0.005
         )
-        total += 0.7 * F.cross_entropy(answers[:, faces.KIND], kind, ignore_index=-1)
+        total += 0.7 * F.cross_entropy(answers[:, outputs.KIND], kind, ignore_index=-1)
         # A die whose face is unknown is still a die.
-        absent = answers[:, faces.FACE].softmax(1)[:, faces.NO_DIE]
+        absent = answers[:, outputs.FACE].softmax(1)[:, outputs.NO_DIE]
         total -= 0.5 * ((1.001 - absent).log() * (face < 0)).mean()
-        total += 2 * _yes_or_no(answers[:, [faces.COCKED, faces.RAISED]], wanted[:, 2:4])
-        total += _missed(answers[:, faces.FIT], wanted[:, 4:7]).mean()
-        total += 2.5 * _missed(answers[:, faces.UP], wanted[:, 7:9]).mean()
+        total += 2 * _yes_or_no(answers[:, [outputs.COCKED, outputs.RAISED]], wanted[:, 2:4])
+        total += _missed(answers[:, outputs.FIT], wanted[:, 4:7]).mean()
+        total += 2.5 * _missed(answers[:, outputs.UP], wanted[:, 7:9]).mean()
 
         marked = ~wanted[:, 9].isnan()
-        cells = answers[marked, faces.COLUMNS :].unflatten(1, (faces.CELL_PARTS, -1))
-        ruler = torch.arange(faces.CELLS) + 0.5
+        cells = answers[marked, outputs.COLUMNS :].unflatten(1, (outputs.CELL_PARTS, -1))
+        ruler = torch.arange(outputs.CELLS) + 0.5
         grid = torch.stack(torch.meshgrid(ruler, ruler, indexing="xy")).flatten(1)
         offset, shape = wanted[marked, 9:11, None] - grid, wanted[marked, 11:, None]
         near = (-offset.square().sum(1) / 0.5).softmax(1)
@@ -134,7 +134,7 @@ class NumeralReader(nn.Module):
             Residual(conv(64, 64)),
             conv(64, 96, 2),
             Residual(conv(96, 96)),
-            dense(96 * 16, 128, faces.NOT_UPRIGHT + 1),
+            dense(96 * 16, 128, outputs.NOT_UPRIGHT + 1),
         )
 
     def forward(self, pixels: Tensor) -> Tensor:
@@ -155,9 +155,11 @@ class TowerReader(nn.Module):
         self.deep = nn.Sequential(
             conv(80, 128, 2), Residual(conv(128, 128)), along, conv(128, 48, size=1)
         )
-        self.head = dense(48 * faces.STRIP[0] * faces.STRIP[1] // 256, 160, faces.TOWER_COLUMNS)
+        self.head = dense(
+            48 * outputs.STRIP[0] * outputs.STRIP[1] // 256, 160, outputs.TOWER_COLUMNS
+        )
         self.map = nn.Sequential(
-            conv(128, 96, size=1), nn.Conv2d(96, 4 * faces.OWNER_KIND.stop, 1), nn.PixelShuffle(2)
+            conv(128, 96, size=1), nn.Conv2d(96, 4 * outputs.OWNER_KIND.stop, 1), nn.PixelShuffle(2)
         )
 
     def forward(self, pixels: Tensor) -> Tensor:
@@ -168,11 +170,11 @@ class TowerReader(nn.Module):
 
     @staticmethod
     def loss(answers: Tensor, wanted: Tensor) -> Tensor:
-        level, slant, end = wanted[:, 0].long(), wanted[:, 1:2], 2 + 3 * (faces.HIGHEST + 1)
-        informed = answers[:, faces.AT_SLANT] + slant * answers[:, faces.PER_SLANT]
-        total = F.cross_entropy(answers[:, faces.LEVEL], level) + F.cross_entropy(informed, level)
-        total += 0.6 * _missed(answers[:, faces.PLACES], wanted[:, 2:end]).mean()
-        cells = answers[:, faces.TOWER_COLUMNS :].unflatten(1, (faces.OWNER_KIND.stop, -1))
+        level, slant, end = wanted[:, 0].long(), wanted[:, 1:2], 2 + 3 * (outputs.HIGHEST + 1)
+        informed = answers[:, outputs.AT_SLANT] + slant * answers[:, outputs.PER_SLANT]
+        total = F.cross_entropy(answers[:, outputs.LEVEL], level) + F.cross_entropy(informed, level)
+        total += 0.6 * _missed(answers[:, outputs.PLACES], wanted[:, 2:end]).mean()
+        cells = answers[:, outputs.TOWER_COLUMNS :].unflatten(1, (outputs.OWNER_KIND.stop, -1))
         owners, kinds = wanted[:, end:].long().unflatten(1, (2, -1)).unbind(1)
-        total += 5 * F.cross_entropy(cells[:, faces.OWNER], owners, ignore_index=-1)
-        return total + 0.7 * F.cross_entropy(cells[:, faces.OWNER_KIND], kinds, ignore_index=-1)
+        total += 5 * F.cross_entropy(cells[:, outputs.OWNER], owners, ignore_index=-1)
+        return total + 0.7 * F.cross_entropy(cells[:, outputs.OWNER_KIND], kinds, ignore_index=-1)

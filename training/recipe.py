@@ -21,8 +21,8 @@ from training.render.surfaces import markers, printed, surface
 from training.revive import revive
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
-from vision.faces import HIDDEN, LOGO, NUMERAL
 from vision.reader import Reader
+from vision.reader.outputs import HIDDEN, LOGO, NUMERAL
 
 Draw = Callable[[], tuple[Scene, int]]
 SHARD = 2000  # scenes

@@ -10,8 +10,8 @@ from training.render import sensor
 from training.render.bodies import Array, Random
 from training.render.labels import UNKNOWN
 from training.render.scenes import SIDE, Scene
-from vision import faces, squaring
-from vision.faces import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIFT, SPAN, STRIDE
+from vision.reader import outputs, squaring
+from vision.reader.outputs import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIFT, SPAN, STRIDE
 from vision.scaling import Pyramid, cut, shrink
 
 SMALLEST, LARGEST = 9, 110  # other dice are left to a search at another scale
@@ -149,9 +149,9 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
             wanted[:4] = HIDDEN, UNKNOWN, UNKNOWN, UNKNOWN
         else:
             wanted[7:9] = turn.offset(label["up"])
-        if wanted[0] == faces.NUMERAL and label["text"] != UNKNOWN:
-            points = turn.offset((label["numeral"] - centre) / width) * faces.CELLS
-            wanted[9:] = *points[0] + faces.CELLS / 2, *squaring.shape_of(points[1:] - points[0])
+        if wanted[0] == outputs.NUMERAL and label["text"] != UNKNOWN:
+            points = turn.offset((label["numeral"] - centre) / width) * outputs.CELLS
+            wanted[9:] = *points[0] + outputs.CELLS / 2, *squaring.shape_of(points[1:] - points[0])
     picture = sensor.photograph(rng, picture, 1.7 * (side / CROP) ** 2)
     return shrink(picture, CROP, CROP), wanted
 
@@ -160,21 +160,21 @@ def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     """A patch around a numeral, and its text if it is upright."""
     label, luck = scene.labels[index], rng.random(4)
     centre, (right, above) = label["numeral"][0], label["numeral"][1:] - label["numeral"][0]
-    half_step = math.pi / faces.TURNS
+    half_step = math.pi / outputs.TURNS
     if luck[0] < 0.6:
         text, angle = label["text"], rng.uniform(-1.2, 1.2) * half_step
     else:  # upside down is the turn most often mistaken
         slack = 1.2 * half_step if luck[1] < 0.25 else math.pi - 1.9 * half_step
-        text, angle = faces.NOT_UPRIGHT, math.pi + rng.uniform(-slack, slack)
+        text, angle = outputs.NOT_UPRIGHT, math.pi + rng.uniform(-slack, slack)
     astray = rng.standard_normal(5) * (0.08, 0.08, 0.11, 0.06, 0.06) * (1 + (luck[2] < 0.2) * 0.7)
     if luck[0] > 0.96:  # beside the numeral
         astray[:2], angle = squaring.turn(rng.uniform(0, 7))[0] * rng.uniform(0.7, 1.5), luck[1] * 7
     axes = np.column_stack([right, -above]) @ squaring.axes_of(astray[2:]) @ squaring.turn(angle)
-    side = int(rng.uniform(16, 28)) if luck[3] < 0.15 else faces.PATCH
+    side = int(rng.uniform(16, 28)) if luck[3] < 0.15 else outputs.PATCH
     picture = squaring.patch(Pyramid(scene.picture), centre + axes @ astray[:2], axes)
     picture = sensor.engrave(rng, picture) if rng.random() < 0.35 else picture
-    picture = sensor.photograph(rng, shrink(picture, side, side), 0.8 * (side / faces.PATCH) ** 2)
-    return shrink(picture, faces.PATCH, faces.PATCH), np.array(text)
+    picture = sensor.photograph(rng, shrink(picture, side, side), 0.8 * (side / outputs.PATCH) ** 2)
+    return shrink(picture, outputs.PATCH, outputs.PATCH), np.array(text)
 
 
 def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
@@ -194,7 +194,7 @@ def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     offsets = ((lows + highs) / 2 - centre) @ np.linalg.inv(axes).T
     places = np.column_stack([offsets, np.log((highs - lows).max(axis=1) / size)])
     sine = np.linalg.norm(label["down"]) + rng.normal(0, 0.025)
-    slant = (sine - faces.USUAL_SINE) / faces.SINE_STEP
+    slant = (sine - outputs.USUAL_SINE) / outputs.SINE_STEP
     owners = _owners(scene, label, centre, axes)
     wanted = np.r_[label["level"], slant, places.ravel(), owners.ravel()]
     # A strip is a reduced copy, which hides most of a camera's faults.
@@ -205,13 +205,15 @@ def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
 
 def _owners(scene: Scene, top: Array, centre: Array, axes: Array) -> Array:
     """For each cell of a strip, whose it is, and then for each its kind."""
-    columns, rows = (side // faces.STRIP_CELL for side in faces.STRIP)
+    columns, rows = (side // outputs.STRIP_CELL for side in outputs.STRIP)
     if scene.owners is None:
         return np.full((2, rows, columns), UNKNOWN)
-    cells = (np.indices((rows, columns))[::-1].T + 0.5) * faces.STRIP_CELL
-    points = centre + (cells - (faces.STRIP[0] / 2, faces.STRIP_TOP)) @ axes.T / faces.STRIP_DIE
+    cells = (np.indices((rows, columns))[::-1].T + 0.5) * outputs.STRIP_CELL
+    points = (
+        centre + (cells - (outputs.STRIP[0] / 2, outputs.STRIP_TOP)) @ axes.T / outputs.STRIP_DIE
+    )
     x, y = points.T.astype(int).clip(0, SIDE - 1)
     labels, own = scene.labels, scene.labels["pile"] == top["pile"]
-    owners = np.where(own, faces.TOP_DIE + top["level"] - labels["level"], faces.STRANGER)
+    owners = np.where(own, outputs.TOP_DIE + top["level"] - labels["level"], outputs.STRANGER)
     kinds = np.where(own, labels["kind"], UNKNOWN)
-    return np.column_stack([(faces.NOBODY, UNKNOWN), [owners, kinds]])[:, scene.owners[y, x]]
+    return np.column_stack([(outputs.NOBODY, UNKNOWN), [owners, kinds]])[:, scene.owners[y, x]]

@@ -4,3 +4,31 @@ import os
 
 # onnxruntime reads this when it is imported. Without it, it reports home and leaves a device id.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+from vision.moved import keep_old_paths
+
+keep_old_paths(
+    __name__,
+    {
+        "calls": "watcher.calls",
+        "crops": "reader.crops",
+        "describing": "reader.describing",
+        "detector": "reader.detector",
+        "faces": "reader.outputs",
+        "hands": "watcher.hands",
+        "network": "reader.network",
+        "numerals": "reader.numerals",
+        "piles": "watcher.piles",
+        "plumb": "reader.vertical",
+        "searching": "reader.searching",
+        "settling": "watcher.settling",
+        "squaring": "reader.squaring",
+        "stance": "reader.stance",
+        "sweeping": "watcher.sweeping",
+        "throws": "watcher.throws",
+        "towers": "reader.towers",
+        "tracker": "watcher.tracker",
+        "tracks": "watcher.tracks",
+        "tray": "watcher.tray",
+    },
+)

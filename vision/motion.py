@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vision.network import Floats
+from vision.reader.network import Floats
 from vision.reading import Image
 
 Mask = NDArray[np.bool_]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from pi_app import access_links, hotspot
-from pi_app.access import Access, AccessError, Role
+from pi_app.access import Access, AccessError, Role, links
+from pi_app.appliance import hotspot
 from pi_app.commands._options import data_dir_option, settings_option
 from pi_app.settings import Settings
 
@@ -34,11 +34,11 @@ def code(change: tuple[str, ...], port: int | None, data_dir: Path, settings: Se
         access = Access(data_dir, ours)
         for role in change:
             access.change(ROLES[role])
-        click.echo(access_links.welcome(access, settings.host, port))
+        click.echo(links.welcome(access, settings.host, port))
     except AccessError as error:
         raise click.ClickException(str(error)) from None
     if ours:
         click.echo(
             f"Away from known Wi-Fi, join {ours.name} with the password {ours.password}, "
-            f"then open {access_links.link(access_links.site(ours.address, port), access)}"
+            f"then open {links.link(links.site(ours.address, port), access)}"
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pi_app import calibration_mat
+from pi_app.calibration import mat as calibration_mat
 from vision.calibration.mat import PAPERS
 from vision.calibration.sheets import SEATS
 

@@ -9,14 +9,13 @@ from pathlib import Path
 
 import click
 
-from pi_app import access_links
-from pi_app.access import AccessError
+from pi_app.access import AccessError, links
 from pi_app.app import App, open_pins, open_table, running
+from pi_app.appliance.systemd import Watchdog
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
 from pi_app.commands._options import data_dir_option, settings_option, source_option
-from pi_app.journal import JournalError
 from pi_app.settings import Settings
-from pi_app.systemd import Watchdog
+from pi_app.storage.journal import JournalError
 from pi_app.web.server import ServerError
 from vision.cameras import CameraError, lasting_camera
 from vision.reader import Reader
@@ -97,7 +96,7 @@ def serve(
                     table.start(opening.name, opening.players, opening.options)
                 click.echo(f"dicewatch is at {app.url}")
                 if not service:  # whose output is kept in the system's log
-                    click.echo(access_links.welcome(app.access, host, app.port), err=True)
+                    click.echo(links.welcome(app.access, host, app.port), err=True)
                     demo = "the demo tray: press Throw on the page" if app.lookout.demo else None
                     click.echo(f"Watching {demo or camera.name}. Ctrl-C stops.", err=True)
                 app.lookout.start()

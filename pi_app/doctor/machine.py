@@ -7,8 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from pi_app import board
 from pi_app.doctor.findings import Finding, judge
+from pi_app.pins import hardware
 
 SENSORS = Path("/sys/class")
 LEAST_FREE = 400  # megabytes: the pictures' caps, and room for the journal
@@ -38,7 +38,7 @@ def check_storage(folder: Path) -> Finding:
 
 
 def check_power() -> Finding:
-    if not board.model():
+    if not hardware.model():
         return Finding("power", "skip", "This is not a Raspberry Pi.")
     flags = _throttled()
     if flags is None:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import click
 
-from pi_app import wiring
 from pi_app.doctor.findings import Finding
-from pi_app.pins import Pins, describe
+from pi_app.pins import Pins, describe, wiring
 
 BUTTON_SECONDS = 10
 REMEDIES = {

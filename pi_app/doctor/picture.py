@@ -7,8 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from pi_app import board
 from pi_app.doctor.findings import Finding, judge
+from pi_app.pins import hardware
 from vision import advice
 from vision.cameras import Camera, CameraError, NoCamera, Setup, open_attached, open_camera
 from vision.demo import DemoTray
@@ -60,7 +60,7 @@ class PictureChecks:
             try:
                 return open_attached(self._setup)
             except NoCamera:
-                if board.model():  # this says more, such as that picamera2 is missing
+                if hardware.model():  # this says more, such as that picamera2 is missing
                     return open_camera("pi", setup=self._setup)
                 raise
         camera = open_camera(self._source, setup=self._setup)

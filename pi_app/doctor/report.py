@@ -10,10 +10,10 @@ from pathlib import Path
 
 import cv2
 
-from pi_app import board
 from pi_app.doctor.findings import Finding
 from pi_app.doctor.machine import output_of
 from pi_app.doctor.picture import PictureChecks
+from pi_app.pins import hardware
 from pi_app.settings import Settings
 from vision.cameras.stream import without_secrets
 from vision.draw import annotate
@@ -29,7 +29,8 @@ def write_report(
     log = output_of("journalctl", "--unit=dicewatch", "--lines=200", "--no-pager", "--quiet")
     lines = [
         f"dicewatch report, format {FORMAT}",
-        f"{board.model() or 'Not a Pi'}, {platform.platform()}, Python {platform.python_version()}",
+        f"{hardware.model() or 'Not a Pi'}, {platform.platform()}, "
+        f"Python {platform.python_version()}",
         ", ".join(f"{name} {_version(name)}" for name in PACKAGES),
         "",
         *map(str, findings),

@@ -2,9 +2,9 @@
 
 from flask import Blueprint, abort
 
-from pi_app import power
-from pi_app.dimmer import Dimmer
+from pi_app.appliance import power
 from pi_app.pins import Pins, describe
+from pi_app.pins.dimmer import Dimmer
 from pi_app.web import bodies
 from pi_app.web.roles import owner
 

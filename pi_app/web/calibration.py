@@ -5,8 +5,8 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
-from pi_app import calibration_mat
 from pi_app.calibration import Calibrator
+from pi_app.calibration import mat as calibration_mat
 from pi_app.web import bodies
 from pi_app.web.roles import owner, player, viewer
 from rules.moves import parse_number

@@ -5,8 +5,7 @@ from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, abort, g, render_template, request
 
-from pi_app import access_links as links
-from pi_app.access import Access, Role
+from pi_app.access import Access, Role, links
 from pi_app.web import bodies
 from pi_app.web.roles import owner, player
 

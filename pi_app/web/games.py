@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from flask import Blueprint, Response, abort, request
 
-from pi_app.legend import LEGEND
-from pi_app.records import TEST_COLUMNS
+from pi_app.cues.legend import LEGEND
 from pi_app.table import Table
+from pi_app.table.records import TEST_COLUMNS
 from pi_app.web import history
 from pi_app.web.roles import viewer
 

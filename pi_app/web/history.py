@@ -8,7 +8,7 @@ from typing import Any
 
 from flask import Blueprint, Response
 
-from pi_app.journal import HISTORY_COLUMNS
+from pi_app.storage.journal import HISTORY_COLUMNS
 from pi_app.table import State, Table
 from pi_app.web import bodies
 from pi_app.web.roles import owner, player

@@ -6,9 +6,9 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import ClientDisconnected, HTTPException
 
 from pi_app.access import Access, AccessError, TooManyGuesses
-from pi_app.journal import JournalError
-from pi_app.lookout import Lookout
+from pi_app.camera.loop import CameraLoop
 from pi_app.pins import Pins
+from pi_app.storage.journal import JournalError
 from pi_app.table import AlreadyAnswered, Table
 from pi_app.web import bodies, codes, history, pages, play, tray
 from pi_app.web.door import door, gate_page, wants_a_page
@@ -24,7 +24,7 @@ EXTRA_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="dicewatch"'}, 503: {"R
 
 
 def create_app(
-    table: Table, lookout: Lookout, pins: Pins, feed: Feed, host: str, access: Access
+    table: Table, lookout: CameraLoop, pins: Pins, feed: Feed, host: str, access: Access
 ) -> Flask:
     app = Flask(__package__ or __name__)
     # One over the limit: a body of unstated length is cut off there, and must still be refused.

@@ -5,7 +5,7 @@ import time
 
 from flask import Blueprint, Response, abort, request
 
-from pi_app.lookout import Lookout
+from pi_app.camera.loop import CameraLoop
 from pi_app.table import State, Table
 from pi_app.web.roles import player, viewer
 
@@ -15,7 +15,7 @@ PICTURE_GAP = 0.1  # seconds
 class SharedPicture:
     """The live picture, drawn at a steady rate however many phones ask, to spare the camera."""
 
-    def __init__(self, lookout: Lookout) -> None:
+    def __init__(self, lookout: CameraLoop) -> None:
         self._lookout, self._lock = lookout, threading.Lock()
         self._jpeg: bytes | None = None
         self._good_until = 0.0
@@ -28,7 +28,7 @@ class SharedPicture:
             return self._jpeg
 
 
-def blueprint(table: Table, lookout: Lookout) -> Blueprint:
+def blueprint(table: Table, lookout: CameraLoop) -> Blueprint:
     routes = Blueprint("tray", __name__)
     picture = SharedPicture(lookout)
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from gpiozero.pins.mock import MockFactory
 
-from pi_app.wiring import HEADER, USUAL
+from pi_app.pins.wiring import HEADER, USUAL
 
 ROOT = Path(__file__).parents[2]
 IN_CODE = {name: (pin, HEADER[pin]) for name, pin in USUAL.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pi_app import hotspot
+from pi_app.appliance import hotspot
 
 SCRIPT = Path(__file__).parents[2] / "deploy/hotspot.sh"
 # Shell functions, which come before any real program. Each tick takes the next of the states.

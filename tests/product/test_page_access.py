@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pi_app.access import Role
-from pi_app.hotspot import Hotspot
+from pi_app.appliance.hotspot import Hotspot
 from tests.browser import button, chromium, phone, tap
 from tests.tables import served
 

@@ -7,9 +7,9 @@ import numpy as np
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from benchmarks.stacking import play
-from pi_app.announcer import Announcer
 from pi_app.app import open_table
 from pi_app.calibration import Calibrator
+from pi_app.cues.announcer import Announcer
 from pi_app.pins import BUZZER, LIGHTS, Pins
 from pi_app.stacking import Umpire
 from training.simulation.gaming_table import GamingTable, seat_players

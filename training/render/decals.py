@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from training.render.bodies import Array, Random
-from vision.faces import TEXTS
+from vision.reader.outputs import TEXTS
 
 SIDE, EACH = 64, 300
 FIGURES, LOGOS, LETTERS, BRANDS, SUITS, SERIALS, NUMERALS = (1 + n * EACH for n in range(7))

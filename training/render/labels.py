@@ -9,7 +9,7 @@ from training.render import numerals
 from training.render.bodies import TOP, Array
 from training.render.layouts import Placed
 from training.render.stage import View
-from vision.faces import HIDDEN, HIGHEST, KINDS, LOGO, NUMERAL
+from vision.reader.outputs import HIDDEN, HIGHEST, KINDS, LOGO, NUMERAL
 
 UNKNOWN = -1  # a label that the loss leaves out. For real numbers that is NaN
 LABEL = np.dtype(

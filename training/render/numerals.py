@@ -16,7 +16,7 @@ from training.render.bodies import (
     solid,
     turn_onto,
 )
-from vision.faces import TEXTS
+from vision.reader.outputs import TEXTS
 
 # In widths of a 16 mm cube: from the centre to a face, and the least and most a numeral is tall.
 MEASURES = {

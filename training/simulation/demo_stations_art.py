@@ -6,7 +6,7 @@ Run as `python -m training.simulation.demo_stations_art`.
 import cv2
 import numpy as np
 
-from pi_app.calibration_mat import LIGHTS
+from pi_app.calibration.mat import LIGHTS
 from training.render import colours, decals, dice, numerals, surfaces
 from training.render.bodies import Array, Body, Random, yaw
 from training.render.hands import Hand

@@ -9,7 +9,7 @@ from itertools import cycle
 import cv2
 import numpy as np
 
-from pi_app.calibration_mat import LIGHTS
+from pi_app.calibration.mat import LIGHTS
 from training.render import decals, sensor
 from training.render.bodies import CORNERS, Array, Body, Random, yaw
 from training.render.stage import View, draw, room_light

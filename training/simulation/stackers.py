@@ -12,8 +12,8 @@ from training.render.bodies import Array, Body, yaw
 from training.render.hands import Hand
 from training.simulation import towers
 from training.simulation.gaming_table import MM, RATE, GamingTable, Overlay, heading
-from vision.faces import KINDS
 from vision.geometry import Station
+from vision.reader.outputs import KINDS
 
 Action = Iterator[None]
 MATERIAL = ("colour", "vein", "vein_scale", "vein_contrast", "vein_rarity", "clear", "metal")

@@ -27,8 +27,8 @@ from training.simulation.stackers import (
 )
 from training.simulation.towers import SIDES
 from vision.events import Frame
-from vision.faces import KINDS
 from vision.geometry import Calibration
+from vision.reader.outputs import KINDS
 from vision.stacking.changes import Change
 
 PATIENCE = 3.0  # seconds that players wait for the lights

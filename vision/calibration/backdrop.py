@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vision.geometry import Array
-from vision.network import Floats
+from vision.reader.network import Floats
 from vision.reading import Image
 from vision.scaling import shrink
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vision import motion
 from vision.events import Frame
-from vision.network import Floats
+from vision.reader.network import Floats
 
 GLANCE = 0.3  # seconds between thumbnails
 ROUTINE = 20.0  # seconds between checks of a picture that seems not to change

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from vision.demo.sprites import load, paste
-from vision.faces import KINDS
 from vision.geometry import Array, Pose, Station
+from vision.reader.outputs import KINDS
 from vision.reading import Image
 from vision.stacking.build import ANCHOR, SIDES, TOP
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from vision.geometry import Array
 from vision.motion import Mask
-from vision.network import Floats
+from vision.reader.network import Floats
 from vision.stacking.build import ANCHOR, SIDES, Build, Standing
 from vision.stacking.finding import Survey, is_die
 from vision.stacking.looks import PIXELS, Look, share

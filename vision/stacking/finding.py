@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from vision.crops import Verdict
-from vision.detector import PIXELS as SEARCHED
-from vision.detector import Spot
-from vision.faces import NO_DIE
 from vision.geometry import Array
 from vision.motion import Mask
-from vision.network import Floats
 from vision.reader import Reader
+from vision.reader.crops import Verdict
+from vision.reader.detector import PIXELS as SEARCHED
+from vision.reader.detector import Spot
+from vision.reader.network import Floats
+from vision.reader.outputs import NO_DIE
 from vision.reading import Image
 from vision.scaling import Pyramid
 from vision.stacking.build import ANCHOR, DIE, TOP, USUAL, Build, Standing

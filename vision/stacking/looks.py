@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vision.motion import Mask
-from vision.network import Floats
+from vision.reader.network import Floats
 from vision.reading import Image
 
 PIXELS = 20  # across a 16 mm die

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from vision.events import Frame
-from vision.faces import KINDS
 from vision.geometry import Array
 from vision.motion import Mask
 from vision.reader import Reader
+from vision.reader.outputs import KINDS
 from vision.reading import Image
 from vision.stacking.arms import Arms
 from vision.stacking.build import ANCHOR, DIE, SIDES, TOP, USUAL, Build, Standing

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from vision.detector import Spot
 from vision.geometry import Array, Pose, Station
 from vision.motion import Mask
+from vision.reader.detector import Spot
 from vision.reading import Image
 from vision.scaling import cut, shrink
 from vision.stacking.build import DIE, HEIGHT, SIDES, Standing

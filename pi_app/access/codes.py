@@ -1,0 +1,212 @@
+"""Who may do what at the table: the three codes, the limit on guessing, and the button's way in."""
+
+import hmac
+import json
+import logging
+import math
+import os
+import secrets
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pi_app.appliance.hotspot import Hotspot
+
+log = logging.getLogger(__name__)
+
+FORMAT = 1
+LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that can be taken for another
+MINUTE = 60.0
+MOST_GUESSES_EACH = 5  # a minute, from one address
+MOST_GUESSES = 60  # a minute, from all together: addresses are free on a shared network
+
+
+class Role(IntEnum):
+    """Each may do all that those before it may."""
+
+    VIEWER = 1
+    PLAYER = 2
+    OWNER = 3
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+CODE_LENGTHS = {Role.VIEWER: 8, Role.PLAYER: 8, Role.OWNER: 12}
+
+
+class AccessError(Exception):
+    """The codes cannot be read or saved. The message says what to do."""
+
+
+class TooManyGuesses(Exception):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"Too many wrong tries. Wait {seconds} seconds, and try again.")
+        self.seconds = seconds
+
+
+class Guess(NamedTuple):
+    at: float
+    address: str
+
+
+class Access:
+    """Safe to call from any thread. Codes that another process changes take effect at once."""
+
+    def __init__(
+        self,
+        folder: Path,
+        hotspot: Hotspot | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.hotspot = hotspot
+        self._file, self._clock = folder / "codes.json", clock
+        self._lock = threading.RLock()
+        self._guesses: deque[Guess] = deque()
+        self._open_until = -math.inf
+        self._stamp: tuple[int, int] | None = None
+        try:
+            self._read()
+        except FileNotFoundError:
+            self._save(_fresh())
+        except OSError as error:
+            raise AccessError(f"Cannot read {self._file}: {error.strerror}.") from error
+        except ValueError:
+            log.warning("%s was damaged, so there are new codes. Print a new card.", self._file)
+            self._save(_fresh() | {"owned": True})
+
+    def code(self, role: Role) -> str:
+        """In groups of four, as people read and type it."""
+        code = self._current()[role.word]
+        return "-".join(code[start : start + 4] for start in range(0, len(code), 4))
+
+    def change(self, role: Role) -> None:
+        """Give a role a new code. Whoever came in with the old one is out."""
+        with self._lock:
+            self._save(self._current() | {role.word: _new_code(role)})
+
+    def check(self, code: str, address: str) -> Role | None:
+        """The role of a code that someone gives, or None if it is wrong."""
+        given = "".join(filter(str.isalnum, code)).upper()
+        with self._lock:
+            self._refuse_if_guessing(address)
+            kept = self._current()
+            role = next((role for role in Role if _same(given, kept[role.word])), None)
+            if role is None:
+                self._guesses.append(Guess(self._clock(), address))
+            return role
+
+    # A browser keeps a ticket in place of the code. Tickets are too long to guess, so they need
+    # no limit, and a stranger who uses up the guesses disturbs nobody who is at the table.
+
+    def ticket(self, role: Role) -> str:
+        kept = self._current()
+        return hmac.new(kept["secret"].encode(), kept[role.word].encode(), "sha256").hexdigest()
+
+    def holder_of(self, ticket: str) -> Role | None:
+        return next((role for role in Role if _same(ticket, self.ticket(role))), None)
+
+    # The button.
+
+    def let_next_in(self) -> None:
+        """For a minute, the first phone that asks gets in with no code."""
+        self._open_until = self._clock() + MINUTE
+
+    def knock(self, address: str) -> Role | None:
+        """Ask to be let in. Asking in vain counts as a guess, so nobody can lie in wait."""
+        with self._lock:
+            self._refuse_if_guessing(address, others_count=False)
+            if self._clock() >= self._open_until:
+                self._guesses.append(Guess(self._clock(), address))
+                return None
+            self._open_until = -math.inf
+            role = Role.PLAYER if self._current()["owned"] else Role.OWNER
+            self.note_owner()
+            return role
+
+    def note_owner(self) -> None:
+        """The table has an owner, so from now on the button lets in only players."""
+        with self._lock:
+            if not self._current()["owned"]:
+                self._kept["owned"] = True
+                try:
+                    self._save(self._kept)
+                except AccessError as error:
+                    log.warning("%s", error)
+
+    def _refuse_if_guessing(self, address: str, others_count: bool = True) -> None:
+        now = self._clock()
+        while self._guesses and self._guesses[0].at <= now - MINUTE:
+            self._guesses.popleft()
+        own = [guess for guess in self._guesses if guess.address == address]
+        if len(own) >= MOST_GUESSES_EACH:
+            raise TooManyGuesses(math.ceil(own[0].at + MINUTE - now))
+        if others_count and len(self._guesses) >= MOST_GUESSES:
+            raise TooManyGuesses(math.ceil(self._guesses[-MOST_GUESSES].at + MINUTE - now))
+
+    # The file.
+
+    def _current(self) -> dict[str, Any]:
+        with self._lock:
+            try:
+                if _stamp(self._file) != self._stamp:
+                    self._read()
+            except (OSError, ValueError, AccessError):
+                pass  # spoilt while we run: the codes that we know still hold
+            return self._kept
+
+    def _read(self) -> None:
+        self._stamp = _stamp(self._file)
+        kept = json.loads(self._file.read_bytes())
+        if not isinstance(kept, dict) or type(kept.get("format")) is not int:
+            raise ValueError("no format")
+        if kept["format"] > FORMAT:
+            raise AccessError(
+                f"{self._file} was written by a newer dicewatch (format {kept['format']}). "
+                "Upgrade, or delete it to get new codes."
+            )
+        if any(type(kept.get(key)) is not type(value) for key, value in _fresh().items()):
+            raise ValueError("a part is missing")
+        if any(len(kept[role.word]) < length for role, length in CODE_LENGTHS.items()):
+            raise ValueError("a code is too short")
+        self._kept: dict[str, Any] = kept
+
+    def _save(self, kept: dict[str, Any]) -> None:
+        draft = self._file.with_suffix(f".{os.getpid()}.tmp")
+        try:
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            draft.touch(0o600)
+            with draft.open("w") as file:
+                json.dump(kept, file, indent=1)
+                file.flush()
+                os.fsync(file.fileno())  # a printed card must outlast a pulled plug
+            if os.name == "posix" and os.geteuid() == 0:  # under sudo, the service must still read
+                folder = self._file.parent.stat()
+                os.chown(draft, folder.st_uid, folder.st_gid)
+            draft.replace(self._file)
+            self._kept, self._stamp = kept, _stamp(self._file)
+        except OSError as error:
+            raise AccessError(f"Cannot save {self._file}: {error.strerror}.") from error
+
+
+def _fresh() -> dict[str, Any]:
+    codes = {role.word: _new_code(role) for role in Role}
+    return {"format": FORMAT, "secret": secrets.token_hex(32), "owned": False, **codes}
+
+
+def _new_code(role: Role) -> str:
+    return "".join(secrets.choice(LETTERS) for _ in range(CODE_LENGTHS[role]))
+
+
+def _same(given: str, kept: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), kept.encode(errors="replace"))
+
+
+def _stamp(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_ino, status.st_mtime_ns

@@ -1,0 +1,1 @@
+"""Life on a Pi: systemd, the power switch, the hotspot and memory."""

@@ -1,0 +1,145 @@
+"""Joins the surveyor to the table: stores what it finds, moves the tray's outline, and warns."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pi_app.calibration import file as calibration_file
+from pi_app.storage.journal import JournalError
+from pi_app.table import Table
+from vision.calibration import coverage, sheets
+from vision.calibration.surveyor import Record, Surveyor
+from vision.events import Frame
+from vision.geometry import Calibration, Pose, Station
+
+log = logging.getLogger(__name__)
+
+TAPPED = 7  # degrees by which a tilt that comes from taps may be out
+BUMPED = "The camera has moved. Put it back, or calibrate again."
+ASTRAY = "The camera has moved. Calibrate again, to mark the tray and stations."
+
+
+class Calibrator:
+    """For the camera loop and the page at once. The demo's has no folder."""
+
+    def __init__(self, folder: Path | None, table: Table) -> None:
+        self.current: Calibration | None = None
+        self._advice: dict[bool, list[str]] = {}  # by whether DICE is being played
+        self._folder, self._table = folder, table
+        self._lock = threading.Lock()
+        self._trouble: str | None = None
+        try:
+            stored = calibration_file.load(folder) if folder else None
+        except calibration_file.Unusable as error:
+            log.warning("%s", error)
+            stored, self._trouble = None, str(error)
+        self._surveyor = Surveyor(stored or Record(outline=table.outline))
+        self._stored = self._surveyor.record
+        if self._stored.outline != table.outline:  # the power failed between the two
+            table.mark_tray(self._stored.outline)
+        self._publish()
+
+    @property
+    def pose(self) -> Pose | None:
+        current, layout = self.current, self._surveyor.record.layout
+        if current is None or layout is None:
+            return None
+        return current.pose if layout.evidence else replace(current.pose, slack=TAPPED)
+
+    @property
+    def advice(self) -> str | None:
+        """What the players should know. Only in DICE does it matter how well the stations show."""
+        return next(iter(self._advice[self._table.state["game"] == "dice"]), None)
+
+    def see(self, frame: Frame) -> None:
+        with self._lock:
+            surveyor = self._surveyor
+            before = surveyor.calibration, surveyor.record, surveyor.bumped
+            surveyor.see(frame)
+            if (surveyor.calibration, surveyor.record, surveyor.bumped) != before:
+                self._publish()
+
+    @contextmanager
+    def changing(self) -> Iterator[Surveyor]:
+        """Lend the surveyor to the owner. What has changed is then stored and put to use."""
+        with self._lock:
+            yield self._surveyor
+            self._trouble = None
+            self._publish()
+
+    def report(self) -> dict[str, Any]:
+        """For the page. Places are in shares of the picture."""
+        with self._lock:
+            surveyor, current = self._surveyor, self.current
+            layout = surveyor.record.layout
+            report: dict[str, Any] = {
+                "camera": None,
+                "outline": surveyor.record.outline,
+                "stations": [],
+                "warnings": self._advice[True],
+            }
+            if current is None or layout is None:
+                return report
+            pose = current.pose
+            report["camera"] = {
+                "from": "markers" if layout.evidence else "taps",
+                "tilt": round(pose.tilt, 1),
+                "height": round(pose.eye[2]),
+                "covers": [round(side) for side in coverage.area(pose)],
+                "die": round(coverage.die_size(current)),
+            }
+            report["stations"] = [
+                _shown(pose, station) | {"card": station.seat in layout.sheets}
+                for station in current.stations
+            ]
+            return report
+
+    def _publish(self) -> None:
+        record, before = self._surveyor.record, self._stored
+        if record is not before:
+            self._stored = record
+            try:
+                if self._folder:
+                    calibration_file.save(self._folder, record)
+            except OSError as error:
+                self._trouble = f"The calibration holds, but was not stored: {error.strerror}."
+                log.warning("%s", self._trouble)
+            if record.outline != before.outline:
+                try:
+                    self._table.mark_tray(record.outline)
+                except JournalError as error:
+                    self._trouble = str(error)
+        self.current = self._surveyor.calibration
+        self._advice = {stations: self._warnings(stations) for stations in (False, True)}
+
+    def _warnings(self, stations: bool) -> list[str]:
+        surveyor, record = self._surveyor, self._surveyor.record
+        said = [self._trouble] if self._trouble else []
+        real = self._folder is not None  # the demo changes its scene for DICE, which is no bump
+        if real and surveyor.bumped and not _needs_only_cards(record):
+            said.append(BUMPED)
+        elif real and record.astray:
+            said.append(ASTRAY)
+        if self.current:
+            said += coverage.warnings(
+                self.current if stations else replace(self.current, stations=())
+            )
+        return said
+
+
+def _needs_only_cards(record: Record) -> bool:
+    """Such a calibration made itself, and will again when the cards are next laid out."""
+    layout = record.layout
+    if layout is None or record.outline or layout.marked:
+        return False
+    return bool(layout.evidence) and sheets.TRAY not in layout.sheets
+
+
+def _shown(pose: Pose, station: Station) -> dict[str, Any]:
+    places = station.to_table([(0, 0), (0, -sheets.CARD[1] / 2)])
+    anchor, player = (pose.project(places) / pose.size).round(4).tolist()
+    return {"seat": station.seat, "anchor": anchor, "player": player}

@@ -1,0 +1,1 @@
+"""The data folder: the journal, the pictures, and the one way to write a file."""

@@ -1,0 +1,238 @@
+"""DICE by camera, on the demo's table: hands move sprites, and the real networks read them."""
+
+import random
+
+import cv2
+import numpy as np
+import pytest
+
+from pi_app.calibration import Calibrator
+from pi_app.stacking import Umpire
+from pi_app.stacking.demo_players import DemoPlayers
+from vision.demo import DemoTray
+from vision.demo.stations import POSE, STATIONS, DemoStations
+from vision.events import Frame
+from vision.geometry import Calibration
+
+ANN, BOB, CY = 1, 2, 3  # seats
+RATE = 8
+
+
+class Evening:
+    def __init__(self, reopen, reader, options=None):
+        self._reopen, self._reader = reopen, reader
+        self.hands, self.calibration = DemoStations(random.Random(0)), Calibration(POSE, STATIONS)
+        self.retouch = lambda picture: picture
+        self.restart()
+        self.table.start("dice", ["Ann", "Bob", "Cy"], options)
+        self.wait(0.3)
+
+    def restart(self):
+        self.table = self._reopen()
+        self.umpire = Umpire(self.table, self._reader)
+
+    def wait(self, seconds=1.4):
+        """Until the hands have gone, and so long after."""
+        left = round(seconds * RATE)
+        while left:
+            at = self.hands.at + 1 / RATE
+            self.umpire.see(Frame(self.retouch(self.hands.picture(at)), at), self.calibration)
+            left -= not self.hands.busy
+
+    def set_anchors(self, *seats):
+        for number, seat in enumerate(seats):
+            self.hands.set_anchor(seat, after=0.5 * number)
+        self.wait()
+
+    def place(self, kind, place, *seats):
+        for seat in seats:
+            self.hands.place(seat, kind, place)
+        self.wait(1.8)
+
+    def built(self, seat):
+        return [f"{piece.kind} {piece.place}" for piece in self.table.game.build_of(seat - 1)]
+
+    @property
+    def choices(self):
+        question = self.table.state["question"]
+        return [choice["move"] for choice in question["choices"]] if question else []
+
+    @property
+    def letters(self):
+        return self.table.game.scores
+
+
+@pytest.fixture
+def anchored(reopen, reader):
+    evening = Evening(reopen, reader)
+    evening.set_anchors(ANN, BOB, CY)
+    return evening
+
+
+@pytest.fixture
+def towers(anchored):
+    """Everyone has matched a d20 on top. They did so at once, and were counted in turn."""
+    anchored.place("d20", "top", ANN, BOB, CY)
+    assert [anchored.built(seat) for seat in (ANN, BOB, CY)] == [["d20 top"]] * 3
+    return anchored
+
+
+def test_the_order_is_that_of_the_anchors_unless_the_page_has_set_it(reopen, reader):
+    evening = Evening(reopen, reader)
+    evening.set_anchors(CY, ANN, BOB)
+    assert evening.table.state["panel"]["order"] == ["Cy", "Ann", "Bob"]
+    evening.table.move("pass")
+    evening.wait(0.2)
+    evening.table.move("order Bob, Ann, Cy")
+    evening.set_anchors(ANN, CY, BOB)
+    assert evening.table.state["panel"]["order"] == ["Bob", "Ann", "Cy"]
+
+
+def test_left_is_each_players_own_and_a_wrong_die_may_be_put_right(anchored):
+    anchored.place("d6", "left", ANN)
+    anchored.place("d6", "right", BOB)
+    assert anchored.table.state["hint"]["player"] == "Bob"
+    anchored.hands.take_back(BOB)
+    anchored.wait(0.5)
+    assert anchored.table.state["hint"] is None
+    anchored.place("d6", "left", BOB)
+    assert anchored.built(ANN) == anchored.built(BOB) == ["d6 left"]
+    assert anchored.letters == (0, 0, 0)
+
+
+def test_with_strict_rules_a_wrong_die_is_a_question(reopen, reader):
+    evening = Evening(reopen, reader, {"strict": "on"})
+    evening.set_anchors(ANN, BOB, CY)
+    evening.place("d6", "left", ANN)
+    evening.place("d6", "right", BOB)
+    assert evening.choices == ["place d6 right", "place d6 left", "discard"]
+    assert evening.table.game.out == ()
+
+
+def test_a_palm_counts_to_three_and_only_on_ones_own_turn(anchored):
+    counts = []
+    anchored.table.listen(lambda news: counts.append(news.state["count"]))
+    anchored.place("d20", "top", ANN)
+    anchored.hands.hold_palm(CY)
+    anchored.wait(0.5)
+    anchored.hands.hold_palm(BOB)
+    anchored.wait(0.5)
+    assert [(c["player"], c["seconds"]) for c in counts if c][:3] == [("Bob", n) for n in (1, 2, 3)]
+    assert anchored.table.state["panel"]["out"] == ["Bob"]
+
+
+def test_a_palm_is_a_question_while_a_hand_is_over_another_station_too(anchored):
+    anchored.place("d20", "top", ANN)
+    anchored.hands.hold_palm(BOB)
+    anchored.hands.hold_palm(CY)
+    anchored.wait(0.5)
+    assert (anchored.choices[0], anchored.table.game.out) == ("no-die", ())
+
+
+def test_a_fall_out_of_turn_costs_a_letter_and_undo_gives_it_back_for_good(towers):
+    towers.hands.topple(CY)
+    towers.wait(2)
+    assert towers.letters == (0, 0, 1)
+    towers.table.move("undo")
+    towers.wait(2)
+    assert towers.letters == (0, 0, 0)
+    assert not towers.choices
+    towers.place("d6", "right", ANN)
+    assert towers.built(ANN) == ["d20 top", "d6 right"]
+
+
+def test_two_towers_within_a_second_are_a_bump(towers):
+    towers.hands.topple(BOB)
+    towers.wait(0.7)
+    towers.hands.topple(ANN)
+    towers.wait(2)
+    assert (towers.table.game.build, towers.letters) == (2, (0, 0, 0))
+
+
+def test_a_die_lifted_off_a_tower_is_a_question_and_never_a_letter(towers):
+    towers.hands.take_back(BOB)
+    towers.wait(2)
+    assert towers.choices == ["fell Bob", "bump", "discard"]
+    assert towers.letters == (0, 0, 0)
+
+
+def test_a_die_behind_a_tower_is_a_question(towers):
+    towers.place("d12", "top", ANN, BOB, CY)
+    towers.place("d4", "near", ANN)
+    towers.place("d4", "near", CY, BOB)
+    assert towers.choices[0] == "place d4 near"
+    assert towers.letters == (0, 0, 0)
+
+
+def test_watching_goes_on_after_a_restart(towers):
+    towers.restart()
+    towers.wait(0.5)
+    towers.place("d12", "top", ANN)
+    assert towers.built(ANN) == ["d20 top", "d12 top"]
+    towers.hands.topple(CY)
+    towers.wait(2)
+    assert towers.table.state["panel"]["out"] == ["Cy"]
+
+
+def test_an_undone_die_is_not_counted_again_nor_a_typed_one_twice(anchored):
+    anchored.place("d20", "top", ANN)
+    anchored.table.move("undo")
+    anchored.wait()
+    assert anchored.built(ANN) == []
+    anchored.table.move("place d20 top")
+    anchored.table.move("place d20 top")
+    anchored.place("d20", "top", BOB, CY)
+    anchored.place("d6", "right", ANN)
+    assert anchored.table.state["say"] == "Ann adds a d6 on the right."
+    anchored.wait(0.5)
+    assert anchored.built(BOB) == ["d20 top"]
+    assert anchored.table.state["hint"] is None
+
+
+def test_light_and_a_nudged_camera_are_no_fall(towers):
+    shadow = np.full((900, 1600, 3), 255, np.uint8)
+    cv2.fillConvexPoly(shadow, np.array([(0, 0), (470, 0), (400, 900), (0, 900)]), (150, 130, 120))
+    for retouch in (
+        lambda picture: cv2.multiply(picture, shadow, scale=1 / 255),  # hard, and across two towers
+        lambda picture: cv2.convertScaleAbs(picture, alpha=0.45),
+        lambda picture: np.roll(picture, (9, -14), (0, 1)),
+    ):
+        towers.retouch = retouch
+        towers.wait(2.2)
+    assert (towers.table.game.build, towers.choices, towers.table.state["hint"]) == (1, [], None)
+    towers.place("d6", "right", ANN)
+    assert towers.built(ANN) == ["d20 top", "d6 right"]
+
+
+def test_the_players_are_told_what_the_camera_lacks(reopen, reader):
+    evening = Evening(reopen, reader)
+    assert evening.umpire.advice is None
+    evening.calibration = None
+    evening.wait(0.2)
+    assert "station cards" in evening.umpire.advice
+    evening.calibration = Calibration(POSE, STATIONS[:2])
+    evening.wait(0.2)
+    assert "no station for Cy (seat 3)" in evening.umpire.advice
+    evening.calibration = Calibration(POSE, STATIONS)
+    evening.wait(0.2)
+    assert evening.umpire.advice is None
+
+
+def test_the_demo_plays_a_game_to_its_end_by_camera(reopen, reader):
+    table, demo = reopen(), DemoTray(seed=3)
+    table.start("dice", ["Ann", "Bob"], {"word": "D"})
+    players, umpire, calibrator = (
+        DemoPlayers(table, demo),
+        Umpire(table, reader),
+        Calibrator(None, table),
+    )
+    for at in np.arange(0, 90, 1 / RATE):
+        frame = Frame(demo.picture(at), at)
+        calibrator.see(frame)
+        umpire.see(frame, calibrator.current)
+        players.act()
+        if table.game.over:
+            break
+    assert table.game.winner is not None
+    assert table.game.moves > 3
+    assert demo.picture(at + 1).shape == (720, 960, 3)  # the tray is back

@@ -1,0 +1,88 @@
+"""Dice with numerals, on renders."""
+
+import numpy as np
+import pytest
+
+from tests.rendered import camera, die, numbered, photo, pose
+from tests.simulated import sitting
+from training.render import decals, numerals
+from vision.reader import squaring
+from vision.reader.numerals import PRINTED
+from vision.reader.outputs import TEXTS
+
+KINDS = ["d4", "d6", "d8", "d10", "d100", "d12", "d20"]
+PIXELS = 75
+
+
+def value(body, kind, tilt):
+    text = TEXTS[numerals.showing(body, camera(tilt, PIXELS).eye)[0]]
+    return next(v for (k, v), printed in PRINTED.items() if (k, printed) == (kind, text))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_is_read_at_any_turn_and_never_sure_and_wrong(reader, kind):
+    right = 0
+    for seed in range(8):
+        body, tilt = numbered(kind, seed, angle=0.9 * seed), (5, 30)[seed % 2]
+        reading = reader.read(photo([body], tilt=tilt, pixels=PIXELS), pose(tilt))
+        exact = [(d.kind, d.value) for d in reading.dice] == [(kind, value(body, kind, tilt))]
+        assert exact or not reading.sure
+        right += exact
+    assert right >= 7
+
+
+@pytest.mark.parametrize("text", ["6.", "9.", "6_", "9_"])
+@pytest.mark.parametrize("angle", [0, 1.5, 3.1])
+def test_six_and_nine_are_told_apart_by_their_dot_or_line(reader, text, angle):
+    body = numbered("d12", angle=angle)
+    body["decal_size"], body["decal_shift"] = 0.33, 0  # leaves room for the mark
+    body["decal"][(body["normal"] @ body["turn"][2]).argmax()] = decals.NUMERALS + decals.SET.index(
+        text
+    )
+    assert reader.read(photo([body], pixels=PIXELS)).values == [int(text[0])]
+
+
+@pytest.mark.parametrize("by_corner", [True, False])
+def test_a_d4_is_read_at_its_top_or_its_bottom(reader, by_corner):
+    makes = (numbered("d4", seed) for seed in range(50))
+    body = next(b for b in makes if b["faces"] == 4 and (b["decal_shift"] > 0) == by_corner)
+    assert reader.read(photo([body], tilt=30, pixels=PIXELS)).values == [value(body, "d4", 30)]
+
+
+def test_a_die_with_nothing_to_read_is_never_scored(reader):
+    body = numbered("d12")
+    body["decal"][(body["normal"] @ body["turn"][2]).argmax()] = 0
+    assert not reader.read(photo([body], pixels=PIXELS)).sure
+
+
+def test_every_face_of_its_kind_is_offered_likeliest_first(reader):
+    body = numbered("d12")
+    (found,) = reader.read(photo([body], pixels=PIXELS)).dice
+    assert (found.likely[0], sorted(found.likely)) == (value(body, "d12", 10), [*range(1, 13)])
+
+
+def test_pips_and_numerals_are_read_side_by_side(reader):
+    d6, d20 = numbered("d6", place=(-2, 0)), numbered("d20", place=(2, 0))
+    reading = reader.read(photo([d6, die(5), d20], pixels=PIXELS))  # the cubes give the vertical
+    assert [(found.kind, found.value) for found in reading.dice] == [
+        ("d6", value(d6, "d6", 10)),
+        ("d6", 5),
+        ("d20", value(d20, "d20", 10)),
+    ]
+
+
+def test_a_thrown_numeral_die_is_called(reader):
+    table = sitting(reader, 1)
+    table.studio.decals, body = decals.atlas(), numbered("d6")
+    table.player.make = body
+    table.player.make["pip_radius"] = 0
+    (event,) = table.until_called(table.player.throw(1))
+    text = numerals.showing(table.player.dice[0], table.studio.view.eye)[0]
+    assert (event.kind, event.reading.values, event.reading.sure) == ("throw", [text], True)
+
+
+def test_a_slanted_square_is_recovered_whatever_its_turn():
+    slanted = squaring.axes_of(np.array([2.5, 0.2, -0.1]))
+    for angle in (0, 1, 4):
+        shape = squaring.shape_of((slanted @ squaring.turn(angle)).T)
+        assert shape == pytest.approx((2.5, 0.2, -0.1))

@@ -1,0 +1,199 @@
+"""Looks closely at each spot, from several framings, and says what is there."""
+
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from vision.reader import outputs
+from vision.reader.detector import Spot
+from vision.reader.network import Floats, Network, sigmoid, softmax
+from vision.reader.outputs import (
+    COCKED,
+    CROP,
+    FACE,
+    FIT,
+    KIND,
+    KINDS,
+    MARGIN,
+    NO_DIE,
+    NUMERAL,
+    RAISED,
+    UP,
+)
+from vision.reading import Image
+from vision.scaling import Pyramid
+
+# Each framing's zoom, and whether it is mirrored. None turns the crop over: in a view from the
+# side, up is what tells the top face from the others.
+FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
+AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
+UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
+TALL = 1.25  # a box this many times as high as it is wide may hold two dice
+BATCH = 16  # crops at a time, which bounds the memory used
+_CELLS = np.indices((outputs.CELLS, outputs.CELLS))[::-1].reshape(2, -1) + (1 - outputs.CELLS) / 2
+
+
+@dataclass(eq=False)
+class Verdict:
+    """The crop reader's answers about one spot."""
+
+    spot: Spot
+    answers: list[Floats] = field(default_factory=list)  # one for each framing, as probabilities
+    # For each framing, where the numeral may be. A row is a probability, a place and a shape.
+    numerals: list[Floats] = field(default_factory=list)
+    turns: int = 0  # quarter turns, anticlockwise, by which its crops are set upright
+    legible: float = 1  # how plainly a numeral could be read there, once that has been tried
+
+    @property
+    def votes(self) -> Floats:
+        return np.array(self.answers)[:, FACE]
+
+    @property
+    def mean(self) -> Floats:
+        first, *rest = self.answers
+        return np.asarray(sum(rest, first) / len(self.answers)) if rest else first
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every framing so far is all but certain of the same thing."""
+        least = np.min(self.answers, axis=0)
+        if least[FACE].argmax() == NUMERAL:
+            return len(self.answers) > 1 and min(least[NUMERAL], least[KIND].max()) > PLAIN
+        return bool(least[FACE].max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
+
+    @property
+    def faces(self) -> Floats:
+        """The probability of each class, given that this is a die."""
+        faces = self.mean[FACE].copy()
+        faces[NO_DIE] = 0
+        return np.asarray(faces / max(faces.sum(), 1e-9))
+
+    @property
+    def presence(self) -> float:
+        """How likely it is that this is a die at all, on the word of every network."""
+        mean = self.mean.tolist()
+        votes = mean[FACE]
+        # Clutter that passes for a die is seldom taken for one clear face or shape.
+        clear = max(*votes[1:7], votes[NUMERAL] * max(mean[KIND]))
+        present = clear + 0.12 * (sum(votes[1:]) - clear)
+        heat = min(self.spot.heat, 0.95)
+        odds: float = 1.5 * self.legible * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)
+        return odds / (1 + odds)
+
+    @property
+    def is_die(self) -> bool:
+        return self.presence >= 0.5
+
+    @property
+    def kinds(self) -> Floats:
+        """The probability of each of KINDS."""
+        return self.mean[KIND]
+
+    @property
+    def kind(self) -> str:
+        return KINDS[int(self.kinds.argmax())]
+
+    @property
+    def cocked(self) -> float:
+        return float(self.mean[COCKED])
+
+    @property
+    def raised(self) -> float:
+        return float(self.mean[RAISED])
+
+    @property
+    def up(self) -> Floats:
+        """The way its top faces: the right and down parts of a unit vector."""
+        return self.mean[UP]
+
+
+class CropReader:
+    def __init__(self, weights: Path) -> None:
+        self.network = Network(weights / "crops.onnx")
+
+    def judge(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
+        verdicts = [self._uppermost(picture, verdict) for verdict in self.glance(picture, spots)]
+        unclear = [verdict for verdict in verdicts if verdict.presence > UNLIKELY]
+        for verdict in unclear:
+            verdict.spot = _fitted(verdict.spot, verdict.answers[0])
+        unclear = [verdict for verdict in unclear if not verdict.is_plain]
+        self._look(picture, unclear, FRAMINGS[1:2])
+        unclear = [v for v in unclear if v.presence > UNLIKELY and not v.is_plain]
+        self._look(picture, unclear, FRAMINGS[2:])
+        for verdict in unclear:
+            del verdict.answers[0]  # it was framed by the detector's rougher box
+        return verdicts
+
+    def _uppermost(self, picture: Pyramid, verdict: Verdict) -> Verdict:
+        """The detector can take two dice of one colour, one on the other, for one tall die."""
+        spot = verdict.spot
+        if spot.height < TALL * spot.width or verdict.presence < UNLIKELY:
+            return verdict
+        height = 1.1 * spot.width
+        upper = replace(spot, y=spot.y - (spot.height - height) / 2, height=height)
+        (top,) = self.glance(picture, [upper])
+        return top if top.is_die and top.raised > max(verdict.raised, 0.5) else verdict
+
+    def turned(self, picture: Pyramid, verdict: Verdict, turns: int) -> Verdict:
+        """A fresh verdict on the same spot, from crops that are turned."""
+        fresh = Verdict(verdict.spot, turns=turns)
+        self._look(picture, [fresh], FRAMINGS[:4])
+        return fresh
+
+    def glance(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
+        """One framing of each spot, just where it is."""
+        verdicts = [Verdict(spot) for spot in spots]
+        self._look(picture, verdicts, FRAMINGS[:1])
+        return verdicts
+
+    def look_again(self, picture: Pyramid, verdict: Verdict) -> None:
+        """Make sure that a verdict rests on several framings."""
+        if len(verdict.answers) < 3:
+            self._look(picture, [verdict], FRAMINGS[2:4])
+
+    def _look(
+        self, picture: Pyramid, verdicts: list[Verdict], framings: tuple[tuple[float, bool], ...]
+    ) -> None:
+        looks = [(verdict, framing) for verdict in verdicts for framing in framings]
+        for start in range(0, len(looks), BATCH):
+            batch = looks[start : start + BATCH]
+            answers = self.network(np.array([_crop(picture, v, *how) for v, how in batch]))
+            answers[:, FACE], answers[:, KIND] = (
+                softmax(answers[:, FACE]),
+                softmax(answers[:, KIND]),
+            )
+            answers[:, [COCKED, RAISED]] = sigmoid(answers[:, [COCKED, RAISED]])
+            for (verdict, (zoom, mirrored)), answer in zip(batch, answers, strict=True):
+                answer[UP.start] *= -1 if mirrored else 1
+                for _ in range(verdict.turns):
+                    answer[UP] = answer[UP][::-1] * (-1, 1)
+                verdict.answers.append(answer[: outputs.COLUMNS])
+                if answer[NUMERAL] > 0.02 and not verdict.turns:
+                    verdict.numerals.append(_numerals(answer, verdict.spot, zoom, mirrored))
+
+
+def _width(spot: Spot, zoom: float) -> float:
+    return max(spot.width, spot.height) * MARGIN * zoom
+
+
+def _crop(picture: Pyramid, verdict: Verdict, zoom: float, mirrored: bool) -> Image:
+    spot = verdict.spot
+    crop = np.rot90(picture.crop(spot.x, spot.y, _width(spot, zoom), CROP), verdict.turns)
+    return crop[:, ::-1] if mirrored else crop
+
+
+def _numerals(answer: Floats, spot: Spot, zoom: float, mirrored: bool) -> Floats:
+    """A crop's map of the numeral, in the picture's own pixels."""
+    logits, across, down, size, level, diagonal = answer[outputs.COLUMNS :].reshape(6, -1)
+    cell, side = _width(spot, zoom) / outputs.CELLS, -1 if mirrored else 1
+    x, y = spot.x + side * (_CELLS[0] + across) * cell, spot.y + (_CELLS[1] + down) * cell
+    return np.column_stack([softmax(logits), x, y, size + math.log(cell), level, side * diagonal])
+
+
+def _fitted(spot: Spot, answer: Floats) -> Spot:
+    across, down, zoom = answer[FIT].clip(-0.3, 0.3).tolist()
+    side, scale = max(spot.width, spot.height), math.exp(zoom)
+    x, y = spot.x + across * side, spot.y + down * side
+    return replace(spot, x=x, y=y, width=spot.width * scale, height=spot.height * scale)

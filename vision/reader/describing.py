@@ -1,0 +1,147 @@
+"""Makes a die of the crop reader's verdict: its kind, its value, its height, and any doubt."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from vision.geometry import Pose
+from vision.reader.crops import CropReader, Verdict
+from vision.reader.detector import Spot
+from vision.reader.numerals import NumeralReader
+from vision.reader.outputs import HIDDEN, KINDS, LOGO, NUMERAL
+from vision.reader.stance import SUSPECT, Stance, StanceJudge, Vertical, askew
+from vision.reader.towers import Tower
+from vision.reading import Box, Die, Image
+from vision.scaling import Pyramid
+
+# docs/accuracy.md says how these were chosen.
+SURE_FACE, SURE_NUMERAL = 0.95, 0.8
+SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
+RAISED, MAYBE_RAISED = 0.5, 0.07
+LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be a tower's top
+# From which a die is asked about as cocked, and called so. A wrongly void throw is the worse fault.
+COCKED, COCKED_IF_CALIBRATED = (0.45, 0.85), (0.2, 0.91)
+FEWEST_PIXELS = 16  # across a die, below which pips merge
+OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
+COVERED = "A die is under another."
+
+
+@dataclass(frozen=True)
+class Top:
+    """What a die shows."""
+
+    kind: str
+    likely: tuple[int, ...]
+    certainty: float
+    sure: bool
+    blank: str | None = None  # why it has no value
+
+
+class Describer:
+    def __init__(self, weights: Path, crops: CropReader) -> None:
+        self._crops = crops
+        self.numerals = NumeralReader(weights)
+        self.stances = StanceJudge(weights, crops)
+
+    def describe(
+        self, picture: Pyramid, verdict: Verdict, vertical: Vertical = None, rolled: bool = False
+    ) -> Die:
+        """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
+        verdict = self._set_upright(picture, verdict, vertical)
+        top = self._top(picture, verdict, vertical)
+        stance = Stance()
+        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > LOOKS_RAISED):
+            stance = self.stances.judge(picture, verdict, vertical)
+        cocked = COCKED_IF_CALIBRATED if isinstance(vertical, Pose) else COCKED
+        beneath: tuple[Die, ...] = ()
+        if stance.tower and stance.raised > RAISED:
+            beneath = self._beneath(picture, stance.tower)
+            if stance.top:
+                verdict, top = stance.top, self._top(picture, stance.top, vertical)
+        return Die(
+            kind=top.kind,
+            value=None if top.blank else top.likely[0],
+            box=_box(verdict.spot, picture.image),
+            confidence=top.certainty * verdict.presence,
+            level=len(beneath),
+            cocked=stance.cocked > cocked[1] and not beneath,
+            likely=top.likely,
+            doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
+            beneath=beneath,
+        )
+
+    def _set_upright(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Verdict:
+        """The crop reader expects a die's side below its top, and takes others for cocked."""
+        has_pips = verdict.is_die and verdict.faces[NUMERAL] < 0.2
+        if vertical is None or not has_pips or askew(verdict, vertical) < SUSPECT:
+            return verdict
+        right, down, _ = vertical.up_at(verdict.spot.x, verdict.spot.y)
+        turns = round(math.atan2(right, -down) / (math.pi / 2)) % 4
+        if turns == 0 or math.hypot(right, down) < OVERHEAD:
+            return verdict
+        turned = self._crops.turned(picture, verdict, turns)
+        return turned if turned.is_die else verdict
+
+    def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
+        faces = verdict.faces
+        face, pips = int(faces.argmax()), int(faces[1:7].argmax()) + 1
+        if face == LOGO and faces[NUMERAL] > faces[LOGO] / 4:  # rarer on tables than in training
+            face = NUMERAL
+        if face == NUMERAL and verdict.numerals and verdict.presence > MAYBE_DIE:
+            up = vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
+            chances = self.numerals.read(picture, verdict, up)
+            kind, value = max(chances, key=chances.__getitem__)
+            values = sorted((v for k, v in chances if k == kind), key=lambda v: -chances[kind, v])
+            certainty = chances[kind, value] * float(faces[NUMERAL])
+            return Top(kind, tuple(values), certainty, certainty > SURE_NUMERAL)
+        if face == LOGO and faces[pips] > faces[LOGO] / 3:
+            face = pips
+        kind, certainty = verdict.kind if face > LOGO else "d6", float(faces[face])
+        if kind != "d6":
+            return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
+        likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
+        return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
+
+    def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:
+        dice = []
+        for step, verdict in enumerate(self._crops.glance(picture, tower.beneath), 1):
+            kinds = (verdict.kinds + 0.02) * tower.kinds[step]
+            dice.append(
+                Die(
+                    kind=KINDS[int(kinds.argmax())],
+                    value=None,
+                    box=_box(verdict.spot, picture.image),
+                    confidence=float(kinds.max() / kinds.sum()),
+                    level=len(tower.beneath) - step,
+                    doubt=COVERED,
+                )
+            )
+        return tuple(dice)
+
+
+_BLANK = {
+    LOGO: "A die shows a logo instead of pips.",
+    NUMERAL: "A die is hard to read.",
+    HIDDEN: "A die's top is hidden or blurred.",
+}
+
+
+def _box(spot: Spot, image: Image) -> Box:
+    left, top, right, bottom = spot.box
+    return max(left, 0), max(top, 0), min(right, image.shape[1]), min(bottom, image.shape[0])
+
+
+def _doubt(
+    verdict: Verdict, top: Top, stance: Stance, presence: float, cocked: tuple[float, float]
+) -> str | None:
+    reasons = (
+        (stance.raised > RAISED, "A die is sitting on another."),
+        (stance.cocked > cocked[1], "A die is cocked."),
+        (stance.raised > MAYBE_RAISED, "A die may be sitting on another."),
+        (stance.cocked > cocked[0], "A die may be cocked."),
+        (top.blank, top.blank),
+        (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
+        (not top.sure, "A die is hard to read."),
+        (verdict.presence < presence, "Something in the picture may not be a die."),
+    )
+    return next((reason for applies, reason in reasons if applies), None)

@@ -1,0 +1,149 @@
+"""Finds where dice may be, and where hands are."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.reader.network import Floats, Network, sigmoid
+from vision.reader.outputs import HAND, HEAT, SHIFT, SPAN, STRIDE
+from vision.reading import Box, Image
+from vision.scaling import Pyramid, shrink
+
+PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
+FAINTEST = 0.13  # heat below this is not worth a crop
+MOST = 300  # spots in one picture
+WINDOW, CLOSE_UP = 96, 2  # pixels, and die widths, across a close-up
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A place that may hold a die, in pixels of the full picture."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    heat: float
+
+    @property
+    def size(self) -> float:
+        return (self.width + self.height) / 2
+
+    @property
+    def box(self) -> Box:
+        across, down = self.width / 2, self.height / 2
+        return (
+            round(self.x - across),
+            round(self.y - down),
+            round(self.x + across),
+            round(self.y + down),
+        )
+
+    def distance(self, other: "Spot") -> float:
+        return math.hypot(self.x - other.x, self.y - other.y)
+
+    def is_inside(self, image: Image) -> bool:
+        left, top, right, bottom = self.box
+        return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]
+
+    def overlaps(self, other: "Spot") -> bool:
+        """Whether one lies mostly within the other, as two dice side by side never do."""
+        across = _shared(self.x, self.width, other.x, other.width)
+        down = _shared(self.y, self.height, other.y, other.height)
+        return across * down > 0.62 * min(self.width * self.height, other.width * other.height)
+
+    def outshines(self, other: "Spot", reach: float = 0.65) -> bool:
+        """Whether another, much fainter spot may be only this one's shadow or edge."""
+        near = self.distance(other) < reach * min(self.size, other.size)
+        return near and other.heat < 0.5 * self.heat
+
+    def is_same(self, other: "Spot") -> bool:
+        if abs(self.x - other.x) + abs(self.y - other.y) > self.width + self.height:
+            return False  # most pairs are far apart, and this is the quick way to see it
+        small, large = sorted((self.size, other.size))
+        return large < 1.8 * small and self.distance(other) < 0.42 * small
+
+
+def _shared(a: float, a_length: float, b: float, b_length: float) -> float:
+    return max(min((a_length + b_length) / 2 - abs(a - b), a_length, b_length), 0)
+
+
+def distinct(spots: list[Spot]) -> list[Spot]:
+    """The hottest of each group of spots that are one and the same."""
+    kept: list[Spot] = []
+    for spot in sorted(spots, key=lambda spot: -spot.heat):
+        if len(kept) < MOST and not any(map(spot.is_same, kept)):
+            kept.append(spot)
+    return kept
+
+
+def usual_scale(image: Image) -> float:
+    """The size of the copy that is searched at a zoom of 1, as a share of the picture's."""
+    return math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
+
+
+def _brightened(image: Image) -> Image:
+    sample = np.sort(image[::6, ::6], axis=None, kind="stable")  # a radix sort
+    gain = min(170 / max(int(sample[-len(sample) // 600 - 1]), 1), 4)
+    return np.asarray(cv2.convertScaleAbs(image, alpha=gain), np.uint8) if gain > 1 else image
+
+
+class Detector:
+    def __init__(self, weights: Path) -> None:
+        self.network = Network(weights / "detector.onnx")
+
+    def search(self, picture: Pyramid, zooms: tuple[float, ...]) -> tuple[list[Spot], Floats]:
+        """Spots, hottest first, and a small map of how likely each place is to be a hand.
+
+        Each zoom, largest first, finds dice about 11 to 100 pixels wide in its copy of the picture.
+        """
+        spots, hands, _ = self._search(picture, zooms[0], FAINTEST)
+        for zoom in zooms[1:]:
+            large, _, copy = self._search(picture, zoom, 2 * FAINTEST)
+            least = 17 * picture.image.shape[1] / copy.shape[1]  # the rest were seen better
+            spots += [spot for spot in large if spot.size > least]
+        return distinct(spots), hands
+
+    def _search(
+        self, picture: Pyramid, zoom: float, faintest: float
+    ) -> tuple[list[Spot], Floats, Image]:
+        rows, columns = picture.image.shape[:2]
+        scale = zoom * usual_scale(picture.image)
+        # The network takes sides in multiples of 32, and was taught to bear the stretch.
+        width, height = (min(max(round(side * scale / 32), 2), 64) * 32 for side in (columns, rows))
+        nearest, _ = picture.reduced(min(columns / width, rows / height))
+        copy = _brightened(shrink(nearest, width, height))
+        maps = self.network(copy[None])[0]
+        spots = _peaks(maps, faintest, (0, 0), (columns / width, rows / height))
+        return spots, sigmoid(maps[HAND]), copy
+
+    def around(self, picture: Pyramid, dice: list[Spot]) -> list[list[Spot]]:
+        """The spots in a close-up of each die, where two that touch no longer merge."""
+        if not dice:
+            return []
+        widths = [CLOSE_UP * die.size for die in dice]
+        frames = list(zip(dice, widths, strict=True))
+        copies = [_brightened(picture.crop(die.x, die.y, width, WINDOW)) for die, width in frames]
+        found = []
+        for (die, width), maps in zip(frames, self.network(np.array(copies)), strict=True):
+            corner = die.x - width / 2, die.y - width / 2
+            found.append(distinct(_peaks(maps, FAINTEST, corner, (width / WINDOW,) * 2)))
+        return found
+
+
+def _peaks(
+    maps: Floats, faintest: float, corner: tuple[float, float], scale: tuple[float, float]
+) -> list[Spot]:
+    """The spots in a copy that begins at `corner`, and has `scale` picture pixels to its one."""
+    heat = sigmoid(maps[HEAT])
+    # Touching dice can peak in neighbouring cells, so near-peaks count too.
+    peaks = (heat > faintest) & (heat > 0.7 * cv2.dilate(heat, np.ones((3, 3), np.uint8)))
+    down, across = np.nonzero(peaks)
+    span = 32 * np.exp(maps[SPAN][:, down, across].clip(-2, 2)).T
+    shift = maps[SHIFT][:, down, across].T * span.mean(axis=1, keepdims=True)
+    centre = (np.column_stack([across, down]) + 0.5) * STRIDE + shift
+    found = np.column_stack([centre * scale + corner, span * scale, heat[down, across]])
+    return [Spot(*spot) for spot in found.tolist()]

@@ -1,0 +1,94 @@
+"""Reads the numeral that gives a die's value, whichever way it is turned."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from vision.geometry import Array
+from vision.reader import squaring
+from vision.reader.crops import Verdict
+from vision.reader.network import Network, softmax
+from vision.reader.outputs import KINDS, LOGO, NOT_UPRIGHT, TEXTS, TURNS
+from vision.scaling import Pyramid
+
+Face = tuple[str, int]  # a kind and a value
+
+# Every face of every kind, and what is printed on it.
+PRINTED: dict[Face, str] = {
+    (kind, value): str(value) for kind in KINDS for value in range(1, int(kind[1:]) + 1)
+}
+PRINTED["d10", 10] = "0"
+PRINTED |= {("d100", tens): f"{tens:02}" for tens in range(0, 100, 10)}
+_SHAPES = [KINDS.index(kind.replace("d100", "d10")) for kind, _ in PRINTED]
+_TEXTS = [TEXTS.index(text) for text in PRINTED.values()]
+_SHARES = 1 / np.bincount(_SHAPES)[_SHAPES]  # of its shape's faces
+
+RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
+PLAIN = 0.95
+CEILING = 0.04  # odds beyond one to this count for no more
+SMUDGE = 0.0005  # the evidence that any face has, even when nothing can be read
+ILLEGIBLE = 0.012  # a numeral with no more evidence than this is as likely misread as not
+
+
+class NumeralReader:
+    def __init__(self, weights: Path) -> None:
+        self.network = Network(weights / "numerals.onnx")
+
+    def read(self, picture: Pyramid, verdict: Verdict, up: Array | None) -> dict[Face, float]:
+        """The probability of each face of each kind. What is left of 1 is that of a misreading.
+
+        `up` is the vertical, if it is known. It tells a top face from its neighbours.
+        """
+        found = list(places(verdict, up))
+        prior, total = (verdict.kinds[_SHAPES] + 0.002) * _SHARES, sum(p[0] for p in found)
+        chances, plainest = np.zeros(len(PRINTED)), 0.0
+        for share, centre, shape in found:
+            axes = squaring.axes_of(shape)
+            texts = self._texts(picture, centre, axes)
+            if _faces(texts, prior).max() < PLAIN and share > 0.2:  # look closer, between the turns
+                closer = 0.88 * axes @ squaring.turn(math.pi / TURNS)
+                texts = (texts + self._texts(picture, centre, closer)) / 2
+            chances += share / total * _faces(texts, prior)
+            plainest = max(plainest, share * float(texts.max()))
+            if chances.max() > 0.95:
+                break
+        # Clutter has nothing to read, or nothing in particular. Nor has a logo, but that is a die.
+        clarity = min(plainest / 0.15, 1) * min(float(chances.max()) / 0.6, 1)
+        verdict.legible = max(clarity**2, float(verdict.faces[LOGO]), 0.01)
+        return dict(zip(PRINTED, chances.tolist(), strict=True))
+
+    def _texts(self, picture: Pyramid, centre: Array, axes: Array) -> Array:
+        """The evidence for each text: its odds against not being upright, at every turn."""
+        turns = (axes @ squaring.turn(2 * math.pi * step / TURNS) for step in range(TURNS))
+        patches = np.array([squaring.patch(picture, centre, turned) for turned in turns])
+        answers = softmax(self.network(patches))
+        odds = answers[:, :NOT_UPRIGHT] / (1 + answers[:, NOT_UPRIGHT:] / CEILING)
+        return np.asarray(odds.sum(axis=0), float)
+
+
+def _faces(texts: Array, prior: Array) -> Array:
+    evidence = prior * (texts[_TEXTS] + SMUDGE)
+    return np.asarray(evidence / (evidence.sum() + ILLEGIBLE * prior.max()))
+
+
+def places(verdict: Verdict, up: Array | None = None) -> Iterator[tuple[float, Array, Array]]:
+    """Where the framings put the numeral, likeliest first: a probability, a centre and a shape."""
+    cells = np.vstack(verdict.numerals).astype(float)
+    if up is not None and verdict.kind != "d4":
+        spot = verdict.spot
+        astray = np.linalg.norm(
+            (cells[:, 1:3] - (spot.x, spot.y)) / spot.size - 0.4 * up[:2], axis=1
+        )
+        cells[:, 0] *= np.exp(-((astray / 0.15) ** 2)) + 0.01
+    cells[:, 0] /= cells[:, 0].sum()
+    for _ in range(RIVALS):
+        best = cells[cells[:, 0].argmax()]
+        near = np.linalg.norm(cells[:, 1:3] - best[1:3], axis=1) < 0.6 * math.exp(best[3])
+        share = float(cells[near, 0].sum())
+        if share < SLIGHTEST:
+            return
+        mean = np.average(cells[near, 1:], axis=0, weights=cells[near, 0])
+        yield share, mean[:2], mean[2:]
+        cells[near, 0] = 0

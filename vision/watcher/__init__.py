@@ -1,0 +1,5 @@
+"""Finds the throws in a video."""
+
+from vision.watcher.watcher import Watcher
+
+__all__ = ["Watcher"]
