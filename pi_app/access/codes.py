@@ -4,7 +4,6 @@ import hmac
 import json
 import logging
 import math
-import os
 import secrets
 import threading
 import time
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pi_app.appliance.hotspot import Hotspot
+from pi_app.storage.files import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -177,18 +177,8 @@ class Access:
         self._kept: dict[str, Any] = kept
 
     def _save(self, kept: dict[str, Any]) -> None:
-        draft = self._file.with_suffix(f".{os.getpid()}.tmp")
         try:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch(0o600)
-            with draft.open("w") as file:
-                json.dump(kept, file, indent=1)
-                file.flush()
-                os.fsync(file.fileno())  # a printed card must outlast a pulled plug
-            if os.name == "posix" and os.geteuid() == 0:  # under sudo, the service must still read
-                folder = self._file.parent.stat()
-                os.chown(draft, folder.st_uid, folder.st_gid)
-            draft.replace(self._file)
+            write_whole(self._file, json.dumps(kept, indent=1).encode(), private=True)
             self._kept, self._stamp = kept, _stamp(self._file)
         except OSError as error:
             raise AccessError(f"Cannot save {self._file}: {error.strerror}.") from error

@@ -3,12 +3,12 @@
 import base64
 import itertools
 import json
-import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from pi_app.storage.files import write_whole
 from vision.calibration import sheets
 from vision.calibration.backdrop import ACROSS, TILE, Backdrop
 from vision.calibration.layout import Layout
@@ -48,12 +48,7 @@ def load(folder: Path) -> Record | None:
 
 
 def save(folder: Path, record: Record) -> None:
-    draft = folder / f"{NAME}.new"
-    with draft.open("w", encoding="ascii") as file:
-        json.dump(_plain(record), file)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(folder / NAME)
+    write_whole(folder / NAME, json.dumps(_plain(record)).encode())
 
 
 def _plain(record: Record) -> dict[str, Any]:

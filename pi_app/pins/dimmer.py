@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pi_app.pins import Pins
+from pi_app.storage.files import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,6 @@ class Dimmer:
     def set(self, brightness: int) -> None:
         self._pins.brightness = brightness
         try:
-            self._file.write_text(json.dumps(self._note | {"brightness": brightness}))
+            write_whole(self._file, json.dumps(self._note | {"brightness": brightness}).encode())
         except OSError as error:
             log.warning("The brightness was not saved: %s.", error.strerror)

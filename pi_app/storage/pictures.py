@@ -9,6 +9,7 @@ from pathlib import Path
 
 import cv2
 
+from pi_app.storage.files import write_whole
 from pi_app.storage.sighting import Sighting
 from rules.moves import Move
 from vision.reading import Image
@@ -49,7 +50,7 @@ class Shelf:
             or sum(self._sizes.values()) + len(jpeg) > self._most_bytes
         ):
             self.remove(next(iter(self._sizes)))
-        _write_whole(self.folder / name, jpeg)
+        write_whole(self.folder / name, jpeg)
         self._sizes[name] = len(jpeg)
 
     def remove(self, name: str) -> None:
@@ -103,7 +104,7 @@ class PictureStore:
         }
         with _forgiving():
             self._labelled.add(_name(seen), jpeg)
-            _write_whole(self._labelled.folder / "source.json", json.dumps(SOURCE).encode())
+            write_whole(self._labelled.folder / "source.json", json.dumps(SOURCE).encode())
             self._write_labels([*self._labels_but(seen), json.dumps(label)])
 
     def withdraw_label(self, seen: Sighting) -> None:
@@ -125,7 +126,7 @@ class PictureStore:
                 yield line
 
     def _write_labels(self, lines: list[str]) -> None:
-        _write_whole(self._labels, "".join(f"{line}\n" for line in lines).encode())
+        write_whole(self._labels, "".join(f"{line}\n" for line in lines).encode())
 
 
 def _name(seen: Sighting) -> str:
@@ -145,16 +146,6 @@ def _dice_shown(seen: Sighting, answer: Move) -> list[tuple[str, int | None]]:
         kinds = {kind for kind, _ in thrown}
         thrown += [(die.kind, None) for die in seen.dice if die.kind not in kinds]
     return [*thrown, *zip(seen.lying_kinds or ["d6"] * len(seen.lying), seen.lying, strict=True)]
-
-
-def _write_whole(file: Path, content: bytes) -> None:
-    file.parent.mkdir(exist_ok=True)
-    draft = file.with_name("draft.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager
