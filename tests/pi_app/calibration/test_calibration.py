@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -110,9 +111,9 @@ def test_an_unusable_file_is_kept_and_reported(tmp_path, table, spoil, why):
     assert older.read_text() == "older"
 
 
-def test_a_failed_write_leaves_the_old_file_whole_and_says_so(tmp_path, table):
+def test_a_failed_write_leaves_the_old_file_whole_and_says_so(tmp_path, table, monkeypatch):
     calibrator = tapped(tmp_path, table)
-    (tmp_path / "calibration.json.new").mkdir()
+    monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(28, "No space left on device")))
     with calibrator.changing() as surveyor:
         surveyor.mark_stations({})
     assert "was not stored" in calibrator.advice
