@@ -1,23 +1,18 @@
-"""Dice notation, such as 2d20kh1+5, worked out on dice that were really thrown.
+"""Dice notation, such as 2d20kh1+5, worked out on dice that were really thrown."""
 
-The `dice` library does the sums, and is handed the real values in place of its random ones. Its
-own notation is wider than a tray can serve (rerolls, exploding dice) and spells things its own
-way, so the common spelling is checked and translated here.
-"""
-
+import ast
+import operator
 import re
-import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from rules.moves import MOST_DICE, Refused, fold, parse_kind, quote
 from rules.words import listed, spell
 
 LONGEST = 60
-MOST_BRACKETS = 2  # the library's parser recurses deeply for each
 TERM = re.compile(
     r"(?P<many>[0-9]{0,3})(?P<kind>d(?:[0-9]+|%))"
     r"(?:(?P<keep>k[hl]?|d[hl])(?P<kept>[0-9]{0,3}))?"
@@ -26,6 +21,12 @@ TERM = re.compile(
 OPERAND = r"\(*(?:T|[0-9]{1,4})\)*"  # T stands for a term
 SUM = re.compile(rf"{OPERAND}(?:[-+*/]{OPERAND})*")
 SIGNS = str.maketrans({"≥": ">=", "×": "*", "−": "-", "–": "-", "÷": "/", " ": ""})
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,  # games round down
+}
 
 Roll = tuple[str, int]  # a kind and its value. A percentile pair is one d100, from 1 to 100
 
@@ -36,13 +37,17 @@ class Term:
     many: int
     kept: int
     highest: bool
+    least: int | None = None  # with this, the term counts the dice that reach it
+
+    def total(self, values: Sequence[int]) -> int:
+        return sum(value if self.least is None else value >= self.least for value in values)
 
 
 @dataclass(frozen=True)
 class Expression:
     text: str
     terms: tuple[Term, ...]
-    tree: Any  # the library's
+    tree: ast.expr  # the arithmetic, with a name in the place of each term
 
     @property
     def kinds(self) -> list[str]:
@@ -60,32 +65,34 @@ class Expression:
         return ">" in self.text
 
     def total(self, rolls: Sequence[Roll]) -> int:
-        return int(self.tree.evaluate(random=_Thrown(rolls)))
+        totals = (
+            term.total([rolls[place][1] for place in places[: term.kept]])
+            for term, places in self._ranked(rolls)
+        )
+        return _work_out(self.tree, totals)
 
     def dropped(self, rolls: Sequence[Roll]) -> set[int]:
         """The places in `rolls` of those that are not kept."""
-        left, dropped = list(range(len(rolls))), set()
+        return {place for term, places in self._ranked(rolls) for place in places[term.kept :]}
+
+    def _ranked(self, rolls: Sequence[Roll]) -> Iterator[tuple[Term, list[int]]]:
+        """The places of each term's dice, best first. Dice of a kind are used left to right."""
+        left = list(range(len(rolls)))
         for term in self.terms:
             own = [place for place in left if rolls[place][0] == term.kind][: term.many]
             left = [place for place in left if place not in own]
-            own.sort(key=lambda place: rolls[place][1], reverse=term.highest)
-            dropped.update(own[term.kept :])
-        return dropped
+            yield term, sorted(own, key=lambda place: rolls[place][1], reverse=term.highest)
 
 
-class _Thrown:
-    """Stands in for the library's source of chance. Dice of a kind are used left to right."""
-
-    def __init__(self, rolls: Sequence[Roll]) -> None:
-        self._left = list(rolls)
-
-    def randint(self, lowest: int, highest: int) -> int:
-        roll = next(roll for roll in self._left if roll[0] == f"d{highest}")
-        self._left.remove(roll)
-        return roll[1]
-
-    def shuffle(self, values: list[int]) -> None:
-        pass
+def _work_out(tree: ast.expr, term_totals: Iterator[int]) -> int:
+    match tree:
+        case ast.BinOp(left, sign, right):
+            sides = _work_out(left, term_totals), _work_out(right, term_totals)
+            return int(OPERATORS[type(sign)](*sides))
+        case ast.Constant(int(number)):
+            return number
+        case _:
+            return next(term_totals)
 
 
 @lru_cache(maxsize=32)
@@ -93,15 +100,18 @@ def parse_expression(typed: str) -> Expression:
     if re.search(r"[0-9] [0-9]", fold(typed)):
         _unreadable(typed)  # or 2d6 3 would become 2d63
     text = fold(typed).translate(SIGNS)
-    if len(text) > LONGEST or text.count("(") > MOST_BRACKETS:
+    if len(text) > LONGEST or text.count("(") > 2:
         raise Refused(f"An expression has at most {LONGEST} characters and two pairs of brackets.")
     terms = tuple(map(_term, TERM.finditer(text)))
-    if not terms or not SUM.fullmatch(TERM.sub("T", text)):
+    arithmetic = re.sub(r"\b0+(?=[0-9])", "", TERM.sub("T", text))  # Python refuses 05
+    if not terms or not SUM.fullmatch(arithmetic):
         _unreadable(typed)
-    if re.search(r"/(?![1-9][0-9]*(?:[-+/)]|$))", text) or {"*", "/"} <= set(text):
-        # The library would divide before it multiplied, and round too soon.
-        raise Refused("An expression may divide only by a plain number, and not multiply as well.")
-    expression = Expression(text, terms, _tree(TERM.sub(_translate, text), typed))
+    if re.search(r"/(?![1-9])", arithmetic):
+        raise Refused("An expression may divide only by a plain number above 0.")
+    try:
+        expression = Expression(text, terms, ast.parse(arithmetic, mode="eval").body)
+    except SyntaxError:  # the brackets do not pair up
+        _unreadable(typed)
     kinds = Counter(expression.kinds)
     if kinds.total() > MOST_DICE:
         raise Refused(f"A throw has at most {MOST_DICE} dice.")
@@ -116,29 +126,10 @@ def _term(found: re.Match[str]) -> Term:
     kept = many - chosen if keep.startswith("d") else chosen if keep else many
     if not 0 < kept <= many:
         raise Refused(f"{quote(found[0])} must keep at least one die, and no more than it throws.")
-    if found["test"] and _least(found) > int(kind[1:]):
-        raise Refused(f"No {kind} can reach {_least(found)}.")
-    return Term(kind, many, kept, highest=keep not in ("kl", "dh"))
-
-
-def _least(found: re.Match[str]) -> int:
-    return int(found["least"]) + (found["test"] == ">")
-
-
-def _translate(found: re.Match[str]) -> str:
-    term = _term(found)
-    keep = f"{'h' if term.highest else 'l'}{term.kept}" if found["keep"] else ""
-    return f"{term.many}{term.kind}{keep}{f'e{_least(found)}' if found['test'] else 't'}"
-
-
-def _tree(notation: str, typed: str) -> Any:
-    with warnings.catch_warnings(action="ignore"):  # it calls pyparsing by older names
-        import dice  # slow to load, and most tables never need it
-
-        try:
-            return dice.roll(notation, raw=True)
-        except dice.DiceBaseException:
-            _unreadable(typed)
+    least = int(found["least"]) + (found["test"] == ">") if found["test"] else None
+    if least and least > int(kind[1:]):
+        raise Refused(f"No {kind} can reach {least}.")
+    return Term(kind, many, kept, keep not in ("kl", "dh"), least)
 
 
 def _unreadable(typed: str) -> NoReturn:
