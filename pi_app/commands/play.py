@@ -1,6 +1,5 @@
 """`dicewatch play`: referee moves typed on standard input."""
 
-import codecs
 import io
 import json
 import sys
@@ -82,8 +81,7 @@ def _describe(game: Game, word: str) -> str:
 def _typed_lines() -> Iterator[str]:
     """The lines of standard input that are not blank, however an editor saved them."""
     raw = cast(io.BufferedReader, sys.stdin.buffer)
-    utf16 = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    text = io.TextIOWrapper(raw, "utf-16" if utf16 else "utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)), errors="replace")
     while line := text.readline(LONGEST_MOVE * 10):
         rest = line
         while rest and not rest.endswith("\n"):  # an endless line must not fill the memory

@@ -2,8 +2,7 @@ import codecs
 
 import pytest
 
-from pi_app import settings
-from pi_app.settings import TEMPLATE, Settings, SettingsError
+from pi_app.settings import TEMPLATE, Settings, SettingsError, settings
 from vision.cameras import Setup
 
 OWN = """version = 1
@@ -71,6 +70,17 @@ def test_however_it_was_saved_or_typed_it_reads_the_same(load, content):
     assert load(content) == MEANT
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("source", ["café.mp4", "€", "½ × 2°", "l’été"])
+def test_a_short_value_keeps_its_letters_in_any_encoding(load, encoding, source):
+    assert load(f"[camera]\nsource = “{source}”".encode(encoding)).source == source
+
+
+@pytest.mark.parametrize("content", [b"", codecs.BOM_UTF8, b"# \x81\x93 in some other code page\n"])
+def test_a_file_with_no_settings_gives_the_defaults(load, content):
+    assert load(content) == Settings()
+
+
 def test_a_url_keeps_its_case_and_its_odd_characters(load):
     url = "rtsp://Ann:pa#ss’@Cam/Live"
     assert load(f'[camera]\nsource = "{url}"').source == url
@@ -85,7 +95,7 @@ def test_a_url_keeps_its_case_and_its_odd_characters(load):
         ),
         ("port = 80", "port is not a setting. Put it under [page]."),
         ("[page]\ncolour = 1", "[page] has host, port"),
-        ("[wifi]\nssid = 1", "the sections are [camera]"),
+        ("[wifi]\nssid = 1", "the sections are [table], [camera]"),
         ("[pins]\nred = 17", "buzzer and red both use GPIO17. Set one to a free pin, such as 18"),
         ("[pins]\nred = 40", "red cannot be 40. Use a BCM number from 2 to 27"),
         ("[pins]\nbuzzer = 4", "high while the Pi starts"),

@@ -1,0 +1,51 @@
+"""The kinds of value that a setting can have, read as people type them."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Rule:
+    wants: str  # completes "Use ..."
+    read: Callable[[Any], Any]  # raises ValueError
+
+
+def text(wants: str) -> Rule:
+    def read(value: Any) -> str:
+        if not isinstance(value, str) or not value.strip():
+            raise ValueError
+        return value.strip()
+
+    return Rule(wants, read)
+
+
+def word(wants: str, meanings: dict[str, object]) -> Rule:
+    def read(value: Any) -> object:
+        if (given := str(value).strip().lower()) not in meanings:
+            raise ValueError
+        return meanings[given]
+
+    return Rule(wants, read)
+
+
+def number(wants: str, allowed: Iterable[int], unit: str = "", nothing: str = "") -> Rule:
+    """A whole number, bare or quoted with its unit. The word `nothing` reads as None."""
+
+    def read(value: Any) -> int | None:
+        given = str(value).strip().lower()
+        if nothing and given == nothing:
+            return None
+        digits = re.fullmatch(rf"(?:{unit})?\s*(\d{{1,9}})\s*(?:{unit})?", given)
+        if not digits or int(digits[1]) not in allowed:
+            raise ValueError
+        return int(digits[1])
+
+    return Rule(wants, read)
+
+
+SWITCH = word(
+    "true or false",
+    dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False),
+)
