@@ -12,6 +12,9 @@ Outline = tuple[tuple[float, float], ...]  # the tray's corners, as fractions of
 class Frame:
     image: Image
     at: float  # seconds on the source's own clock
+    # The same view in grey, 320 to 640 pixels wide, from a camera that makes one for nothing.
+    # Motion is then taken from it, and an idle frame's `image` is never touched.
+    small: Image | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Event:
     """Something that happened in the tray.
 
     throw    dice came to rest; a doubt in `reading` makes it a question
+    offer    new dice lie there that were not seen to be thrown; it replaces any earlier offer
+    lapsed   the tray has changed, so the last offer no longer stands
     void     a thrown die is stacked, cocked or outside the tray; `reading.doubts` says which
     fallen   a thrown die was seen rolling out of view, and did not come back
     cleared  the dice that lay in the tray are gone
@@ -26,7 +31,7 @@ class Event:
     toppled  dice fell from `tower`; `reading` has the tower as it stood
     """
 
-    kind: Literal["throw", "void", "fallen", "cleared", "stacked", "toppled"]
+    kind: Literal["throw", "offer", "lapsed", "void", "fallen", "cleared", "stacked", "toppled"]
     at: float
     reading: Reading = field(default_factory=Reading)  # only the dice just thrown, left to right
     lying: tuple[Die, ...] = ()  # the other dice in the tray
@@ -36,7 +41,7 @@ class Event:
 
     def as_json(self) -> dict[str, object]:
         line: dict[str, object] = {"event": self.kind, "at": round(self.at, 2)}
-        if self.kind == "throw":
+        if self.kind in ("throw", "offer"):
             line |= {"values": self.reading.values, "sure": self.reading.sure}
         if self.tower is not None:
             line["tower"] = self.tower

@@ -28,7 +28,8 @@ STRAGGLER = 1.0  # seconds that other motion can hold up a throw that has all it
 class Watcher:
     """Give it every frame in order. `expected`, `outline` and `pose` may change between frames."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, cup: bool = False) -> None:
+        self.cup = cup  # whether dice that are newly uncovered are a throw
         self.expected: tuple[int, ...] = ()  # the numbers of dice that make a throw; () for any
         self.outline: Outline | None = None
         self.pose: Pose | None = None  # with it, more cocked dice are noticed
