@@ -104,8 +104,13 @@ build_program() {
     trap 'rm -rf "$venv"' EXIT
     chmod 755 "$venv"
     /usr/bin/python3 -m venv --system-site-packages "$venv"
-    # picamera2's compiled parts work only with the NumPy that apt installed.
-    "$venv/bin/python" -Ic 'import numpy; print(f"numpy=={numpy.__version__}")' >"$venv/keep.txt"
+    # picamera2's compiled parts work only with the NumPy that apt installed. On Bookworm that is
+    # NumPy 1, and OpenCV needs NumPy 2 from 4.12 on.
+    "$venv/bin/python" -Ic '
+import numpy
+print(f"numpy=={numpy.__version__}")
+if numpy.__version__.startswith("1."):
+    print("opencv-python-headless<4.12")' >"$venv/keep.txt"
     # Trixie keeps /tmp in memory, of which a Zero 2 W has too little.
     TMPDIR=/var/tmp "$venv/bin/python" -Im pip install --quiet --no-cache-dir --prefer-binary \
         --disable-pip-version-check --no-warn-conflicts --constraint "$venv/keep.txt" "$HERE/.." ||
