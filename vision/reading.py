@@ -1,7 +1,7 @@
 """What the reader makes of one picture."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,15 @@ class Die:
     kind: str
     value: int | None  # None when the top is covered or unreadable
     box: Box
-    confidence: float
+    confidence: float  # how likely it is that this is a die, of this kind and value
     level: int = 0
     cocked: bool = False
     likely: tuple[int, ...] = ()  # every face, likeliest first
     doubt: str | None = None  # why this die cannot be scored unasked, in players' words
     beneath: tuple["Die", ...] = ()  # the dice that carry it, from the top down
+    presence: float = 1.0  # how likely it is that this is a die at all
+    # If it shows a logo, what that looks like. A reader can be taught its value.
+    logo: bytes | None = field(default=None, repr=False)
 
     @property
     def pile(self) -> tuple["Die", ...]:
@@ -57,6 +60,8 @@ class Die:
 class Reading:
     dice: tuple[Die, ...] = ()
     doubts: tuple[str, ...] = ()
+    vague: tuple[Die, ...] = ()  # other things that may be dice
+    confidence: float = 1.0  # how likely it is that the whole reading is right
 
     @property
     def sure(self) -> bool:

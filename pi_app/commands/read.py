@@ -22,7 +22,13 @@ from vision.reading import Reading
     metavar="DIR",
     help="Save each photo in DIR with its dice marked. No file is overwritten.",
 )
-def read(photos: tuple[str, ...], as_json: bool, folder: Path | None) -> None:
+@click.option(
+    "--logo",
+    type=click.IntRange(1, 6),
+    metavar="N",
+    help="The face of a d6, 1 to 6, that has a logo instead of pips.",
+)
+def read(photos: tuple[str, ...], as_json: bool, folder: Path | None, logo: int | None) -> None:
     """Read the dice in still photos.
 
     Takes JPEG, PNG, WebP, TIFF, BMP and GIF, up to 100 megapixels. A value that the reader would
@@ -36,7 +42,7 @@ def read(photos: tuple[str, ...], as_json: bool, folder: Path | None) -> None:
     """
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-    reader = Reader()
+    reader = Reader(logo=logo)
     faults = Faults()
     for photo in photos:
         try:

@@ -38,19 +38,25 @@ class Top:
 
 
 class Describer:
-    def __init__(self, weights: Path, crops: CropReader) -> None:
-        self._crops = crops
+    def __init__(self, weights: Path, crops: CropReader, logo: int | None = None) -> None:
+        self._crops, self._logo = crops, logo
         self.numerals = NumeralReader(weights)
         self.stances = StanceJudge(weights, crops)
 
     def describe(
-        self, picture: Pyramid, verdict: Verdict, vertical: Vertical = None, rolled: bool = False
+        self,
+        picture: Pyramid,
+        verdict: Verdict,
+        vertical: Vertical = None,
+        rolled: bool = False,
+        flat: bool = False,
     ) -> Die:
         """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
         verdict = self._set_upright(picture, verdict, vertical)
         top = self._top(picture, verdict, vertical)
         stance = Stance()
-        if verdict.is_die or (verdict.presence > MAYBE_DIE and verdict.raised > LOOKS_RAISED):
+        may_top = verdict.presence > MAYBE_DIE and verdict.raised > LOOKS_RAISED
+        if not flat and (verdict.is_die or may_top):
             stance = self.stances.judge(picture, verdict, vertical)
         cocked = COCKED_IF_CALIBRATED if isinstance(vertical, Pose) else COCKED
         beneath: tuple[Die, ...] = ()
@@ -68,6 +74,7 @@ class Describer:
             likely=top.likely,
             doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
             beneath=beneath,
+            presence=verdict.presence,
         )
 
     def _set_upright(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Verdict:
@@ -100,6 +107,10 @@ class Describer:
         if kind != "d6":
             return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
         likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
+        if face == LOGO and self._logo:
+            likely = (self._logo, *(value for value in likely if value != self._logo))
+            certainty += float(faces[self._logo])
+            return Top(kind, likely, certainty, certainty >= SURE_FACE)
         return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
 
     def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:

@@ -42,6 +42,12 @@ class Spot:
             round(self.y + down),
         )
 
+    def lies_in(self, box: Box, margin: float = 0) -> bool:
+        left, top, right, bottom = box
+        return (
+            left - margin <= self.x <= right + margin and top - margin <= self.y <= bottom + margin
+        )
+
     def distance(self, other: "Spot") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
@@ -85,6 +91,17 @@ def usual_scale(image: Image) -> float:
     return math.sqrt(PIXELS / (image.shape[0] * image.shape[1]))
 
 
+def _extent(start: int, end: int, length: int, scale: float) -> tuple[int, int, int]:
+    """A window's side, grown to suit the network, and its length in the copy.
+
+    The network takes multiples of 32. It was taught to bear a stretch, for want of room to grow.
+    """
+    pixels = 32 * math.ceil(max((end - start) * scale, 64) / 32)
+    span = min(max(round(pixels / scale), 1), length)
+    start = min(max((start + end - span) // 2, 0), length - span)
+    return start, start + span, 32 * min(max(round(span * scale / 32), 2), 64)
+
+
 def _brightened(image: Image) -> Image:
     sample = np.sort(image[::6, ::6], axis=None, kind="stable")  # a radix sort
     gain = min(170 / max(int(sample[-len(sample) // 600 - 1]), 1), 4)
@@ -100,25 +117,29 @@ class Detector:
 
         Each zoom, largest first, finds dice about 11 to 100 pixels wide in its copy of the picture.
         """
-        spots, hands, _ = self._search(picture, zooms[0], FAINTEST)
+        spots, hands = self.scan(picture, zooms[0] * usual_scale(picture.image))
         for zoom in zooms[1:]:
-            large, _, copy = self._search(picture, zoom, 2 * FAINTEST)
-            least = 17 * picture.image.shape[1] / copy.shape[1]  # the rest were seen better
-            spots += [spot for spot in large if spot.size > least]
+            scale = zoom * usual_scale(picture.image)
+            large, _ = self.scan(picture, scale)
+            # The rest were seen better in the first copy.
+            spots += [s for s in large if s.size * scale > 17 and s.heat > 2 * FAINTEST]
         return distinct(spots), hands
 
-    def _search(
-        self, picture: Pyramid, zoom: float, faintest: float
-    ) -> tuple[list[Spot], Floats, Image]:
+    def scan(
+        self, picture: Pyramid, scale: float, window: Box | None = None
+    ) -> tuple[list[Spot], Floats]:
+        """The spots in a copy of the picture, or of a window on it, and its map of hands."""
         rows, columns = picture.image.shape[:2]
-        scale = zoom * usual_scale(picture.image)
-        # The network takes sides in multiples of 32, and was taught to bear the stretch.
-        width, height = (min(max(round(side * scale / 32), 2), 64) * 32 for side in (columns, rows))
-        nearest, _ = picture.reduced(min(columns / width, rows / height))
-        copy = _brightened(shrink(nearest, width, height))
-        maps = self.network(copy[None])[0]
-        spots = _peaks(maps, faintest, (0, 0), (columns / width, rows / height))
-        return spots, sigmoid(maps[HAND]), copy
+        left, top, right, bottom = window or (0, 0, columns, rows)
+        (left, right, width), (top, bottom, height) = (
+            _extent(left, right, columns, scale),
+            _extent(top, bottom, rows, scale),
+        )
+        steps = (right - left) / width, (bottom - top) / height
+        nearest, times = picture.reduced(min(steps))
+        part = nearest[top // times : -(-bottom // times), left // times : -(-right // times)]
+        maps = self.network(_brightened(shrink(part, width, height))[None])[0]
+        return _peaks(maps, FAINTEST, (left, top), steps), sigmoid(maps[HAND])
 
     def around(self, picture: Pyramid, dice: list[Spot]) -> list[list[Spot]]:
         """The spots in a close-up of each die, where two that touch no longer merge."""

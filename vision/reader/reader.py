@@ -1,40 +1,58 @@
 """Reads the dice in one picture, and says when it cannot be sure of them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
 from vision.geometry import Pose
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import MAYBE_DIE, SURE_DIE, Describer
-from vision.reader.detector import Detector
-from vision.reader.network import WEIGHTS
+from vision.reader.detector import Detector, Spot, distinct, usual_scale
+from vision.reader.network import WEIGHTS, Floats
 from vision.reader.outputs import HIDDEN, MARGIN
-from vision.reader.searching import search
+from vision.reader.searching import BEST, search, search_regions
 from vision.reader.vertical import EstimatedVertical, top_direction
-from vision.reading import Die, Image, Reading
+from vision.reading import Box, Die, Image, Reading
 from vision.scaling import Pyramid
 
 
 class Reader:
-    def __init__(self, weights: Path = WEIGHTS) -> None:
+    def __init__(self, weights: Path = WEIGHTS, *, logo: int | None = None) -> None:
+        """`logo` is the value of the face on which a d6 has a logo instead of pips."""
+        if logo not in (None, *range(1, 7)):
+            raise ValueError(f"A logo stands for a face from 1 to 6, not {logo!r}.")
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
-        self.describer = Describer(weights, self.crops)
+        self.describer = Describer(weights, self.crops, logo)
 
-    def read(self, image: Image, pose: Pose | None = None) -> Reading:
-        """With the camera's `pose`, more cocked dice are noticed."""
+    def read(
+        self,
+        image: Image,
+        pose: Pose | None = None,
+        *,
+        regions: Sequence[Box] | None = None,
+        die_size: float | None = None,
+        flat: bool = False,
+    ) -> Reading:
+        """The dice in a picture, or those whose centres lie in its `regions`, which costs less.
+
+        With the camera's `pose`, more cocked dice are noticed. `die_size`, in pixels, saves
+        searching for much smaller or larger dice. `flat` says that none is stacked or cocked.
+        """
         picture = Pyramid(image)
-        verdicts = self.verdicts(picture)
+        if regions is None and die_size is None:
+            verdicts = self.verdicts(picture)
+        else:
+            regions = [(0, 0, image.shape[1], image.shape[0])] if regions is None else regions
+            verdicts = search_regions(self.detector, self.crops, picture, regions, die_size)
         possible = [verdict for verdict in verdicts if verdict.presence > MAYBE_DIE]
         directions, vague = [top_direction(verdict) for verdict in possible], []
         found: list[Die] = []
         for index, verdict in enumerate(possible):
             others = [other for other in directions[:index] + directions[index + 1 :] if other]
-            die = self.describer.describe(
-                picture, verdict, pose or EstimatedVertical.near(verdict.spot, others, image)
-            )
+            vertical = pose or EstimatedVertical.near(verdict.spot, others, image)
+            die = self.describer.describe(picture, verdict, vertical, flat=flat)
             if any(_one_tower(die, other) for other in found):
                 continue  # it was counted already, starting from a plainer sight of it
             if die.beneath or _counts(verdict, possible):
@@ -46,11 +64,21 @@ class Reader:
         doubts = [die.doubt for die in tops]
         if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
             doubts.append("A die is at the picture's edge.")  # and its outline tells its kind
-        if any(not any(top.speaks_for(die) for top in tops) for die in vague):
+        if vague := [die for die in vague if not any(top.speaks_for(die) for top in tops)]:
             doubts.append("Something in the picture may be another die.")
         elif verdicts and not dice:
             doubts.append("No dice were found, but the picture is not plainly empty.")
-        return Reading(tuple(dice), each_once(doubts))
+        chances = [die.confidence for die in tops] + [1 - die.presence for die in vague]
+        return Reading(tuple(dice), each_once(doubts), tuple(vague), math.prod(chances))
+
+    def glance(self, image: Image, die_size: float | None = None) -> tuple[list[Spot], Floats]:
+        """Where dice may be, even in motion, and a small map of how likely each place is a hand.
+
+        This is one cheap search that reads nothing. The spots come hottest first.
+        """
+        scale = 0.8 * BEST / die_size if die_size else usual_scale(image)
+        spots, hands = self.detector.scan(Pyramid(image), scale)
+        return distinct(spots), hands
 
     def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""

@@ -1,5 +1,6 @@
 """Finds everything in a photo that may be a die, and searches harder the harder the photo is."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from statistics import median
@@ -11,6 +12,7 @@ from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import MAYBE_DIE, SURE_DIE
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.outputs import HIDDEN, NUMERAL
+from vision.reading import Box
 from vision.scaling import Pyramid
 
 QUICK, GREY = (0.72, 0.24), (0.85, 0.5)  # zooms
@@ -23,11 +25,34 @@ SPECK = 12  # pixels across, below which any fleck passes for a die
 # Pixels across a die in the detector's copy: below which it starts to miss them, and above which
 # it would also have seen one of half the size.
 SMALL, AMPLE = 15, 18
+BEST = 26  # the same, at which it finds them best
 
 
 def search(detector: Detector, crops: CropReader, picture: Pyramid) -> list[Verdict]:
     """What the crop reader makes of every separate thing that might be a die."""
     return _with_neighbours(detector, crops, picture, _survey(detector, crops, picture))
+
+
+def search_regions(
+    detector: Detector,
+    crops: CropReader,
+    picture: Pyramid,
+    regions: Sequence[Box],
+    die_size: float | None,
+) -> list[Verdict]:
+    """The same, for things whose centres lie in the regions."""
+    usual = usual_scale(picture.image)
+    scales = [BEST / die_size] if die_size else [1.2 * usual, 0.36 * usual]
+    spots = []
+    for region in regions:
+        for scale in scales:
+            reach = round(BEST / scale * 0.6)
+            window = region[0] - reach, region[1] - reach, region[2] + reach, region[3] + reach
+            found = detector.scan(picture, scale, window)[0]
+            spots += [spot for spot in found if spot.size >= SPECK and spot.lies_in(region)]
+    spots = distinct(spots)
+    likeliest = spots[: sum(spot.heat > WARM for spot in spots) + FAINT_SPOTS]
+    return _with_neighbours(detector, crops, picture, separate(crops.judge(picture, likeliest)))
 
 
 def _with_neighbours(

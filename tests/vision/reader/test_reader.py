@@ -9,6 +9,7 @@ from training.render import clutter, surfaces
 from training.render.bodies import TOP
 from training.render.decals import LOGOS
 from vision.calibration import artwork, sheets
+from vision.reader import Reader
 
 LOW_SUN = {"key": (0.75, 0.3, 0.59), "key_power": 1.2, "ambient": 0.15, "softness": 0.01}
 FACES = [1, 2, 3, 4, 5, 6]
@@ -103,6 +104,36 @@ def test_a_logo_is_found_and_asked_about(reader):
     reading = reader.read(photo([marked, die(3, (3, 0))]))
     assert [found.value for found in reading.dice] == [None, 3]
     assert "logo" in reading.doubts[0]
+
+
+@pytest.mark.parametrize("face", [1, 6])
+def test_a_logo_is_scored_once_its_face_is_named(face):
+    marked = die(6, decal_size=0.38, decal_ink=BLACK)
+    marked["pips"][TOP], marked["decal"][TOP] = 0, LOGOS
+    reading = Reader(logo=face).read(photo([marked, die(3, (3, 0))]))
+    assert ([found.value for found in reading.dice], reading.doubts) == ([face, 3], ())
+
+
+@pytest.mark.parametrize("die_size", [None, 46])
+def test_regions_give_the_dice_whose_centres_lie_in_them(reader, die_size):
+    picture = photo(six_dice())
+    wanted = [found for found in reader.read(picture).dice if found.value in (2, 6)]
+    reading = reader.read(picture, regions=[found.box for found in wanted], die_size=die_size)
+    assert (reading.values, reading.doubts) == ([2, 6], ())
+    for found, whole in zip(reading.dice, wanted, strict=True):
+        assert found.box == pytest.approx(whole.box, abs=4)
+
+
+@pytest.mark.parametrize("regions", [[], [(0, 0, 60, 60)], [(-50, 400, 30, 900)]])
+def test_regions_of_bare_cloth_are_surely_empty(reader, regions):
+    reading = reader.read(photo(six_dice()), regions=regions)
+    assert (reading.dice, reading.doubts) == ((), ())
+
+
+def test_a_glance_finds_where_the_dice_are(reader):
+    spots, hands = reader.glance(photo(six_dice()), die_size=46)
+    assert sum(spot.heat > 0.5 for spot in spots) == 6
+    assert hands.max() < 0.5
 
 
 def test_a_logo_that_passes_for_a_numeral_is_not_dropped_as_illegible(reader):
