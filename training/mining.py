@@ -82,7 +82,7 @@ def real_scenes(rng: Random, reader: Reader, folder: Path, numerals: bool) -> It
     `numerals` is whether the reader has learned to find those yet.
     """
     for photo, label in pictures.labelled(folder):
-        labels = boxed(reader, photo, label["dice"], numerals) if label["dice"] else None
+        labels = boxed(reader, photo, label["dice"], numerals)
         if labels is None:
             continue
         size = float(np.median(labels["box"][:, 2:] - labels["box"][:, :2]))

@@ -13,6 +13,7 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from training.render.bodies import Array
+from vision.scaling import shrink
 
 # Public-domain and CC0 pictures that ship inside scikit-image.
 SAMPLES = ("brick", "grass", "gravel", "coffee", "coins", "chelsea", "text", "rocket", "camera")
@@ -52,10 +53,11 @@ def typefaces(work: Path) -> tuple[Path, ...]:
 
 
 def labelled(folder: Path, wanted: str = "") -> Iterator[tuple[Array, dict[str, Any]]]:
-    """The training photos whose note has a word in it."""
+    """The training photos of dice, or else those without whose note has a word in it."""
     for labels in sorted(folder.glob("*/labels.jsonl")):
         for label in map(json.loads, labels.read_text().splitlines()):
-            if not wanted or (not label["dice"] and wanted in label.get("note", "")):
+            note = "hand" if "fingers" in label else label.get("note", "")
+            if (not label["dice"] and wanted in note) if wanted else label["dice"]:
                 yield cv2.imread(str(labels.parent / label["file"])), label
 
 
@@ -101,11 +103,15 @@ def things(work: Path) -> list[Array]:
 
 
 def hands(folder: Path, work: Path) -> list[Array]:
-    """Cut-outs of hands: photographed on a green board, and drawn."""
+    """Cut-outs of hands: photographed on a green or grey board, and drawn."""
     found = []
     for photo, _ in labelled(folder, "hand"):
-        skin = cv2.medianBlur((photo[..., 2] > photo[..., 1] * 0.95).astype(np.uint8) * 255, 5)
-        found += [np.dstack([photo, cv2.erode(skin, np.ones((3, 3), np.uint8))])] * 20
+        photo = shrink(photo, 300, 300 * photo.shape[0] // photo.shape[1])
+        redness = cv2.medianBlur(cv2.cvtColor(photo, cv2.COLOR_BGR2LAB)[..., 1], 5)
+        skin = cv2.threshold(redness, 0, 255, cv2.THRESH_OTSU)[1]
+        cutout = np.dstack([photo, cv2.erode(skin, np.ones((3, 3), np.uint8))])
+        left, top, width, height = cv2.boundingRect(skin)
+        found.append(cutout[top : top + height, left : left + width])
     for drawing in _emoji(work, HANDS):
         drawing[..., :3] = drawing[..., 1:2] * np.array([0.62, 0.75, 1])  # from yellow to skin
         found.append(drawing)

@@ -17,7 +17,7 @@ from training.render.collage import sticker
 from training.render.decals import atlas
 from training.render.labels import UNKNOWN
 from training.render.scenes import SIDE, Props, Scene, Theme, scene
-from training.render.surfaces import markers, printed, surface
+from training.render.surfaces import board, markers, printed, surface
 from training.revive import revive
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
@@ -80,6 +80,7 @@ ROUNDS = (
         drill=2.5,
     ),
     Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
+    Round(3, {"detector": (3000, 0.0009), "crops": (4000, 0.0006), "numerals": (3000, 0.0012)}),
 )
 
 
@@ -121,6 +122,7 @@ class Job:
             pool[i] for pool in (real, real, tables) for i in rng.integers(len(pool), size=35)
         ]
         things, hands = pictures.things(self.work), pictures.hands(self.photos, self.work)
+        textures += [board(rng, things) for _ in range(36)]
         things += [sticker(rng, t) for t in (*textures, *(printed(rng) for _ in range(100)))]
         return Props(textures, things, hands, atlas(pictures.typefaces(self.work)))
 
@@ -202,8 +204,9 @@ class Job:
 
         def batch() -> list[tuple[Array, Array]]:
             # A network that only ever saw small patches comes to rely on their edges.
-            side = int(rng.choice([96, 160, 224, 224, 320]))
-            backdrops = (textures[i] for i in rng.integers(len(textures), size=800_000 // side**2))
+            side = int(rng.choice([64, 96, 160, 224, 224, 320]))
+            count = min(800_000 // side**2, 96)
+            backdrops = (textures[i] for i in rng.integers(len(textures), size=count))
             return [samples.patch(rng, draw()[0], backdrop, side) for backdrop in backdrops]
 
         self._fit("detector", Detector(), batch)
@@ -214,7 +217,7 @@ class Job:
             # Dice that barely show would teach that any smudge is a die.
             cases = [cocked, face == UNKNOWN, face == HIDDEN, labels["level"] > 0, face == NUMERAL]
             # A lone pip is easily taken for a logo, which is far the rarer on tables.
-            rarity = np.select([face == 1, face == LOGO], [1.3, 0.5], 1)
+            rarity = np.select([face == 1, face == LOGO], [1.3, 0.7], 1)
             return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
         rng = self.random(2)

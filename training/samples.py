@@ -15,6 +15,7 @@ from vision.reader.outputs import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIF
 from vision.scaling import Pyramid, cut, shrink
 
 SMALLEST, LARGEST = 9, 110  # other dice are left to a search at another scale
+SLIVER = 0.22  # of a die's width: with less than this in the picture, it need not be found
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,9 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
         size, out = (span[0] + span[1]) / 2, max(abs(centre - side / 2)) - side / 2
         if out > size / 2 or size < 7:
             continue
-        apart = (ruler - centre[0]) ** 2 + (ruler[:, None] - centre[1]) ** 2
-        if not SMALLEST < size < LARGEST or out > 0:
+        x, y = centre.clip(0, side)  # a die that the edge cuts is marked at the edge
+        apart = (ruler - x) ** 2 + (ruler[:, None] - y) ** 2
+        if not SMALLEST < size < LARGEST or (out > 0 and size / 2 - out < max(SLIVER * size, 5)):
             maps[apart < max(0.3 * size, 7) ** 2, 6] = 0
             continue
         heat = np.exp((apart.min() - apart) / (2 * max(0.15 * size, 4) ** 2))
@@ -95,7 +97,7 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
         won[:, HEAT], won[:, 7] = heat[mine], heat[mine] * (heat[mine] > 0.15)
         won[:, SHIFT], won[:, SPAN] = (centre - grid[mine]) / size, np.log(span / 32)
         maps[mine] = won
-    return sensor.photograph(rng, picture, 0.8), maps
+    return sensor.harsh(rng, sensor.photograph(rng, picture, 0.8)), maps
 
 
 def _decoy(rng: Random, scene: Scene, centre: Array, size: float) -> tuple[Array, float]:
@@ -119,6 +121,29 @@ def _swollen(rng: Random, label: Array) -> Array:
     return np.asarray(box + (both - box) * rng.uniform(0.2, 1))
 
 
+def _trimmed(rng: Random, picture: Array, box: Array) -> tuple[Array, Array, float]:
+    """The picture cut off at or in a box, its new corner, and the share of the box lost."""
+    frame, span = np.array([0, 0, SIDE, SIDE], float), np.tile(box[2:] - box[:2], 2)
+    inward = span * (1, 1, -1, -1)
+    if rng.random() < 0.25:  # a close-up that the die all but fills
+        frame, lost = box - inward * rng.uniform(0, 0.17, 4), 0.0
+    else:
+        edge, lost = rng.integers(4), rng.uniform(-0.15, 1 - SLIVER)
+        frame[edge] = box[edge] + inward[edge] * lost
+    left, top, right, bottom = frame.clip(0, SIDE).astype(int)
+    if min(right - left, bottom - top) < 4:
+        return picture, np.zeros(2), 0
+    return picture[top:bottom, left:right], np.array([left, top]), lost
+
+
+def _obscure(rng: Random, crop: Array) -> Array:
+    """Something lies over one side of the die, so that its outline no longer tells its kind."""
+    x, y = np.indices(crop.shape[:2]) / len(crop) - 0.5
+    right, down = squaring.turn(rng.uniform(0, 7))[0]
+    cover = ((x * right + y * down - rng.uniform(0.17, 0.32)) * 40).clip(0, 1)[..., None]
+    return np.asarray(crop + (rng.uniform(0, 255, 3) * rng.random() - crop) * cover, np.uint8)
+
+
 def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     """A crop, and its face, kind, cocked, raised, fit, up, and its numeral's place and shape."""
     label, wanted = scene.labels[index], np.full(14, np.nan, np.float32)
@@ -136,11 +161,19 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
         shift = (np.divide(shift, 2) + (centre - (low + high) / 2) / (high - low).max()).tolist()
     width = max(span * stretch) * math.exp(-zoom) / stretch
     centre, width = centre - width * shift, width * MARGIN
-    picture: Array = cut(scene.picture, *centre.tolist(), *width.tolist())
+    picture, corner = scene.picture, np.zeros(2)
+    if rng.random() < 0.09:
+        box = np.r_[centre - width / MARGIN / 2, centre + width / MARGIN / 2]
+        picture, corner, lost = _trimmed(rng, picture, box if wanted[0] == NO_DIE else label["box"])
+        if wanted[0] != NO_DIE and lost > 0.1:
+            wanted[0], wanted[2:4] = HIDDEN if lost > 0.33 else UNKNOWN, UNKNOWN
+    picture = cut(picture, *(centre - corner).tolist(), *width.tolist())
 
     # Some dice are seen with few pixels, so the camera's faults are applied at that size.
     side = int(rng.uniform(21, 52)) if rng.random() < 0.24 else CROP
     picture = turn.picture(shrink(picture, side, side))
+    if wanted[0] == outputs.NUMERAL and label["kind"] > 1 and rng.random() < 0.08:
+        picture = _obscure(rng, picture)
     if wanted[0] != NO_DIE:
         wanted[4:7] = *turn.offset(np.array(shift)), zoom
         if rng.random() < 0.008:  # too blurred to read, so it must say so
@@ -152,7 +185,7 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
         if wanted[0] == outputs.NUMERAL and label["text"] != UNKNOWN:
             points = turn.offset((label["numeral"] - centre) / width) * outputs.CELLS
             wanted[9:] = *points[0] + outputs.CELLS / 2, *squaring.shape_of(points[1:] - points[0])
-    picture = sensor.photograph(rng, picture, 1.7 * (side / CROP) ** 2)
+    picture = sensor.harsh(rng, sensor.photograph(rng, picture, 1.7 * (side / CROP) ** 2))
     return shrink(picture, CROP, CROP), wanted
 
 

@@ -16,6 +16,9 @@ SIDE, EACH = 64, 300
 FIGURES, LOGOS, LETTERS, BRANDS, SUITS, SERIALS, NUMERALS = (1 + n * EACH for n in range(7))
 # Dice's numerals come last, in sets of one typeface each.
 SET, SETS = (*TEXTS, "6.", "9.", "6_", "9_"), 200
+# After them come the discs that some makers set their pips in, and finer logos.
+DISCS = NUMERALS + len(SET) * SETS
+CRESTS = DISCS + EACH
 FACES = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif", "DejaVuSerif-Bold", "STIXGeneralBol")
 # Dingbats that no one would take for a single pip.
 SIGNS = "☠☢☣☤☥☘☂☃☄★☆☎☭☮☸♔♕♘♚♛♜♞♠♣♥♻⚒⚓⚔⚕⚖⚘⚙⚚⚛⚜⚠⚡✂✈✠✪✯✵❀❄❦☀☹☺♆☫☬⚑"
@@ -49,6 +52,36 @@ def _emblem(rng: Random) -> Array:
         cv2.line(half, start.tolist(), end.tolist(), [0], int(rng.integers(1, 9)))
     half[:, SIDE // 2 :] = half[:, SIDE // 2 - 1 :: -1]
     return half
+
+
+def _disc(rng: Random) -> Array:
+    """A disc that fills its decal, or only the groove around one."""
+    out = np.hypot(*np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)
+    hole = rng.choice([-1, -1, -1, rng.uniform(25, 29)])
+    return np.asarray(255 * np.minimum(31 - out, out - hole).clip(0, 1), np.uint8)
+
+
+def _crest(rng: Random) -> Array:
+    """A logo in fine lines: an outline, a badge in a ring, lettering, or a wheel of spokes."""
+    sign = SIGNS[rng.integers(len(SIGNS))]
+    crest = _printed(sign, FACES[0], 66, [(32, 32)]) if rng.random() < 0.4 else _emblem(rng)
+    style, stroke = rng.integers(5), int(rng.integers(2, 5))
+    if style == 0:
+        crest = cv2.morphologyEx(crest, cv2.MORPH_GRADIENT, np.ones((stroke,) * 2, np.uint8))
+    elif style == 1:
+        crest = np.pad(cv2.resize(crest, (44, 44), interpolation=cv2.INTER_AREA), 10)
+        cv2.circle(crest, (32, 32), 28, [255], stroke, cv2.LINE_AA)
+    elif style == 2:
+        lines = ([(32.0, 32.0)], [(32.0, 21.0), (32.0, 43.0)])[rng.integers(2)]
+        name = "".join(rng.choice(list(string.ascii_uppercase), 4))
+        crest = _printed(name, FACES[rng.integers(len(FACES))], 20, lines)
+    elif style == 3:
+        for angle in np.linspace(0, 2 * np.pi, rng.integers(3, 10), endpoint=False):
+            tip = 32 + 29 * np.array([np.sin(angle), np.cos(angle)])
+            cv2.line(crest, (32, 32), tip.astype(int).tolist(), [255], stroke, cv2.LINE_AA)
+    else:  # worn, or too fine for the camera
+        crest = crest * (cv2.resize(rng.random((14, 14)), crest.shape) > 0.38).astype(np.uint8)
+    return crest
 
 
 def _legend(rng: Random, face: str) -> Array:
@@ -115,4 +148,5 @@ def atlas(typefaces: tuple[Path, ...] = ()) -> Array:
     blank = np.zeros((SIDE, SIDE), np.uint8)
     typefaces = typefaces or tuple(Path(str(font(face, 20).path)) for face in FACES)
     groups += [_typeset(rng, typefaces[rng.integers(len(typefaces))]) for _ in range(SETS)]
+    groups += [[draw(rng) for _ in range(EACH)] for draw in (_disc, _crest)]
     return np.array([blank, *(decal for group in groups for decal in group)])

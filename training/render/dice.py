@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from training.render import colours
-from training.render.bodies import BOX_ACROSS, BOX_UPWARD, Array, Body, Random, box
+from training.render import colours, decals
+from training.render.bodies import BOX_ACROSS, BOX_UPWARD, TOP, Array, Body, Random, box
 
 
 def finish(rng: Random, die: Body, colour: Array | None = None) -> None:
@@ -73,6 +73,40 @@ def pipped(rng: Random, size: float = 1, colour: Array | None = None) -> Body:
         die["ink"] = [colours.ink_for(rng, die["colour"] ** 0.5) ** 2 for _ in range(7)]
     show(rng, die, int(rng.integers(1, 7)))
     return die
+
+
+def _draw_pips_in(rng: Random, die: Body, room: float) -> None:
+    """Fit the pips within a circle of this radius."""
+    spread = room * rng.uniform(0.42, 0.54)
+    die["pip_spread"], die["two_spread"] = spread, 0
+    die["six_spread"] = spread * np.array([rng.uniform(0.85, 1), rng.uniform(1, 1.1)])
+    die["pip_radius"] = spread * rng.uniform(0.3, 0.48)
+    die["pip_radius"][1] *= rng.choice([1, 1, 1, rng.uniform(1, 1.8)])
+
+
+def restyle(rng: Random, die: Body) -> None:
+    """Make a pipped die a rarer sort: all but round, with inset discs, small pips, or a crest."""
+    size, luck = 2 * die["half"][0], rng.random()
+    if luck < 0.33:
+        die["ball"] = size * rng.uniform(0.51, 0.65)
+        _draw_pips_in(rng, die, size * rng.uniform(0.33, 0.43))
+    elif luck < 0.68:
+        face = min(size / 2 - die["rounding"] / 2, (die["ball"] ** 2 - size**2 / 4) ** 0.5)
+        die["decal_size"] = face * rng.uniform(0.75, 1)
+        _draw_pips_in(rng, die, die["decal_size"])
+        die["decal"][:6], die["pips"][TOP] = decals.DISCS + rng.integers(decals.EACH), 1
+        show(rng, die, int(rng.choice([1, 1, 2, 2, 3, 4, 5, 6])))
+        if rng.random() < 0.7:
+            disc = colours.any_colour(rng)
+            die["decal_ink"], die["ink"] = disc**2, colours.ink_for(rng, disc) ** 2
+        else:
+            die["decal_ink"] = die["colour"] * rng.uniform(0.4, 0.85)
+    elif luck < 0.8:
+        die["pip_radius"] = size * rng.uniform(0.042, 0.065)
+    else:
+        face = TOP if rng.random() < 0.75 else rng.integers(4)
+        die["pips"][face], die["decal"][face] = 0, decals.CRESTS + rng.integers(decals.EACH)
+        die["decal_size"], die["decal_ink"] = size * rng.uniform(0.3, 0.44), die["ink"][0]
 
 
 def show(rng: Random, die: Body, value: int, face: int = 4) -> None:

@@ -61,6 +61,7 @@ class Layout:
         self.rng, self.view, self.others = rng, view, others
         self.placed: list[Placed] = []
         self.choices = 1  # of places for each new die, which takes the loneliest
+        self.unusual = 0.0  # the share of dice of rarer sorts
         self._ground, self._numbered = ground, numbered
         self._variety, self._make = rng.choice([0.2, 1, 1]), None
 
@@ -85,8 +86,17 @@ class Layout:
             _brand(rng, die)
         else:
             numerals.rolled(rng, die)
+        if self.unusual and rng.random() < self.unusual:
+            self._restyle(die)
         die["turn"] = yaw(rng.uniform(0, 7)) @ die["turn"]
         return die
+
+    def _restyle(self, die: Body) -> None:
+        if die["pips"].any():
+            dice.restyle(self.rng, die)
+        elif self.rng.random() < 0.4:  # of the table's colour, so that only its numerals show
+            die["colour"], die["vein_contrast"], die["clear"] = self._ground**2, 0, 0
+            die["decal_ink"] = colours.ink_for(self.rng, self._ground) ** 2
 
     def add(self, die: Placed) -> bool:
         bodies = self.others + [placed.body for placed in self.placed]
@@ -136,6 +146,18 @@ class Layout:
             first.body["turn"] = yaw(np.arctan2(away[1], away[0]))
         if self.add(first):
             all(self.beside(self.placed[-1].body, away, square) for _ in range(length - 1))
+
+    def block(self) -> None:
+        """Cubes of one make packed square, as they come in their box."""
+        rng, first = self.rng, self.anywhere(self.die(cube=True)).body
+        pitch, variety = 2 * first["half"][0] * rng.uniform(1, 1.05), self._variety
+        self._variety = 0
+        for place in np.ndindex(*rng.integers((1, 2), 4)):
+            die = self.die(cube=True)
+            die["turn"] = yaw(rng.normal(0, 0.015)) @ first["turn"]
+            die["centre"] = first["centre"] + first["turn"] @ (*place, 0) * pitch
+            self.add(Placed(die))
+        self._variety = variety
 
     def tower(self, height: int) -> None:
         rng = self.rng

@@ -9,18 +9,20 @@ import numpy as np
 from training.render import clutter, collage, colours, dice, sensor, surfaces
 from training.render.bodies import Array, Body, Random, box, yaw
 from training.render.hands import Hand
-from training.render.labels import LABEL, label
+from training.render.labels import LABEL, label, plain
 from training.render.layouts import WALL, Layout
 from training.render.stage import View, draw, room_light
+from vision.reader.outputs import NO_DIE
 
 SIDE = 320
-Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling"]
+Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling", "few"]
 THEMES: dict[Theme, float] = {
-    "pips": 0.38,
-    "numerals": 0.2,
-    "towers": 0.26,
-    "leaning": 0.13,
+    "pips": 0.36,
+    "numerals": 0.28,
+    "towers": 0.12,
+    "leaning": 0.17,
     "rolling": 0.03,
+    "few": 0.04,
 }
 
 
@@ -57,6 +59,8 @@ def _arrange(layout: Layout, theme: Theme, count: int) -> None:
             else:
                 layout.bridge()
         count //= 12
+    if theme == "pips" and rng.random() < 0.12:
+        layout.block()
     for _ in range(count):
         if theme == "leaning" and rng.random() < 0.5:
             layout.leaning(rng.uniform(17, 45) * (rng.random() < 0.8), cube=rng.random() < 0.7)
@@ -113,14 +117,16 @@ def _view(rng: Random, theme: Theme) -> tuple[View, float, bool]:
     """A camera, the pixels that it gives a die, and whether its picture is upright."""
     tilt = rng.choice([rng.uniform(0, 15), rng.uniform(10, 38), rng.uniform(28, 55)])
     # Close-ups matter: without them, the crop reader learns that only clutter is ever sharp.
-    close = rng.random() < {"numerals": 0.85, "towers": 0, "rolling": 0}.get(theme, 0.55)
+    close = rng.random() < {"numerals": 0.85, "towers": 0, "rolling": 0, "few": 0}.get(theme, 0.55)
     pixels = rng.uniform(50, 80) if close else np.exp(rng.uniform(np.log(22), np.log(52)))
     if theme in ("numerals", "leaning") and close:
         pixels = rng.uniform(38, 62)
     if theme == "towers":
         tilt, pixels = rng.triangular(10, 28, 52), rng.uniform(24, 40)
     # Only the picture's up tells a d20's top face from its neighbours, or a lean from a tilt.
-    upright = tilt >= 33 or (theme in ("numerals", "towers", "leaning") and rng.random() < 0.9)
+    # Yet a phone that looks almost straight down is held any way round.
+    held = {"numerals": 0.4 if tilt < 24 else 0.85, "towers": 0.9, "leaning": 0.9}.get(theme, 0)
+    upright = tilt >= 33 or rng.random() < held
     roll = rng.normal(0, 0.15) if upright else rng.uniform(-np.pi, np.pi)
     distance = rng.uniform(18, 45) if theme == "towers" else rng.uniform(11, 36)
     view = View.of_table((SIDE, SIDE), pixels, distance, np.radians(tilt), roll)
@@ -151,8 +157,9 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
         theme, [0, 0, 0.5]
     )
     layout = Layout(rng, view, others, ground, rng.choice(numbered))
+    layout.unusual = 0 if theme == "towers" else rng.choice([0.05, 0.05, 0.2, 0.6])
     fullness = {"empty": 0, "pips": rng.uniform(0.3, 1.1)}.get(theme, rng.uniform(0.8, 1.3))
-    _arrange(layout, theme, int(fullness * 850 / pixels))
+    _arrange(layout, theme, int(rng.integers(1, 7) if theme == "few" else fullness * 850 / pixels))
     placed = layout.placed
     if rng.random() < 0.12:
         centre = view.project(placed[0].body["centre"]) if placed else rng.uniform(0, SIDE, 2)
@@ -186,6 +193,10 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
             if die.rolling and rng.random() < 0.85:
                 sensor.smear(rng, picture, owners == index, known["box"], rng.choice([0.6, 1.2]))
             labels.append(known)
+    if theme == "few":  # with dark corners, the whole picture is much like one face of a die
+        labels += [plain((0, 0, SIDE, SIDE), NO_DIE)]
+    if rng.random() < (0.7 if theme == "few" else 0.06):
+        picture = sensor.vignette(rng, picture)
     hand = (owners >= first_limb).astype(np.uint8) * 255
     if hand.any() and rng.random() < 0.4:
         sensor.smear(rng, picture, hand > 0, np.array([0, 0, SIDE, SIDE]), 0.06)

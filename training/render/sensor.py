@@ -19,6 +19,15 @@ def dapple(rng: Random, picture: Array) -> Array:
     return cv2.multiply(picture, field, dtype=cv2.CV_8U)
 
 
+def vignette(rng: Random, picture: Array) -> Array:
+    """Dark corners, from a gentle fall-off to the round frame of a lens hood."""
+    out = np.hypot(*(np.indices((80, 80)) - rng.normal(40, 3, (2, 1, 1)))) / 40
+    shade = ((out - rng.uniform(0.6, 1.15)) * rng.choice([1, 2, 15])).clip(0, 1)
+    gain = (1 - shade * rng.uniform(0.4, 0.9)).astype("f4")
+    field = cv2.resize(cv2.merge([gain] * 3), picture.shape[1::-1])
+    return cv2.multiply(picture, field, dtype=cv2.CV_8U)
+
+
 def _streak(rng: Random, length: float) -> Array:
     reach = int(length / 2) + 1
     kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
@@ -96,4 +105,20 @@ def photograph(rng: Random, picture: Array, blur: float) -> Array:
     if luck[4] < 0.3:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 92))]
         picture = cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR)
+    return picture
+
+
+def harsh(rng: Random, picture: Array) -> Array:
+    """Now and then, the edge of a patch of sun, or a webcam's noise in a dim room."""
+    luck, (height, width) = rng.random(), picture.shape[:2]
+    if luck < 0.04:
+        rows, columns = np.indices((height, width), np.float32) - height / 2
+        angle, shift = rng.uniform(0, 7), rng.normal(0, height / 6)
+        lit = (rows * np.cos(angle) + columns * np.sin(angle) + shift) * rng.uniform(0.2, 2)
+        gain = 1 - lit.clip(0, 1) * rng.uniform(0.3, 0.65)
+        return np.asarray(picture * gain[..., None], np.uint8)
+    if luck < 0.09:
+        y, x = rng.integers(0, 190, 2)
+        grain, gain = GRAINS[rng.integers(3)][y : y + height, x : x + width], rng.uniform(0.25, 1)
+        return cv2.addWeighted(picture, gain, grain, gain * rng.uniform(6, 16), 0, dtype=cv2.CV_8U)
     return picture

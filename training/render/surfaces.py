@@ -141,6 +141,32 @@ def markers(rng: Random) -> Array:
     return sheet
 
 
+def board(rng: Random, drawings: list[Array]) -> Array:
+    """A game board, or cards in rows: framed spaces with bands of colour, drawings and captions."""
+    sheet, papers = _blank(rng), [colours.white(rng) * 255, _paint(rng), _paint(rng)]
+    wide = int(rng.integers(26, 80))
+    tall, gap = int(wide * rng.choice([1, 1, 1.5])), int(rng.choice([1, 2, 3, 12]))
+    for y in range(0, SIDE - tall, tall + gap):
+        for x in range(0, SIDE - wide, wide + gap):
+            space, luck = sheet[y : y + tall, x : x + wide], rng.random(4)
+            space[:] = papers[rng.choice([0, 0, 0, 1, 2])]
+            if luck[0] < 0.4:
+                space[: tall // 4] = _paint(rng)
+            if luck[1] < 0.6:
+                side = int(wide * rng.uniform(0.4, 0.95))
+                drawing = drawings[rng.integers(len(drawings))]
+                drawing = cv2.resize(drawing, (side, side), interpolation=cv2.INTER_AREA)
+                under = space[(tall - side) // 2 :, (wide - side) // 2 :][:side, :side]
+                under[:] = under + (drawing[..., :3] - 1.0 * under) * (drawing[..., 3:] / 255)
+            elif luck[2] < 0.5:
+                sign = str(rng.choice(["?", "!", "$", "+", str(rng.integers(1, 100))]))
+                cv2.putText(space, sign, (wide // 5, tall * 3 // 4), 2, wide / 60, _paint(rng), 2)
+            for line in rng.uniform(0.3, 1, int(luck[3] * 4)):
+                start, words = (wide // 8, int(tall * line)), decals.word(rng, 7)
+                cv2.putText(space, words, start, 0, wide / 170, (30, 30, 30), 1, cv2.LINE_AA)
+    return sheet
+
+
 def sun_spot(rng: Random, table: Array, pixels: float) -> Array:
     """A small soft patch of light or shade, which is much like a die on the move."""
     spot = np.zeros(table.shape[:2], np.float32)
