@@ -1,7 +1,7 @@
 """What the reader makes of one picture."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,6 @@ class Die:
     doubt: str | None = None  # why this die cannot be scored unasked, in players' words
     beneath: tuple["Die", ...] = ()  # the dice that carry it, from the top down
     presence: float = 1.0  # how likely it is that this is a die at all
-    # If it shows a logo, what that looks like. A reader can be taught its value.
-    logo: bytes | None = field(default=None, repr=False)
 
     @property
     def pile(self) -> tuple["Die", ...]:

@@ -28,6 +28,12 @@ class Spot:
     height: float
     heat: float
 
+    @classmethod
+    def of(cls, box: Box) -> "Spot":
+        """A place where a die is known to be."""
+        left, top, right, bottom = box
+        return cls((left + right) / 2, (top + bottom) / 2, right - left, bottom - top, 1)
+
     @property
     def size(self) -> float:
         return (self.width + self.height) / 2

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+
 from vision.geometry import Pose
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import MAYBE_DIE, SURE_DIE, Describer
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.network import WEIGHTS, Floats
-from vision.reader.outputs import HIDDEN, MARGIN
+from vision.reader.outputs import HIDDEN, KINDS, MARGIN
 from vision.reader.searching import BEST, search, search_regions
 from vision.reader.vertical import EstimatedVertical, top_direction
 from vision.reading import Box, Die, Image, Reading
@@ -79,6 +81,14 @@ class Reader:
         scale = 0.8 * BEST / die_size if die_size else usual_scale(image)
         spots, hands = self.detector.scan(Pyramid(image), scale)
         return distinct(spots), hands
+
+    def kinds(self, image: Image, boxes: Sequence[Box]) -> Floats:
+        """For a die that is known to be in each box, the probability of each of KINDS."""
+        picture = Pyramid(image)
+        verdicts = self.crops.glance(picture, [Spot.of(box) for box in boxes])
+        for verdict in verdicts:
+            self.crops.look_again(picture, verdict)
+        return np.array([verdict.kinds for verdict in verdicts], np.float32).reshape(-1, len(KINDS))
 
     def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""

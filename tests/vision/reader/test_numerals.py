@@ -6,7 +6,7 @@ import pytest
 from tests.rendered import camera, die, numbered, photo, pose
 from tests.simulated import sitting
 from training.render import decals, numerals
-from vision.reader import squaring
+from vision.reader import outputs, squaring
 from vision.reader.numerals import PRINTED
 from vision.reader.outputs import TEXTS
 
@@ -69,6 +69,13 @@ def test_pips_and_numerals_are_read_side_by_side(reader):
         ("d6", 5),
         ("d20", value(d20, "d20", 10)),
     ]
+
+
+def test_the_kinds_of_dice_in_known_boxes(reader):
+    bodies = [numbered("d8", place=(-2, 0)), die(5), numbered("d20", place=(2, 0))]
+    boxes = [tuple(camera(pixels=PIXELS).box(body).astype(int)) for body in bodies]
+    kinds = reader.kinds(photo(bodies, pixels=PIXELS), boxes)
+    assert [outputs.KINDS[best] for best in kinds.argmax(axis=1)] == ["d8", "d6", "d20"]
 
 
 def test_a_thrown_numeral_die_is_called(reader):
