@@ -37,6 +37,7 @@ class Beetle(Game):
     name = "beetle"
     title = "Beetle"
     summary = "One die. Be the first to draw a whole beetle, part by part."
+    emblem = (("d6", 6),)
     dice_always = (1,)
     offered = (
         Choice(

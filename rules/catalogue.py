@@ -12,9 +12,19 @@ from rules.ship_captain_crew import ShipCaptainCrew
 from rules.three_man import ThreeMan
 from rules.words import listed
 
-GAMES: dict[str, type[Game]] = {
-    game.name: game for game in (Hazard, Beetle, ShipCaptainCrew, ThreeMan, DiceGame, FreeRoll)
-}
+GAMES: dict[str, type[Game]] = {}
+
+
+def register(game: type[Game]) -> None:
+    GAMES[game.name] = game
+
+
+register(Hazard)
+register(Beetle)
+register(ShipCaptainCrew)
+register(ThreeMan)
+register(DiceGame)
+register(FreeRoll)
 
 
 def start(name: str, players: Iterable[str], options: Mapping[str, str] | None = None) -> Game:

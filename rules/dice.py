@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from rules.game import Game
-from rules.moves import Move, Refused, fold, parse_kind, quote
+from rules.moves import Misplaced, Move, OpenMove, Refused, fold, parse_kind, quote
 from rules.options import Choice, Text
 from rules.words import letters_of, listed
+
+__all__ = ["APART", "PLACES", "TOUCHING", "DiceGame", "Misplaced", "Piece", "parse_placement"]
 
 PLACES = {
     "top": "on top",
@@ -18,12 +20,9 @@ PLACES = {
     "far": "on the far side",
 }
 TOUCHING, APART = "touching", "apart"  # a side die that is not against the full face
+FITS = {None: "", TOUCHING: ", not against the full face", APART: ", not touching"}
 IN_TURN = ("place", "no-die", "pass")  # the moves that belong to whoever's turn it is
 LONGEST_WORD = 20
-
-
-class Misplaced(Refused):
-    """A wrong die or place, which the player may put right."""
 
 
 class Piece(NamedTuple):
@@ -60,6 +59,7 @@ class DiceGame(Game):
     name = "dice"
     title = "DICE"
     summary = "Any dice, in silence. Match the leader's tower, or take a letter."
+    emblem = (("d20", 20), ("d6", 1), ("d8", 8))
     fewest_players = 2
     thrown = False
     silent = True
@@ -110,6 +110,17 @@ class DiceGame(Game):
         """What the player whose turn it is says for "I have no such die"."""
         return "no-die" if self.wanted else "pass"
 
+    @property
+    def press_move(self) -> str:
+        return self.no_die_move
+
+    @property
+    def stage(self) -> int:
+        return self.build
+
+    def in_turn(self, move: Move) -> bool:
+        return move.word in IN_TURN
+
     def build_of(self, player: int) -> tuple[Piece, ...]:
         return self.builds.get(player, ())
 
@@ -132,6 +143,41 @@ class DiceGame(Game):
     def maker_of(self, move: Move) -> str:
         player = self._seated(move.rest) if move.word in ("fell", "moved") else None
         return self.thrower if player is None else self.names[player]
+
+    def label(self, move: Move) -> str:
+        if move.word == "place":
+            piece, fit = parse_placement(move.rest)
+            return f"A{str(piece)[1:]}{FITS[fit]}"
+        if move.word == "order" and (order := next(self._orders(move.rest, self.order), None)):
+            return ", then ".join(self.names[player] for player in order)
+        player = self.maker_of(move)
+        labels = {
+            "fell": f"{player}'s tower fell",
+            "moved": f"{player}'s anchor moved",
+            "bump": "The table was bumped",
+            "no-die": f"{player} has no such die",
+            "pass": f"{player} passes",
+        }
+        return labels.get(move.word) or super().label(move)
+
+    def describe(self, move: Move) -> str:
+        if move.word == "place":
+            return f"{self.thrower}'s{self.label(move)[1:]}"
+        return super().describe(move)
+
+    def _own_moves(self) -> Iterator[OpenMove]:
+        if self.wanted:
+            match = f"place {self.wanted.kind} {self.wanted.place}"
+            yield OpenMove(match, f"{self.thrower} matched", self.thrower)
+        else:
+            yield self._ask("place", f"{self.thrower} adds a die", "place d20 top")
+        yield self._offer(self.no_die_move)
+        names = [self.names[player] for player in self.order]
+        yield OpenMove("order", "Set the order", example=f"order {', '.join(names)}")
+        yield from (
+            self._offer(f"{word} {name}", name) for word in ("fell", "moved") for name in names
+        )
+        yield OpenMove("bump", self.label(Move("bump")))
 
     def panel(self) -> dict[str, object]:
         return {

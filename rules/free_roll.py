@@ -1,13 +1,13 @@
 """Free roll: any dice and no rules. Each throw gets its total, and a named die a fairness test."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 from rules import fairness
 from rules.expression import Expression, Roll, parse_expression
 from rules.game import Game
-from rules.moves import FACES, MOST_DICE, Move, Refused, fold, of_kinds, parse_kind
+from rules.moves import FACES, MOST_DICE, Move, OpenMove, Refused, fold, of_kinds, parse_kind
 from rules.names import clean_name
 from rules.options import Text
 from rules.words import listed
@@ -21,7 +21,9 @@ class FreeRoll(Game):
     name = "free-roll"
     title = "Free roll"
     summary = "Any dice, no rules. Totals, percentiles, and whether a die is fair."
+    emblem = (("d20", 20),)
     fewest_players = 0
+    contest = False
     offered = (
         Text(
             "expression", "What to work out", "2d20kh1+5", lambda text: parse_expression(text).text
@@ -32,6 +34,7 @@ class FreeRoll(Game):
     unlisted = ("die", "kind")
 
     total: int | None = None
+    worked_out: bool = False  # the total is the expression's, and not a plain sum
     dropped: tuple[int, ...] = ()  # the places in `dice` of those that the expression left out
     counts: tuple[int, ...] = ()  # of each face of the die under test
     unanswered: int = 0
@@ -43,7 +46,7 @@ class FreeRoll(Game):
 
     @property
     def tested(self) -> str | None:
-        """The kind of the die under test, if one is."""
+        """The kind of the die under test, once that is known."""
         return self.options.get("kind")
 
     @property
@@ -52,12 +55,27 @@ class FreeRoll(Game):
         return [self.tested] if self.tested else self.expression.kinds if self.expression else []
 
     @property
+    def only_kind(self) -> str | None:
+        return self.tested
+
+    @property
+    def example_throw(self) -> str:
+        kinds = self.kinds_wanted or ["d20"]
+        return " ".join(f"{kind}:{FACES[kind][-2]}" for kind in kinds)
+
+    def kinds_meant(self, seen: Sequence[str]) -> list[str]:
+        return [self.tested] if self.tested else list(seen)
+
+    def wrong_kinds(self, kinds: str) -> str:
+        return f"This looks like {kinds}, but {self.options['die']} is a {self.tested}."
+
+    @property
     def dice_wanted(self) -> tuple[int, ...]:
-        return (1,) if self.tested else tuple(range(1, MOST_DICE + 1))
+        return (1,) if "die" in self.options else tuple(range(1, MOST_DICE + 1))
 
     @property
     def prompt(self) -> str:
-        if self.tested:
+        if "die" in self.options:
             return f"Throw {self.options['die']}, by itself."
         return f"Throw {self.expression.needs}." if self.expression else "Throw any dice."
 
@@ -70,19 +88,25 @@ class FreeRoll(Game):
                 for place, (kind, value) in enumerate(zip(self.kinds, self.dice, strict=False))
             ],
             "expression": self.options.get("expression"),
+            "worked_out": self.worked_out,
             "fairness": {"die": self.options["die"], **report} if report else None,
         }
 
     def play(self, move: Move) -> Self:
-        return Game.play(replace(self, total=None, dropped=()), move)
+        return Game.play(replace(self, total=None, worked_out=False, dropped=()), move)
+
+    def _own_moves(self) -> Iterator[OpenMove]:
+        yield OpenMove("roll", "Set what to work out", example="roll 2d20kh1+5")
+        if self.expression:
+            yield OpenMove("roll off", "Plain totals")
 
     def _opening_call(self) -> str:
         return f"Testing {self.options['die']}." if "die" in self.options else "Free roll."
 
     def _set_up(self) -> Self:
-        if ("die" in self.options) != ("kind" in self.options):
+        if self.tested and "die" not in self.options:
             raise Refused("To test a die, give both options: die, its name, and kind, such as d20.")
-        if self.tested and self.expression:
+        if "die" in self.options and self.expression:
             raise Refused("A die under test is thrown by itself, with no expression.")
         return replace(self, counts=(0,) * len(FACES[self.tested]) if self.tested else ())
 
@@ -94,6 +118,11 @@ class FreeRoll(Game):
         return seats | {"roll": self._roll}
 
     def _take_throw(self, throw: Move) -> Self:
+        if "die" in self.options and not self.tested:  # a test takes its kind from its first throw
+            if len(throw.kinds) != 1:
+                raise Refused("Give the first throw as one die with its kind, as in: d20:17")
+            game = replace(self, options={**self.options, "kind": throw.kinds[0]})
+            return game._set_up()._take_throw(throw)
         throw = of_kinds(throw, self.kinds_wanted)
         throw = of_kinds(throw, [] if throw.kinds else [_kind_showing(n) for n in throw.dice])
         if not throw.dice:
@@ -113,7 +142,8 @@ class FreeRoll(Game):
         values, expression = [value for _, value in rolls], self.expression
         total, dropped = sum(values), set()
         words = f"{' + '.join(map(str, values))} = {total}." if values[1:] else f"{total}."
-        if expression and sorted(self.kinds) == sorted(expression.kinds):
+        fits = expression is not None and sorted(self.kinds) == sorted(expression.kinds)
+        if expression and fits:
             total, dropped = expression.total(rolls), expression.dropped(rolls)
             unit = f" success{'' if total == 1 else 'es'}" if expression.counts else ""
             words = f"{total}{unit}, from {listed(map(str, values))}."
@@ -121,8 +151,8 @@ class FreeRoll(Game):
             words += f" For {expression.text}, throw {expression.needs}."
         elif len(rolls) == 1 < len(self.dice):
             words = f"{total} percent."
-        game = replace(self, total=total, dropped=tuple(sorted(places[each] for each in dropped)))
-        game = game._call(words, "roll")
+        left_out = tuple(sorted(places[each] for each in dropped))
+        game = replace(self, total=total, worked_out=fits, dropped=left_out)._call(words, "roll")
         for face in (20, 1):
             if any(roll == ("d20", face) and n not in dropped for n, roll in enumerate(rolls)):
                 game = game._call(f"Natural {face}.", f"natural-{face}")
@@ -140,7 +170,7 @@ class FreeRoll(Game):
         options = {key: value for key, value in self.options.items() if key != "expression"}
         if fold(text) in ("", "off"):
             return replace(self, options=options)._call("Plain totals.", "expression")
-        if self.tested:
+        if "die" in self.options:
             raise Refused("A die under test is thrown by itself, with no expression.")
         text = parse_expression(text).text
         game = replace(self, options=options | {"expression": text})

@@ -2,12 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from rules.moves import THROW, Move, Refused, fold, of_kinds, quote
-from rules.names import MOST_PLAYERS, clean_name, clean_names
+from rules.moves import EDITION, THROW, Move, OpenMove, Refused, fold, of_kinds, parse, quote
+from rules.names import MOST_PLAYERS, as_seen, clean_name, clean_names, tidy_name
 from rules.options import Option, Player, settle
 from rules.words import count, count_dice, listed
 
@@ -18,6 +19,11 @@ class Event:
 
     kind: str
     player: int | None = None
+
+
+def describe_throw(player: str, throw: Move) -> str:
+    whose = f"{player}'s" if player else "the"
+    return f"{whose} throw of {listed(map(str, throw.dice))}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +37,12 @@ class Game(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str]
+    emblem: ClassVar[tuple[tuple[str, int], ...]] = (("d6", 5),)  # the dice on its card
+    how_to_play: ClassVar[tuple[str, ...]] = ()  # paragraphs, if the page has no template for it
+    cues: ClassVar[Mapping[str, str]] = {}  # the standard cue for each event kind of its own
     fewest_players: ClassVar[int] = 1
+    most_players: ClassVar[int] = MOST_PLAYERS
+    contest: ClassVar[bool] = True  # it has turns and a winner, and waits for every answer
     offered: ClassVar[tuple[Option, ...]] = ()
     thrown: ClassVar[bool] = True  # its dice are thrown, and not placed
     silent: ClassVar[bool] = False  # nothing may sound while it is played
@@ -51,22 +62,36 @@ class Game(ABC):
     kinds: tuple[str, ...] = ()  # of those dice, in a game that is not just of d6
     say: str = ""
     events: tuple[Event, ...] = ()
+    edition: int = EDITION  # of the rules, for the move that led here
 
     @classmethod
     def start(cls, players: Iterable[str], options: Mapping[str, str] | None = None) -> Self:
-        names = clean_names(players)
+        names = clean_names(players, cls.most_players)
         if len(names) < cls.fewest_players:
             raise Refused(f"{cls.title} needs at least {count(cls.fewest_players, 'player')}.")
+        return cls.opening(names, settle(cls.offered, options or {}, names))
+
+    @classmethod
+    def opening(cls, names: Sequence[str], options: Mapping[str, str]) -> Self:
+        """The game before its first move, from names and options that were accepted before."""
         game = cls(
-            options=settle(cls.offered, options or {}, names),
-            names=names,
+            options=dict(options),
+            names=tuple(names),
             scores=(0,) * len(names),
             seats=tuple(range(len(names))),
         )
         return game._call(game._opening_call(), "start")._set_up()
 
     def play(self, move: Move) -> Self:
-        game = replace(self, say="", events=(), dice=move.dice, kinds=(), moves=self.moves + 1)
+        game = replace(
+            self,
+            say="",
+            events=(),
+            dice=move.dice,
+            kinds=(),
+            moves=self.moves + 1,
+            edition=move.edition,
+        )
         plain, detailed = game._plain_moves(), game._detailed_moves()
         if move.word not in (*plain, *detailed) and not (self.thrown and move.word == THROW):
             throw = ["a throw's dice"] if self.thrown else []
@@ -84,6 +109,17 @@ class Game(ABC):
         if move.rest:
             raise Refused(f"Nothing follows {move.word}; leave out {quote(move.rest)}.")
         return plain[move.word]()
+
+    def allows(self, text: str) -> bool:
+        with suppress(Refused):
+            self.play(parse(text))
+            return True
+        return False
+
+    def open_moves(self) -> list[OpenMove]:
+        """The moves that the rules allow now, this game's own first."""
+        moves = (*self._own_moves(), *self._common_moves())
+        return [each for each in moves if self.allows(each.example or each.move)]
 
     def result(self) -> dict[str, object]:
         """How the game stands, for a list of past games."""
@@ -138,9 +174,72 @@ class Game(ABC):
         """The players who now throw one die each, in the order that their dice are given."""
         return ()
 
+    @property
+    def acting(self) -> tuple[int, ...]:
+        """The players whom the table is waiting for."""
+        return () if self.over or not self.contest else self.rivals or (self.turn,)
+
+    @property
+    def only_kind(self) -> str | None:
+        """The one kind of die that is thrown, or None if any will do."""
+        return "d6"
+
+    @property
+    def kinds_wanted(self) -> list[str]:
+        """The dice that the next throw should be of, where the players have chosen them."""
+        return []
+
+    @property
+    def example_throw(self) -> str:
+        return " ".join(str((2 + n) % 6 + 1) for n in range(min(self.dice_wanted, default=0)))
+
+    @property
+    def press_move(self) -> str | None:
+        """What a press of the table's button means."""
+        return None
+
+    @property
+    def stage(self) -> int:
+        """Where dice are placed: what was seen in one stage means nothing in the next."""
+        return 0
+
+    def in_turn(self, move: Move) -> bool:
+        """Where dice are placed: whether only the player whose turn it is can make this move."""
+        return False
+
+    def kinds_meant(self, seen: Sequence[str]) -> list[str]:
+        """The kinds of an answer that gives only values, when the camera saw these kinds."""
+        return []
+
+    def wrong_kinds(self, kinds: str) -> str:
+        return f"This throw has {kinds} in it, and {self.title} is played with {self.only_kind}."
+
+    def label(self, move: Move) -> str:
+        """A move that is about to be made, in words for a button."""
+        player = self.maker_of(move)
+        labels = {
+            "void": "No throw",
+            "fallen": f"{move.rest or player}'s die fell off" if self.contest else "A die fell off",
+            "skip": f"Skip {player}",
+            "end": "End the game",
+        }
+        return labels.get(move.word) or f"{move.word.capitalize()} {move.rest}".strip()
+
+    def describe(self, move: Move) -> str:
+        """A move that is about to be made, in words that can follow "Undo"."""
+        if move.word == THROW:
+            return describe_throw(self.maker_of(move), move)
+        return f"“{self.label(move)}”"
+
     def maker_of(self, move: Move) -> str:
         """Whose turn a legal move belongs to."""
         return self.thrower
+
+    def _own_moves(self) -> Iterator[OpenMove]:
+        """This game's own moves, open or not. A game whose moves take arguments lists those."""
+        for word in self._plain_moves():
+            if word not in Game._plain_moves(self):
+                yield self._offer(word)
 
     def _opening_call(self) -> str:
         return f"{self.thrower} starts."
@@ -178,6 +277,31 @@ class Game(ABC):
         moves = {"join": self._join, "leave": self._leave, "rename": self._rename}
         return moves | {"fallen": self._fallen} if self.thrown else moves
 
+    def _common_moves(self) -> Iterator[OpenMove]:
+        moves = []
+        if self.thrown:
+            moves += [self._ask(THROW, "Type a throw", self.example_throw), self._offer("void")]
+            moves += [self._offer(f"fallen {self.names[n]}", self.names[n]) for n in self.rivals]
+            moves += [] if self.rivals else [self._offer("fallen")]
+        moves += [self._offer("skip"), OpenMove("end", "End the game")]
+        moves += [OpenMove("rematch", "Rematch")]
+        if self.seats:
+            taken = set(map(as_seen, self.names))
+            names = ("Sam", *(f"Sam {number}" for number in range(2, len(taken) + 2)))
+            new, last = next(name for name in names if as_seen(name) not in taken), self.players[-1]
+            moves += [
+                OpenMove("join", "Add a player", example=f"join {new}"),
+                OpenMove("leave", "A player leaves", example=f"leave {last}"),
+                OpenMove("rename", "Rename a player", example=f"rename {last}, {new}"),
+            ]
+        return (replace(each, group="common") for each in moves)
+
+    def _offer(self, text: str, player: str | None = None) -> OpenMove:
+        return OpenMove(text, self.label(parse(text)), player or self.thrower or None)
+
+    def _ask(self, word: str, words: str, example: str) -> OpenMove:
+        return OpenMove(word, words, self.thrower or None, example)
+
     # Who sits where.
 
     @property
@@ -206,7 +330,11 @@ class Game(ABC):
 
     def _player_and_rest(self, text: str, joiner: str) -> Iterator[tuple[int, str]]:
         """Each way to read `text` as a player and something more: names may hold anything."""
-        for separator in (rf"\s*[,;\uff0c]\s*(?:{joiner} )?", r"\s*,\s*", f" {joiner} ", " "):
+        comma = r"\s*[,;\uff0c]\s*"
+        commas = (comma, f"{comma}{joiner} ")
+        if self.edition < 2:  # which took the To of "rename Ann, To Lam" for the joiner
+            commas = (f"{comma}(?:{joiner} )?", r"\s*,\s*")
+        for separator in (*commas, f" {joiner} ", " "):
             for gap in re.finditer(separator, text, re.IGNORECASE):
                 player = self._seated(text[: gap.start()])
                 if player is not None:
@@ -255,16 +383,15 @@ class Game(ABC):
         return replace(self, over=True)._call(f"Game over. {tied} tie.", "draw")
 
     def _rematch(self) -> Self:
-        return self.start(self.players, self.options)
+        return self.opening(self.players, self.options)
 
     def _join(self, text: str) -> Self:
         self._check_between_turns("join")
-        if len(self.seats) == MOST_PLAYERS:
-            raise Refused(f"A table seats at most {MOST_PLAYERS} players.")
-        name = clean_name(text, self.players)
-        known = [fold(other) for other in self.names]
-        if fold(name) in known:  # back from a break, to their own seat and score
-            game = replace(self, seats=tuple(sorted([*self.seats, known.index(fold(name))])))
+        if len(self.seats) == self.most_players:
+            raise Refused(f"{self.title} seats at most {self.most_players} players.")
+        name = self._new_name(text, self.players)
+        if (back := self._called(name)) is not None:  # from a break, to their own seat and score
+            game = replace(self, seats=tuple(sorted([*self.seats, back])))
         else:
             game = replace(
                 self,
@@ -289,11 +416,21 @@ class Game(ABC):
 
     def _rename(self, text: str) -> Self:
         for player, new in self._player_and_rest(text, "to"):
-            name = clean_name(new, (self.names[seat] for seat in self.seats if seat != player))
+            name = self._new_name(new, (self.names[seat] for seat in self.seats if seat != player))
+            if self.edition > 1 and self._called(name) not in (None, *self.seats):
+                raise Refused(f"{name} has left, and keeps that name to come back to.")
             names = (*self.names[:player], name, *self.names[player + 1 :])
             game = replace(self, names=names, options=self._options_renaming(player, name))
             return game._call(f"{self.names[player]} is now {name}.", "seats")
         raise Refused(f"Give a player and the new name, as in: rename {self.players[0]}, Sam")
+
+    def _new_name(self, text: str, taken: Iterable[str]) -> str:
+        return clean_name(text, taken) if self.edition > 1 else tidy_name(text)
+
+    def _called(self, name: str) -> int | None:
+        """The player of this name, seated or not."""
+        form = as_seen if self.edition > 1 else fold
+        return next((n for n, known in enumerate(self.names) if form(known) == form(name)), None)
 
     def _options_renaming(self, player: int, name: str | None) -> dict[str, str]:
         """Keep an option that names this player valid for a rematch."""

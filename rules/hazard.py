@@ -1,12 +1,12 @@
 """Hazard: the caster throws for a main, then for the chance."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 from rules.game import Game
 from rules.hazard_odds import MAINS, THROWS_IN, THROWS_OUT, caster_wins, odds_json
-from rules.moves import Refused, parse_number
+from rules.moves import Move, OpenMove, Refused, parse_number
 from rules.options import FIRST_TO, Choice
 from rules.words import announce, spell
 
@@ -16,6 +16,8 @@ class Hazard(Game):
     name = "hazard"
     title = "Hazard"
     summary = "Two dice. Throw your chance again before the main comes up."
+    emblem = (("d6", 3), ("d6", 4))
+    most_players = 100
     dice_always = (2,)
     offered = (
         Choice(
@@ -75,6 +77,12 @@ class Hazard(Game):
             "wins_running": self.wins_running,
             "losses_running": self.losses_running,
         }
+
+    def label(self, move: Move) -> str:
+        return f"{self.thrower} calls {move.rest}" if move.word == "main" else super().label(move)
+
+    def _own_moves(self) -> Iterator[OpenMove]:
+        return (self._offer(f"main {main}") for main in MAINS)
 
     def _set_up(self) -> Self:
         return self._new_round()

@@ -1,7 +1,9 @@
 """A game with its history, which is what undo and corrections work on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 from rules.game import Game
 from rules.moves import THROW, Move, Refused, fold, of_kinds, parse, parse_number, parse_throw
@@ -9,10 +11,33 @@ from rules.words import count
 
 # Keeping every state would grow without end, and keeping none would make undo slow.
 CHECKPOINT_EVERY = 32
+NOBODYS = ("join", "leave", "rename", "end")  # moves that are the same in anyone's turn
 
 
 class Conflict(Refused):
-    """A correction would make a later move illegal."""
+    """A correction would make a later move illegal, or give it to another player."""
+
+
+class Unplayable(Refused):
+    """A stored history holds a move that the rules refuse."""
+
+    def __init__(self, position: int) -> None:
+        super().__init__(f"Move {position + 1} cannot be replayed.")
+        self.position = position
+
+
+class Amendment(NamedTuple):
+    """A correction as it was carried out."""
+
+    position: int
+    throw: Move
+    dropped: int  # how many of the last moves it took away
+
+
+class ChangeOfHands(NamedTuple):
+    number: int
+    was: str
+    now: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +64,10 @@ class Played:
     game: Game  # the game as the move left it
 
 
+def insists(correction: Move) -> bool:
+    return fold(correction.rest).split()[-1:] == ["anyway"]
+
+
 class Match:
     """One game and its rematches. Its state is always the replay of the moves that stand."""
 
@@ -48,6 +77,29 @@ class Match:
         self._checkpoints = [game]
         # For each thing that can be undone: None for a move, or what a correction replaced.
         self._undoable: list[tuple[int, tuple[Move, ...]] | None] = []
+        self._inverses: list[Step] | None = None  # of the steps that are still tentative
+
+    @classmethod
+    def resumed(cls, game: Game, standing: Iterable[Move | Amendment]) -> Self:
+        """The match after these moves. Each is played once, however many were corrected."""
+        match = cls(game)
+        moves = match._moves
+        for each in standing:
+            if isinstance(each, Move):
+                match._undoable.append(None)
+                moves.append(each)
+            else:
+                match._undoable.append((each.position, tuple(moves[each.position :])))
+                moves[each.position] = each.throw
+                del moves[len(moves) - each.dropped :]
+        for position, move in enumerate(moves):
+            try:
+                match.game = match.game.play(move)
+            except Refused:
+                raise Unplayable(position) from None
+            if (position + 1) % CHECKPOINT_EVERY == 0:
+                match._checkpoints.append(match.game)
+        return match
 
     @property
     def can_undo(self) -> bool:
@@ -67,7 +119,24 @@ class Match:
         game, end = self.game.play(move), len(self._moves)
         return Step(move, game, end, (move,), () if (end + 1) % CHECKPOINT_EVERY else (game,))
 
+    @contextmanager
+    def tentatively(self) -> Iterator[None]:
+        """If the block raises, every step that was committed in it is taken back."""
+        inverses: list[Step] = []
+        self._inverses = inverses
+        try:
+            yield
+        except BaseException:
+            self._inverses = None
+            for step in reversed(inverses):
+                self.commit(step)
+            raise
+        finally:
+            self._inverses = None
+
     def commit(self, step: Step) -> None:
+        if self._inverses is not None:
+            self._inverses.append(self._inverse(step))
         if step.move.word == "undo":
             self._undoable.pop()
         elif step.move.word == "correct":
@@ -86,6 +155,23 @@ class Match:
             move = self._moves[position]
             player, game = game.maker_of(move), game.play(move)
             yield Played(position, player, move, game)
+
+    def changes_of_hands(self, correction: Step) -> list[ChangeOfHands]:
+        """The later moves that a correction would make another player's."""
+        game, changes = self._game_before(correction.position), []
+        for was, move in zip(
+            self.played(game.moves + 1, self.game.moves), correction.tail, strict=False
+        ):
+            player, game = game.maker_of(move), game.play(move)
+            if player != was.player and move.word not in NOBODYS:
+                changes.append(ChangeOfHands(game.moves, was.player, player))
+        return changes
+
+    def _inverse(self, step: Step) -> Step:
+        tail = tuple(self._moves[step.position :])
+        word = "undo" if step.move.word != "undo" else "correct" if self._undoable[-1] else THROW
+        checkpoints = tuple(self._checkpoints[step.position // CHECKPOINT_EVERY + 1 :])
+        return Step(Move(word), self.game, step.position, tail, checkpoints)
 
     def _position(self, number: int) -> int:
         """Moves are numbered from 1 in each game, but the history runs on through rematches."""
@@ -106,8 +192,7 @@ class Match:
         return self._rewrite(move, position, tail)
 
     def _correct(self, move: Move) -> Step:
-        words = move.rest.split()
-        anyway = bool(words) and fold(words[-1]) == "anyway"
+        words, anyway = move.rest.split(), insists(move)
         if len(words) < 2 + anyway:
             raise Refused("Give the move's number and the right dice, as in: correct 5 3 4")
         if not self.game.moves:

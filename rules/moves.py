@@ -16,10 +16,17 @@ FACES = {f"d{sides}": tuple(range(1, sides + 1)) for sides in (4, 6, 8, 10, 12, 
     "d100": tuple(range(0, 100, 10))
 }
 KIND = r"d(?:\d+|%)"
+# Correcting a rule raises the edition. A stored move is replayed under the edition that it was
+# made in, so that a stored game keeps the results that were announced.
+EDITION = 2
 
 
 class Refused(ValueError):
     """The rules do not allow this now. The message gives the reason, in players' words."""
+
+
+class Misplaced(Refused):
+    """A wrong die or place, which the player may put right."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,7 @@ class Move:
     dice: tuple[int, ...] = ()
     rest: str = ""  # what follows the word: a number or names
     kinds: tuple[str, ...] = ()  # of each die, if the throw names them
+    edition: int = EDITION
 
     def __str__(self) -> str:
         if self.kinds:
@@ -35,6 +43,21 @@ class Move:
         if self.word == THROW:
             return " ".join(map(str, self.dice))
         return f"{self.word} {self.rest}".strip()
+
+
+@dataclass(frozen=True)
+class OpenMove:
+    """A move that would be taken now."""
+
+    move: str
+    words: str  # for a button
+    player: str | None = None  # whom it concerns
+    example: str | None = None  # a whole move, where `move` is only the first word
+    group: str = "game"  # or "common" to every game, or an "answer"
+    question: str | None = None  # the id of what it answers
+
+    def as_json(self) -> dict[str, object]:
+        return {key: each for key, each in vars(self).items() if each or key == "player"}
 
 
 @lru_cache(maxsize=8192)  # so that a long game holds each distinct move once

@@ -1,12 +1,12 @@
 """Three Man: every throw may give someone a drink."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 from rules.game import Game
-from rules.moves import Refused
+from rules.moves import OpenMove, Refused
 from rules.options import Choice, Player
 from rules.words import count, spell
 
@@ -22,6 +22,7 @@ class ThreeMan(Game):
     name = "three-man"
     title = "Three Man"
     summary = "Two dice. Threes go to the Three Man, fives and sevens to your neighbours."
+    emblem = (("d6", 3), ("d6", 3))
     fewest_players = 2
     fallen_costs = True
     offered = (
@@ -65,6 +66,14 @@ class ThreeMan(Game):
                 for drink in self.drinks
             ],
         }
+
+    def _own_moves(self) -> Iterator[OpenMove]:
+        yield self._ask("pick", f"{self.thrower} picks two", self._example_pick)
+
+    @property
+    def _example_pick(self) -> str:
+        others = self._named(player for player in self.seats if player != self.turn)
+        return f"pick {', '.join(others[:2])}"
 
     def _named(self, players: Iterable[int]) -> list[str]:
         return [self.names[player] for player in players]
@@ -125,10 +134,7 @@ class ThreeMan(Game):
             second = self._seated(rest)
             if second is not None and len({first, second, self.turn}) == 3:
                 return self._begin_roll_off(first, second)
-        others = self._named(player for player in self.seats if player != self.turn)
-        raise Refused(
-            f"{self.thrower} picks two other players, as in: pick {', '.join(others[:2])}"
-        )
+        raise Refused(f"{self.thrower} picks two other players, as in: {self._example_pick}")
 
     def _begin_roll_off(self, first: int, second: int) -> Self:
         game = replace(self, picking=False, roll_off=(first, second))

@@ -49,7 +49,13 @@ def test_refusals_give_the_reason(played, move, why):
         ("hazard", [], {}, "at least one player"),
         ("three-man", ["Ann"], {}, "at least two players"),
         ("ship-captain-crew", ["Ann"], {}, "at least two players"),
-        ("hazard", list("ABCDEFGHIJKLM"), {}, "at most 12"),
+        ("beetle", list("ABCDEFGHIJKLM"), {}, "at most 12"),
+        ("hazard", map(str, range(101)), {}, "at most 100"),
+        ("hazard", ["Ann", "A\u200bnn"], {}, "both be called"),
+        ("hazard", ["Ann", "Ann\ufe0f \u2060"], {}, "both be called"),
+        ("hazard", ["\u3164"], {}, "blank"),
+        ("hazard", ["\u2800\u2800"], {}, "blank"),
+        ("ship-captain-crew", ["Ann", "Bob"], {"stake": " "}, "a few words"),
         ("hazard", ["Ann", " \u200b"], {}, "blank"),
         ("hazard", ["x" * 41], {}, "at most 40"),
         ("hazard", ["A\x00n"], {}, "cannot be shown"),
@@ -68,7 +74,7 @@ def test_games_that_cannot_start(game, players, options, why):
 
 def test_twelve_players_with_names_in_any_script():
     names = ["李雷", "Ωμέγα", "فاطمة", "अनु", "👩‍🚀", "O'Neil, Jr", "7", "x" * 40, *"abcd"]
-    game = catalogue.start("HAZARD", names, {"First-To": "3"})
+    game = catalogue.start("SHIP CAPTAIN CREW", names, {"First-To": "3"})
     assert game.players == names
     with pytest.raises(Refused, match="at most 12"):
         game.play(parse("join Max"))
@@ -115,6 +121,23 @@ def test_players_join_leave_and_come_back(after):
 def test_seats_change_only_between_turns(played, game, moves, move):
     with pytest.raises(Refused, match="between turns"):
         played(game, moves).play(move)
+
+
+def test_hazard_seats_a_hundred():
+    game = catalogue.start("hazard", map(str, range(99))).play(parse("join Max"))
+    assert len(game.players) == 100 and not game.allows("join Moe")
+
+
+@pytest.mark.parametrize(("move", "name"), [("Ann, To Lam", "To Lam"), ("Ann to To Lam", "To Lam")])
+def test_a_new_name_is_taken_whole(after, move, name):
+    assert after("hazard", f"rename {move}")["players"][0] == name
+
+
+def test_a_player_who_has_left_keeps_their_name(played):
+    match = played("beetle", "6 / leave Ann")
+    with pytest.raises(Refused, match="has left"):
+        match.play("rename Bob, ann")
+    assert match.play("join An\u200bn").scores == (1, 0, 0)
 
 
 def test_the_last_players_cannot_leave(played):

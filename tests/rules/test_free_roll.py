@@ -5,7 +5,7 @@ import pytest
 from rules import catalogue
 from rules.expression import parse_expression
 from rules.match import Match
-from rules.moves import Refused
+from rules.moves import Refused, parse
 
 
 def rolled(*moves, **options):
@@ -52,6 +52,8 @@ def test_totals(throw, say):
         ("d20+d4", "d4:2 d20:11", 13, []),
         ("(2d6+3)×2", "1 2", 12, []),
         ("2d6/2", "3 4", 3, []),
+        ("2d6*3/2", "3 4", 10, []),
+        ("2d6/2*3", "3 4", 9, []),
         ("d%+10", "d10:10 d100:0", 110, []),
         ("d6-d6", "2 5", -3, []),
     ],
@@ -109,7 +111,6 @@ def test_a_correction_keeps_the_kinds():
         ("roll d6/0", "plain number"),
         ("roll d6/(1-1)", "plain number"),
         ("roll d100+d10", "cannot share"),
-        ("roll (((d6)))", "brackets"),
     ],
 )
 def test_refusals(move, why):
@@ -130,6 +131,21 @@ def test_a_named_die_is_thrown_by_itself(move):
         rolled(move, die="Old Red", kind="d6")
 
 
-def test_a_test_needs_a_name_and_a_kind():
+def test_a_test_needs_a_name():
     with pytest.raises(Refused, match="both options"):
-        rolled(die="Old Red")
+        rolled(kind="d20")
+
+
+def test_a_test_takes_its_kind_from_the_first_throw():
+    with pytest.raises(Refused, match="with its kind"):
+        rolled("7", die="Old Red")
+    game = catalogue.start("free-roll", [], {"die": "Old Red"})
+    assert game.panel()["fairness"] is None
+    game = game.play(parse("d12:7")).play(parse("3"))
+    assert (game.kinds, game.panel()["fairness"]["throws"]) == (("d12",), 2)
+
+
+def test_a_plain_sum_is_not_passed_off_as_the_expression():
+    game = catalogue.start("free-roll", [], {"expression": "2d20kh1+5"})
+    assert game.play(parse("4 6")).panel()["worked_out"]
+    assert not game.play(parse("d6:4 d6:6")).panel()["worked_out"]

@@ -73,6 +73,7 @@ def check_valid(game):
             assert not beetle or "body" in beetle
     if game.name == "ship-captain-crew":
         assert sum(game.tokens.values()) + game.carried == 0
+        assert sum(game.paid.values()) == game.carried and game.turn not in game.played
         assert 1 <= panel["throws_left"] <= 3
         assert state["turn"] not in panel["cargoes"]
     if game.name == "dice":

@@ -139,3 +139,32 @@ def test_the_round_ends_when_the_hammer_leaves(state):
 def test_refusals(played, moves, why):
     with pytest.raises(Refused, match=why):
         played(GAME, moves)
+
+
+TIED = "6 5 4 1 1 / 6 5 4 1 1 / skip"  # Ann and Bob each pay one, and nobody wins
+
+
+def test_a_pot_that_nobody_won_goes_back_at_the_end(state):
+    assert state(TIED)["tokens"] == {"Ann": -1, "Bob": -1, "Cy": 0}
+    ended = state(f"{TIED} / ante 5 / {BLANK} / end")
+    assert (ended["pot"], set(ended["tokens"].values())) == (0, {0})
+    assert "The pot of 2 goes back" in ended["say"]
+
+
+def test_a_limit_leaves_with_its_holder(state):
+    assert state("6 5 4 6 6 / stand")["limit"] == 1
+    assert state("6 5 4 6 6 / stand / leave Ann")["limit"] == 3
+    two_limits = "6 5 4 1 1 / 1 2 / stand / 6 5 4 6 6 / stand"
+    assert state(f"{two_limits} / leave Bob")["limit"] == 2
+
+
+def test_leaving_and_coming_back_gives_no_second_turn(state):
+    back = state(f"{NO_CARGO} / leave Ann / join Ann")
+    assert (back["turn"], back["hammer"]) == ("Bob", "Cy")
+    finished = state(f"{NO_CARGO} / leave Ann / join Ann / 6 5 4 6 6 / stand / {BLANK}")
+    assert finished["scores"] == {"Ann": 0, "Bob": 1, "Cy": 0}
+
+
+def test_the_stake_has_a_name_and_the_three_are_the_shooter(state):
+    assert state("ante 2", stake="secrets")["say"] == "The ante is two, in secrets."
+    assert "shooter" in state("6 1 1 1 1 / 5 4 1 1")["say"]
