@@ -125,14 +125,19 @@ class Access:
                 self._guesses.append(Guess(self._clock(), address))
                 return None
             self._open_until = -math.inf
-            role = Role.PLAYER if self._current()["owned"] else Role.OWNER
+            role = Role.PLAYER if self.owned else Role.OWNER
             self.note_owner()
             return role
+
+    @property
+    def owned(self) -> bool:
+        """Whether an owner has ever opened the page."""
+        return bool(self._current()["owned"])
 
     def note_owner(self) -> None:
         """The table has an owner, so from now on the button lets in only players."""
         with self._lock:
-            if not self._current()["owned"]:
+            if not self.owned:
                 self._kept["owned"] = True
                 try:
                     self._save(self._kept)

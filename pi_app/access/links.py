@@ -37,16 +37,20 @@ def qr_svg(text: str) -> str:
 
 
 def welcome(access: Access, host: str, port: int) -> str:
-    """For the terminal: the QR code to scan, and all three codes."""
+    """For the terminal: a QR code and all three codes. A new table's QR code is the owner's."""
     address = site(host, port)
     drawn = io.StringIO()
-    _qr(link(address, access)).terminal(drawn, compact=True, border=2)
+    scanned = link(address, access, Role.PLAYER if access.owned else Role.OWNER)
+    _qr(scanned).terminal(drawn, compact=True, border=2)
     # White on black whatever the terminal's own colours: many phones cannot read a negative.
     lines = [f"\x1b[97;40m{line}\x1b[0m" for line in drawn.getvalue().splitlines()]
+    if not access.owned:
+        lines.append(f"Scan to set the table up as its owner, or open {scanned}")
+    joining = "Scan to join, or open" if access.owned else "Players open"
     return "\n".join(
         [
             *lines,
-            f"Scan to join, or open {link(address, access)}",
+            f"{joining} {link(address, access)}",
             f"View only, for a TV:  {link(address, access, Role.VIEWER, '/tv')}",
             f"The owner's code, for set-up and the printed card: {access.code(Role.OWNER)}",
         ]

@@ -37,6 +37,12 @@ def code(change: tuple[str, ...], port: int | None, data_dir: Path, settings: Se
         click.echo(links.welcome(access, settings.host, port))
     except AccessError as error:
         raise click.ClickException(str(error)) from None
+    if "player" in change and "viewer" not in change:
+        click.echo(
+            "Former guests can still watch the camera by the view-only link. "
+            "To stop that too, run: dicewatch code --change viewer",
+            err=True,
+        )
     if ours:
         click.echo(
             f"Away from known Wi-Fi, join {ours.name} with the password {ours.password}, "

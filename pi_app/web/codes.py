@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, abort, g, render_template, request
 
 from pi_app.access import Access, Role, links
+from pi_app.table import Table
 from pi_app.web import bodies
 from pi_app.web.roles import owner, player
 
@@ -13,7 +14,7 @@ ROLES = {role.word: role for role in Role}
 PATHS = {Role.VIEWER: "/tv", Role.PLAYER: "/", Role.OWNER: "/"}
 
 
-def blueprint(access: Access, host: str) -> Blueprint:
+def blueprint(access: Access, host: str, table: Table) -> Blueprint:
     routes = Blueprint("codes", __name__)
 
     def site() -> str:
@@ -52,6 +53,7 @@ def blueprint(access: Access, host: str) -> Blueprint:
         hotspot, address = access.hotspot, site()
         return render_template(
             "card.html",
+            table_name=table.state.get("table"),
             site=address,
             hotspot=hotspot,
             hotspot_site=hotspot and links.site(hotspot.address, _port()),

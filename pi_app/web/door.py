@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 from flask import Flask, Response, abort, g, make_response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug.http import parse_options_header
 
 from pi_app.access import Access, Role, TooManyGuesses
 from pi_app.web.guard import POLICY
 from pi_app.web.roles import anyone, role_needed
 
 THIS_MACHINE = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")  # the sender is then someone else
+PROXY_HEADERS = ("X-Forwarded-For", "X-Real-IP", "Forwarded")  # the sender is then someone else
 PAGES = ("/", "/tv", "/overlay", "/card")
 COOKIE_SECONDS = 365 * 24 * 3600
 
@@ -35,7 +36,7 @@ def door(app: Flask, access: Access) -> None:
         code, role = _code_given(), None
         if code and held is not Role.OWNER:
             try:
-                role = access.check(code, request.remote_addr or "")
+                role = access.check(code, _sender())
             except TooManyGuesses:
                 if held is None:
                     raise
@@ -50,7 +51,7 @@ def door(app: Flask, access: Access) -> None:
     def join() -> ResponseReturnValue:
         if request.content_length is None:  # cheroot would hold a stranger's chunk of any size
             abort(411, "Give the body's Content-Length.")
-        address = request.remote_addr or ""
+        address = _sender()
         if "knock" in request.form:
             role = access.knock(address) or abort(401, NOT_OPEN)
         else:
@@ -63,7 +64,7 @@ def door(app: Flask, access: Access) -> None:
     def hand_over_ticket(response: Response) -> Response:
         if g.get("remember"):
             response.set_cookie(
-                _cookie(),
+                f"{_cookie()}-{g.role.word}",
                 access.ticket(g.role),
                 max_age=COOKIE_SECONDS,
                 httponly=True,
@@ -103,7 +104,28 @@ def _raise_to(role: Role | None, remember: bool) -> None:
 
 
 def _role_held(access: Access) -> Role | None:
-    return Role.OWNER if _is_local() else access.holder_of(request.cookies.get(_cookie(), ""))
+    """Each role has a cookie of its own. A link from another site arrives with no cookies, and
+    the one that it earns must not replace a better one."""
+    if _is_local():
+        return Role.OWNER
+    names = [_cookie(), *(f"{_cookie()}-{role.word}" for role in Role)]  # the first is 0.1's
+    roles = (access.holder_of(request.cookies[name]) for name in names if name in request.cookies)
+    return max(filter(None, roles), default=None)
+
+
+def _sender() -> str:
+    """Only a proxy on this machine is believed, and only about the address that it added itself."""
+    if request.remote_addr in THIS_MACHINE:
+        for header in PROXY_HEADERS:
+            if last := request.headers.get(header, "").rpartition(",")[2].strip():
+                return _without_port(last)
+    return request.remote_addr or ""
+
+
+def _without_port(hop: str) -> str:
+    """As in 192.0.2.7:4711, or for="[2001:db8::7]:4711";proto=https."""
+    node = parse_options_header(f"hop;{hop}")[1].get("for", hop)
+    return node if node.count(":") > 1 and "]:" not in node else node.rsplit(":", 1)[0]
 
 
 def _is_local() -> bool:

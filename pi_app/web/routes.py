@@ -1,6 +1,7 @@
 """The Flask application: its guards, its blueprints, and every refusal with a reason."""
 
 import logging
+import mimetypes
 
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import ClientDisconnected, HTTPException
@@ -26,6 +27,9 @@ EXTRA_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="dicewatch"'}, 503: {"R
 def create_app(
     table: Table, lookout: CameraLoop, pins: Pins, feed: Feed, host: str, access: Access
 ) -> Flask:
+    # Windows lets any program register .js as text/plain, and browsers refuse such a module.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__package__ or __name__)
     # One over the limit: a body of unstated length is cut off there, and must still be refused.
     app.config["MAX_CONTENT_LENGTH"] = bodies.MOST_BYTES + 1
@@ -40,7 +44,7 @@ def create_app(
     app.register_blueprint(play.blueprint(table, pins, feed, access))
     app.register_blueprint(tray.blueprint(table, lookout))
     app.register_blueprint(history.blueprint(table))
-    app.register_blueprint(codes.blueprint(access, host))
+    app.register_blueprint(codes.blueprint(access, host, table))
     return app
 
 
@@ -73,5 +77,5 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, JournalError | AccessError):
         log.error("%s", error)
         return 507, str(error)
-    log.error("%s %r failed: %r", request.method, request.path, error)
+    log.error("%s %r failed.", request.method, request.path, exc_info=error)
     return 500, f"dicewatch failed on this request: {type(error).__name__}."

@@ -4,10 +4,12 @@ import errno
 import logging
 import socket
 import threading
+from typing import Any
 
 from cheroot import wsgi
 from flask import Flask
 
+from pi_app.web.connections import LimitedConnection, Places
 from pi_app.web.feed import MOST_STREAMS
 
 log = logging.getLogger(__name__)
@@ -20,6 +22,8 @@ class ServerError(Exception):
 
 
 class Server(wsgi.Server):
+    ConnectionClass = LimitedConnection
+
     def __init__(self, app: Flask, host: str, port: int) -> None:
         super().__init__(
             (host, port),
@@ -29,6 +33,9 @@ class Server(wsgi.Server):
             shutdown_timeout=1,
         )
         self.max_request_header_size = 32 * 1024
+        self.slow_places = Places(each=SPARE_THREADS // 4, total=SPARE_THREADS // 2)
+        # One address may be a proxy for all the phones, and a process may open only 1,024 files.
+        self._open_places = Places(each=128, total=768)
         self._host, self._port = host, port
         self._failure: OSError | None = None
         self._thread = threading.Thread(target=self.serve, name="server", daemon=True)
@@ -48,6 +55,14 @@ class Server(wsgi.Server):
     def close(self) -> None:
         self.stop()
         self._thread.join()
+
+    def process_conn(self, conn: Any) -> None:
+        if conn.last_used is not None:
+            super().process_conn(conn)
+        elif conn.admit(self._open_places):
+            self.put_conn(conn)  # it holds no thread until its first byte comes
+        else:
+            conn.close()
 
     def bind(self, family: int, type: int, proto: int = 0) -> socket.socket:
         try:

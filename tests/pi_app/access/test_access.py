@@ -128,12 +128,15 @@ def test_a_newer_file_is_left_alone(tmp_path):
     assert (tmp_path / "codes.json").read_text() == '{"format": 99}'
 
 
-def test_the_terminal_shows_a_link_that_a_phone_can_use(access):
+@pytest.mark.parametrize("role", [Role.OWNER, Role.PLAYER])
+def test_the_terminals_qr_code_is_the_owners_until_the_table_has_one(access, role):
+    if role is Role.PLAYER:
+        access.note_owner()
     welcome = links.welcome(access, "fd00::7", 8000)
     halves = {" ": (0, 0), "▀": (255, 0), "▄": (0, 255), "█": (255, 255)}
     lines = [[halves[cell] for cell in line] for line in re.findall("40m(.*)\x1b", welcome)]
     screen = np.uint8(lines).transpose(0, 2, 1).reshape(2 * len(lines), -1)
     scanned = cv2.QRCodeDetectorAruco().detectAndDecode(screen.repeat(8, 0).repeat(8, 1))[0]
-    assert scanned == f"http://[fd00::7]:8000/?code={access.code(Role.PLAYER)}"
+    assert scanned == f"http://[fd00::7]:8000/?code={access.code(role)}"
     assert scanned in welcome
     assert "0.0.0.0" not in links.welcome(access, "0.0.0.0", 8000)

@@ -4,6 +4,7 @@ import re
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
+from http.cookies import SimpleCookie
 
 import pytest
 
@@ -104,6 +105,37 @@ def test_guessing_is_limited_and_those_inside_play_on(app):
         assert refusal.status == 429 and 0 < int(refusal.headers["Retry-After"]) <= 60
     assert member.start()["game"] == "hazard"
     assert member.ask(f"/api/history/delete?code={app.access.code(Role.OWNER)}", {})[0] == 403
+
+
+@pytest.mark.parametrize(
+    ("header", "guest", "other"),
+    [
+        ("X-Forwarded-For", "made-up-{}, 192.0.2.7", "192.0.2.8"),
+        ("X-Forwarded-For", "192.0.2.7:5000{}", "192.0.2.8:50000"),
+        ("X-Real-IP", "2001:db8::7", "2001:db8::8"),
+        ("Forwarded", 'for="[2001:db8::7]:471{}";proto=https', 'for="[2001:db8::8]:4711"'),
+    ],
+)
+def test_behind_a_proxy_one_guests_guesses_lock_out_nobody_else(app, header, guest, other):
+    link = f"/api/state?code={app.access.code(Role.PLAYER)}"
+    for guess in range(MOST_GUESSES_EACH):
+        assert Client(app.url).ask("/api/state?code=A", **{header: guest.format(guess)})[0] == 401
+    assert Client(app.url).ask(link, **{header: guest.format(9)})[0] == 429
+    assert Client(app.url).ask(link, **{header: other})[0] == 200
+
+
+def test_a_players_link_from_another_site_leaves_the_owner_the_owner(app):
+    jar = SimpleCookie()
+    for role in (Role.OWNER, Role.PLAYER):  # a browser sends no Strict cookie with such a link
+        with Client(app.url, **ELSEWHERE).open(f"/?code={app.access.code(role)}") as response:
+            jar.load(cookie_of(response))
+    browser = Client(app.url, **ELSEWHERE, Cookie=jar.output([], "", ";"))
+    assert status(browser, "GET /card") == 200
+
+
+def test_a_cookie_from_the_released_version_still_admits(app):
+    cookie = f"dicewatch-{app.port}={app.access.ticket(Role.OWNER)}"
+    assert status(Client(app.url, **ELSEWHERE, Cookie=cookie), "GET /card") == 200
 
 
 def test_changing_a_code_ends_its_streams_and_keeps_the_owner_in(app):
