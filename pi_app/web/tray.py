@@ -2,11 +2,13 @@
 
 import threading
 import time
+from collections.abc import Sequence
 
 from flask import Blueprint, Response, abort, request
 
 from pi_app.camera.loop import CameraLoop
 from pi_app.table import State, Table
+from pi_app.web import bodies
 from pi_app.web.roles import player, viewer
 
 PICTURE_GAP = 0.1  # seconds
@@ -55,8 +57,17 @@ def blueprint(table: Table, lookout: CameraLoop) -> Blueprint:
     def throw_in_demo() -> State:
         if lookout.demo is None:
             abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
-        counts = table.expected or table.game.dice_wanted or (2,)
-        lookout.demo.throw(2 if len(counts) > 2 else min(counts))  # free roll takes any number
+        mishap = bodies.read().get("mishap") if request.content_length else None
+        try:
+            lookout.demo.throw(_dice_wanted(table), mishap)
+        except ValueError as why:
+            abort(400, str(why))
         return table.state
 
     return routes
+
+
+def _dice_wanted(table: Table) -> Sequence[str]:
+    counts = table.expected or table.game.dice_wanted or (2,)
+    kinds = getattr(table.game, "kinds_wanted", None)
+    return kinds or ["d6"] * (2 if len(counts) > 2 else min(counts))  # free roll takes any number

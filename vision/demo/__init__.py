@@ -4,11 +4,11 @@ import math
 import random
 import threading
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from vision.demo.rolls import MOST_DICE, Roll, plan
 from vision.demo.sprites import ART, load, paste
 from vision.demo.stations import DemoStations
 from vision.events import Frame
@@ -19,16 +19,7 @@ __all__ = ["ART", "POSES", "SPRITE", "DemoTray"]
 SPRITE, POSES = 128, 24  # pixels across a pose, and poses in a tumble
 RATE, STATIONS_RATE = 25, 12  # frames a second
 PAUSE = 0.7  # seconds that the tray is empty before a throw
-LANES = (150, 234, 318, 402, 486, 570)  # each die rolls along its own, so none collide
-
-
-@dataclass(frozen=True)
-class Roll:
-    tumble: Path
-    lane: float
-    distance: float
-    starts: float
-    lasts: float
+THROW_EVERY = 6  # seconds
 
 
 class DemoTray:
@@ -40,27 +31,24 @@ class DemoTray:
         self._rolls: list[Roll] = []
         self.stations: DemoStations | None = None  # shown in place of the tray
         self._shown_at = 0.0
+        self._again = 0  # how many dice to keep throwing
         self._began = time.monotonic()
         self._closed = threading.Event()
 
-    def throw(self, count: int) -> None:
-        """Clear the tray and throw dice, unless the last ones are still rolling."""
-        if not 1 <= count <= len(LANES):
-            raise ValueError(f"The demo throws 1 to {len(LANES)} dice, not {count}.")
-        now, luck = time.monotonic() - self._began, self._random
-        if any(now < roll.starts + roll.lasts for roll in self._rolls):
-            return
-        tumbles = sorted(ART.glob("tumble-*.webp"))
-        self._rolls = [
-            Roll(
-                tumble=luck.choice(tumbles),
-                lane=lane + luck.uniform(-5, 5),
-                distance=luck.uniform(330, 800),
-                starts=now + PAUSE + luck.uniform(0, 0.12),
-                lasts=luck.uniform(0.8, 1.15),
-            )
-            for lane in luck.sample(LANES, count)
-        ]
+    def throw(self, count: int | Sequence[str], mishap: str | None = None) -> None:
+        """Clear the tray and throw dice, unless the last ones are still rolling.
+
+        `count` is a number of pipped dice, or the kind of each die. `mishap` is one of MISHAPS.
+        """
+        kinds = ["d6"] * count if isinstance(count, int) else count
+        now = time.monotonic() - self._began
+        rolls = plan(kinds, mishap, now + PAUSE, self._random)
+        if not any(now < roll.starts + roll.lasts for roll in self._rolls):
+            self._rolls = rolls
+
+    def keep_throwing(self, count: int) -> None:
+        """Throw every few seconds, for when there is no page to press Throw on."""
+        self._again = min(count, MOST_DICE)
 
     def lay_stations(self) -> DemoStations:
         self.stations = self.stations or DemoStations(self._random, self._shown_at)
@@ -82,18 +70,22 @@ class DemoTray:
         return picture
 
     def frames(self) -> Iterator[Frame]:
+        due = 0.5
         while True:
             step = 1 / (STATIONS_RATE if self.stations else RATE)
             if self._closed.wait(step - time.monotonic() % step):
                 return
             at = time.monotonic() - self._began
+            if self._again and at >= due:
+                self.throw(self._again)
+                due = at + THROW_EVERY
             yield Frame(self.picture(at), at)
 
     def close(self) -> None:
         self._closed.set()
 
 
-@lru_cache(maxsize=len(LANES))
+@lru_cache(maxsize=MOST_DICE)
 def _poses(tumble: Path) -> Image:
-    """One tumble's poses, side by side. All of them at once would take 28 MB."""
+    """One tumble's poses, side by side. All of them at once would take 130 MB."""
     return load(tumble.name)
