@@ -4,7 +4,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-oldest lint lint-deploy weights clean
+.PHONY: run test test-quick test-oldest lint lint-deploy weights clean
 
 run: .venv/has-runtime
 	$(BIN)/dicewatch $(ARGS)
@@ -15,6 +15,9 @@ PYTEST := python -m pytest --numprocesses logical --maxprocesses 4 --dist workst
 
 test: .venv/has-test | $(PICAMERAS)
 	$(BIN)/$(PYTEST) $(ARGS)
+
+test-quick: .venv/has-test | $(PICAMERAS)
+	$(BIN)/$(PYTEST) -m "not slow" $(ARGS)
 
 test-oldest: .venv/oldest/has-test | $(PICAMERAS)
 	.venv/oldest/bin/$(PYTEST) $(ARGS)
@@ -44,7 +47,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-INSTALL := $(PIP) --editable
+# Bookworm's picamera2 breaks on NumPy 2, which OpenCV needs from 4.12 on.
+BOOKWORM_PI := $(and $(VENV_FLAGS),$(shell grep -s =bookworm /etc/os-release))
+INSTALL := $(PIP) $(if $(BOOKWORM_PI),"numpy<2" "opencv-python-headless<4.12") --editable
 
 .venv/picamera2/%: | $(BIN)/pip
 	$(PIP) --no-deps --target $@ picamera2==$*

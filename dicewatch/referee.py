@@ -1,0 +1,59 @@
+"""Referees a game from moves given as text."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NotRequired, TypedDict
+
+from rules import catalogue
+from rules.match import Match
+from rules.moves import Refused
+
+
+class State(TypedDict):
+    """How a game stands, as `dicewatch play --json` prints it."""
+
+    game: str
+    players: list[str]
+    turn: str | None
+    scores: dict[str, int]
+    over: bool
+    winner: str | None
+    moves: int
+    say: str
+    prompt: str
+    dice: list[int]
+    kinds: list[str]
+    events: list[str]
+    options: dict[str, str]
+    panel: dict[str, Any]
+    error: NotRequired[str]
+
+
+class Referee:
+    """One game and its rematches. `start` makes one."""
+
+    def __init__(self, match: Match) -> None:
+        self._match = match
+
+    @property
+    def state(self) -> State:
+        state: State = json.loads(json.dumps(self._match.game.as_json()))  # lists, never tuples
+        return state
+
+    def play(self, move: str) -> State:
+        """Make a move, such as "3 4" or "undo". A refused one changes nothing, and adds "error"."""
+        try:
+            self._match.play(move)
+        except Refused as why:
+            return {**self.state, "error": str(why)}
+        return self.state
+
+
+def start(
+    game: str, players: Sequence[str] = (), options: Mapping[str, str | int] | None = None
+) -> Referee:
+    """Begin a game, with its players listed clockwise. Raises Refused, with the reason."""
+    if isinstance(players, str):
+        raise Refused('Give the players as a list, such as ["Ann", "Bob"].')
+    as_typed = {key: str(value) for key, value in (options or {}).items()}
+    return Referee(Match(catalogue.start(game, players, as_typed)))
