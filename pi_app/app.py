@@ -54,8 +54,11 @@ def running(
     pins: Pins,
     host: str = "127.0.0.1",
     port: int = 0,
+    *,
+    settings: Settings | None = None,
 ) -> Iterator[App]:
     """Serve a table until the block ends, which also closes the camera and the pins."""
+    settings = settings or Settings()
     memory.keep_small()
     with ExitStack() as parts:
         parts.callback(pins.close)
@@ -70,7 +73,7 @@ def running(
         table.listen(parts.enter_context(closing(Announcer(pins))).hear)
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
-        web = create_app(table, lookout, pins, feed, host, access)
+        web = create_app(table, lookout, pins, feed, host, access, settings.origins)
         web.register_blueprint(appliance.routes(pins, dimmer))
         web.register_blueprint(calibration.blueprint(calibrator))
         web.register_blueprint(games.routes(table))

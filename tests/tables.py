@@ -12,6 +12,7 @@ import numpy as np
 
 from pi_app.app import open_table, running
 from pi_app.pins import Pins
+from pi_app.settings import Settings
 from vision.events import Event, Frame
 from vision.reader import Reader
 from vision.reading import Die, Reading
@@ -52,11 +53,11 @@ class EmptyTray:
 
     name = "an empty tray"
 
-    def __init__(self):
-        self._closed = threading.Event()
+    def __init__(self, picture=PICTURE):
+        self._picture, self._closed = picture, threading.Event()
 
     def frames(self):
-        yield Frame(PICTURE, 0.0)
+        yield Frame(self._picture, 0.0)
         self._closed.wait()
 
     def close(self):
@@ -64,11 +65,19 @@ class EmptyTray:
 
 
 @contextmanager
-def served(folder, camera=None, pins=None, port=0):
+def served(folder, camera=None, pins=None, port=0, **settings):
     """The whole app on a free port. Its camera loop runs once `app.lookout.start()` is called."""
     with (
         closing(open_table(folder)) as table,
-        running(folder, table, camera or EmptyTray(), Reader(), pins or Pins(), port=port) as app,
+        running(
+            folder,
+            table,
+            camera or EmptyTray(),
+            Reader(),
+            pins or Pins(),
+            port=port,
+            settings=Settings(**settings),
+        ) as app,
     ):
         yield app
 

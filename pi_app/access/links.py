@@ -2,6 +2,7 @@
 
 import io
 import ipaddress
+import re
 
 import ifaddr
 import segno
@@ -9,7 +10,12 @@ import segno
 from pi_app.access import Access, Role
 
 EVERYWHERE = ("0.0.0.0", "::")
-NOT_FOR_PHONES = ("docker", "br-", "veth", "virbr", "tun", "utun", "tailscale", "wg")
+# Linux and macOS have short names for adapters, and Windows describes them.
+NOT_FOR_PHONES = re.compile(
+    r"^(docker|br-|veth|virbr|vmnet|vboxnet|u?tun|tap|wg|zt)"
+    r"|hyper-v|virtualbox|vmware|vpn|tailscale|wireguard|wintun|zerotier",
+    re.IGNORECASE,
+)
 
 
 def site(host: str, port: int) -> str:
@@ -63,7 +69,7 @@ def _qr(text: str) -> segno.QRCode:
 
 def _network_address() -> str | None:
     found = [
-        (adapter.name.startswith(NOT_FOR_PHONES), address.is_link_local, str(address))
+        (address.is_link_local, bool(NOT_FOR_PHONES.search(adapter.nice_name)), str(address))
         for adapter in ifaddr.get_adapters()
         for each in adapter.ips
         if each.is_IPv4 and not (address := ipaddress.ip_address(str(each.ip))).is_loopback

@@ -1,7 +1,6 @@
 """`dicewatch serve`: watch the tray, referee the game and announce each result."""
 
 import logging
-import signal
 import threading
 from contextlib import closing
 from dataclasses import replace
@@ -14,6 +13,7 @@ from pi_app.app import App, open_pins, open_table, running
 from pi_app.appliance.systemd import Watchdog
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
 from pi_app.commands._options import data_dir_option, settings_option, source_option
+from pi_app.commands._signals import stop_on_signals
 from pi_app.settings import Settings
 from pi_app.storage.journal import JournalError
 from pi_app.web.server import ServerError
@@ -48,6 +48,10 @@ log = logging.getLogger(__name__)
     help="An active buzzer beeps by itself; a passive one is played tunes.",
 )
 @click.option("--silent", is_flag=True, help="No sound from the buzzer or from any page.")
+@click.option("--cup", is_flag=True, help="Dice that come out from under a cup are a throw.")
+@click.option(
+    "--logo", type=click.IntRange(1, 6), metavar="N", help="The face of a d6 that carries a logo."
+)
 @click.option(
     "--service",
     is_flag=True,
@@ -64,6 +68,8 @@ def serve(
     options: tuple[str, ...],
     buzzer: str | None,
     silent: bool,
+    cup: bool,
+    logo: int | None,
     service: bool,
 ) -> None:
     """Watch the tray, referee the game, and announce it on the page, LEDs and buzzer.
@@ -82,16 +88,18 @@ def serve(
     source, host = settings.source if source is None else source, host or settings.host
     port = settings.port if port is None else port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    stop = _stop_on_signals()
-    settings = replace(settings, kind=buzzer or settings.kind)
+    stop = stop_on_signals()
+    settings = replace(settings, kind=buzzer or settings.kind, cup=cup or settings.cup)
     try:
         with closing(open_table(data_dir, silent)) as table, closing(open_pins(settings)) as pins:
             pins.silent = silent
             if table.state["notice"]:
                 log.warning("%s", table.state["notice"])
-            reader = Reader()
+            reader = Reader(logo=logo or settings.logo)
             camera = lasting_camera(source, settings.camera, or_demo=not service)
-            with running(data_dir, table, camera, reader, pins, host, port) as app:
+            with running(
+                data_dir, table, camera, reader, pins, host, port, settings=settings
+            ) as app:
                 if opening:
                     table.start(opening.name, opening.players, opening.options)
                 click.echo(f"dicewatch is at {app.url}")
@@ -103,16 +111,6 @@ def serve(
                 _wait(app, stop)
     except (AccessError, CameraError, JournalError, ServerError) as error:
         raise click.ClickException(str(error)) from None
-
-
-def _stop_on_signals() -> threading.Event:
-    """Left to themselves, these would end the process with the buzzer still sounding."""
-    stop = threading.Event()
-    for name in ("SIGTERM", "SIGHUP", "SIGQUIT"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, lambda *_: stop.set())
-    return stop
 
 
 def _wait(app: App, stop: threading.Event) -> None:

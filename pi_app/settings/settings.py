@@ -12,7 +12,7 @@ import platformdirs
 
 from pi_app.pins import wiring
 from pi_app.settings.toml import MOST_BYTES, parse, shown
-from pi_app.settings.values import SWITCH, Rule, number, text, word
+from pi_app.settings.values import SWITCH, Rule, number, origins, text, word
 from vision.cameras import Setup
 
 VERSION = 1
@@ -36,6 +36,7 @@ class Settings:
     file: Path | None = field(default=None, compare=False)
     cup: bool = False
     logo: int | None = None
+    origins: tuple[str, ...] = ()
 
 
 PIN = number('a BCM number from 2 to 27, or "none"', wiring.USABLE, "gpio|bcm", "none")
@@ -60,6 +61,7 @@ RULES: dict[str, dict[str, Rule]] = {
     "page": {
         "host": text('an address of this machine, such as "0.0.0.0"'),
         "port": number("a number from 1 to 65535", range(1, 65536)),
+        "origins": Rule('a list of sites, such as ["https://example.org"]', origins),
     },
 }
 

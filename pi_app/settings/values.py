@@ -45,6 +45,17 @@ def number(wants: str, allowed: Iterable[int], unit: str = "", nothing: str = ""
     return Rule(wants, read)
 
 
+def origins(value: Any) -> tuple[str, ...]:
+    """Web sites as browsers name them: a scheme and a host, with no path."""
+    given = re.split(r"[,\s]+", value) if isinstance(value, str) else value
+    if not isinstance(given, list):
+        raise ValueError
+    named = tuple(str(each).strip().lower().removesuffix("/") for each in given if each)
+    if not all(re.fullmatch(r"[a-z][a-z-]*://[\w.:\[\]-]+", each) for each in named):
+        raise ValueError
+    return tuple(re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", each) for each in named)
+
+
 SWITCH = word(
     "true or false",
     dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False),

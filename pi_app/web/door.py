@@ -62,7 +62,7 @@ def door(app: Flask, access: Access) -> None:
 
     @app.after_request
     def hand_over_ticket(response: Response) -> Response:
-        if g.get("remember"):
+        if g.get("remember") and "other_site" not in g:
             response.set_cookie(
                 f"{_cookie()}-{g.role.word}",
                 access.ticket(g.role),
@@ -106,6 +106,8 @@ def _raise_to(role: Role | None, remember: bool) -> None:
 def _role_held(access: Access) -> Role | None:
     """Each role has a cookie of its own. A link from another site arrives with no cookies, and
     the one that it earns must not replace a better one."""
+    if "other_site" in g:
+        return None  # it must show a code, even in the owner's own browser
     if _is_local():
         return Role.OWNER
     names = [_cookie(), *(f"{_cookie()}-{role.word}" for role in Role)]  # the first is 0.1's
@@ -130,7 +132,7 @@ def _without_port(hop: str) -> str:
 
 def _is_local() -> bool:
     proxied = any(header in request.headers for header in PROXY_HEADERS)
-    return request.remote_addr in THIS_MACHINE and not proxied
+    return request.remote_addr in THIS_MACHINE and not proxied and "other_site" not in g
 
 
 def _code_given() -> str | None:

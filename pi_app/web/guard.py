@@ -2,9 +2,10 @@
 
 import ipaddress
 import socket
+from collections.abc import Collection
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, abort, g, request
 
 POLICY = (
     "default-src 'self'; img-src 'self' blob:; object-src 'none'; base-uri 'none'; "
@@ -19,24 +20,39 @@ HEADERS = {
 }
 
 
-def guard(app: Flask, listening_on: str) -> None:
+PREFLIGHT = {
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Last-Event-ID",
+    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Allow-Private-Network": "true",
+}
+
+
+def guard(app: Flask, listening_on: str, origins: Collection[str] = ()) -> None:
+    """Requests from `origins` are let through, marked as `g.other_site`."""
     machine = socket.gethostname().lower()
     short = machine.partition(".")[0]
     names = {"localhost", listening_on.lower(), machine, short, f"{short}.local"}
 
     @app.before_request
-    def refuse_other_sites() -> None:
+    def refuse_other_sites() -> Response | None:
         host = request.headers.get("Host", "").lower()
         if host and not _is_ours(host, names):
             abort(403, "That is not this machine's name. Open the page by its IP address.")
         origin = request.headers.get("Origin")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+        if origin is None or origin.lower() in (f"http://{host}", f"https://{host}"):
+            return None
+        if origin.lower() not in origins:
             abort(403, "Requests from other sites are refused.")
+        g.other_site = origin
+        return Response(status=204, headers=PREFLIGHT) if request.method == "OPTIONS" else None
 
     @app.after_request
     def add_headers(response: Response) -> Response:
         for name, value in HEADERS.items():
             response.headers.setdefault(name, value)
+        if "other_site" in g:
+            response.access_control_allow_origin = g.other_site
+            response.vary.add("Origin")
         return response
 
 

@@ -1,81 +1,31 @@
-"""The Flask application: its guards, its blueprints, and every refusal with a reason."""
+"""The table's Flask application."""
 
-import logging
-import mimetypes
+from collections.abc import Collection
 
-from flask import Flask, Response, jsonify, request
-from werkzeug.exceptions import ClientDisconnected, HTTPException
+from flask import Flask
 
-from pi_app.access import Access, AccessError, TooManyGuesses
+from pi_app.access import Access
 from pi_app.camera.loop import CameraLoop
 from pi_app.pins import Pins
-from pi_app.storage.journal import JournalError
-from pi_app.table import AlreadyAnswered, Table
-from pi_app.web import bodies, codes, history, pages, play, tray
-from pi_app.web.door import door, gate_page, wants_a_page
+from pi_app.table import Table
+from pi_app.web import codes, history, pages, play, tray
 from pi_app.web.feed import Feed
-from pi_app.web.guard import guard
-from pi_app.web.roles import viewer
-from rules.match import Conflict
-from rules.moves import Refused
-
-log = logging.getLogger(__name__)
-
-EXTRA_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="dicewatch"'}, 503: {"Retry-After": "5"}}
+from pi_app.web.guarded import guarded_app
 
 
 def create_app(
-    table: Table, lookout: CameraLoop, pins: Pins, feed: Feed, host: str, access: Access
+    table: Table,
+    lookout: CameraLoop,
+    pins: Pins,
+    feed: Feed,
+    host: str,
+    access: Access,
+    origins: Collection[str] = (),
 ) -> Flask:
-    # Windows lets any program register .js as text/plain, and browsers refuse such a module.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
-    app = Flask(__package__ or __name__)
-    # One over the limit: a body of unstated length is cut off there, and must still be refused.
-    app.config["MAX_CONTENT_LENGTH"] = bodies.MOST_BYTES + 1
-    app.json.sort_keys = False  # type: ignore[attr-defined]
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.register_error_handler(Exception, _refusal)
-    app.before_request(bodies.refuse_if_too_long)
-    guard(app, host)
-    door(app, access)
-    viewer(app.view_functions["static"])
+    app = guarded_app("pi_app.web", host, access, origins)
     app.register_blueprint(pages.blueprint(access))
     app.register_blueprint(play.blueprint(table, pins, feed, access))
     app.register_blueprint(tray.blueprint(table, lookout))
     app.register_blueprint(history.blueprint(table))
     app.register_blueprint(codes.blueprint(access, host, table))
     return app
-
-
-def _refusal(error: Exception) -> Response:
-    status, why = _explain(error)
-    if status in (401, 403, 429) and wants_a_page():
-        response = gate_page(why, status)
-    else:
-        response = jsonify(error=why)
-        response.status_code = status
-    response.headers.update(EXTRA_HEADERS.get(status, {}))
-    if isinstance(error, TooManyGuesses):
-        response.headers["Retry-After"] = str(error.seconds)
-    if isinstance(error, HTTPException):
-        response.headers.update(header for header in error.get_headers() if header[0] == "Allow")
-    return response
-
-
-def _explain(error: Exception) -> tuple[int, str]:
-    if isinstance(error, Refused):
-        return 409 if isinstance(error, Conflict | AlreadyAnswered) else 400, str(error)
-    if isinstance(error, TooManyGuesses):
-        return 429, str(error)
-    if isinstance(error, ClientDisconnected):
-        return 400, "The body is cut short, or its chunks are malformed."
-    if isinstance(error, HTTPException):
-        if error.code == 413:
-            return 413, f"A request's body is at most {bodies.MOST_BYTES} bytes."
-        return error.code or 400, error.description or error.name
-    if isinstance(error, JournalError | AccessError):
-        log.error("%s", error)
-        return 507, str(error)
-    log.error("%s %r failed.", request.method, request.path, exc_info=error)
-    return 500, f"dicewatch failed on this request: {type(error).__name__}."

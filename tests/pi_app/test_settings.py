@@ -81,6 +81,13 @@ def test_a_file_with_no_settings_gives_the_defaults(load, content):
     assert load(content) == Settings()
 
 
+@pytest.mark.parametrize(
+    "typed", ['["https://a.example", "http://b:81"]', '"HTTPS://A.example:443/, http://b:81"']
+)
+def test_origins_are_kept_as_browsers_send_them(load, typed):
+    assert load(f"[page]\norigins = {typed}").origins == ("https://a.example", "http://b:81")
+
+
 def test_a_url_keeps_its_case_and_its_odd_characters(load):
     url = "rtsp://Ann:pa#ss’@Cam/Live"
     assert load(f'[camera]\nsource = "{url}"').source == url
@@ -100,6 +107,7 @@ def test_a_url_keeps_its_case_and_its_odd_characters(load):
         ("[pins]\nred = 40", "red cannot be 40. Use a BCM number from 2 to 27"),
         ("[pins]\nbuzzer = 4", "high while the Pi starts"),
         ("[lights]\nbrightness = 0.5", "cannot be 0.5. Use a whole number from 1 to 100"),
+        ('[page]\norigins = ["*"]', "Use a list of sites"),
         ("[page]\nport = true", "port cannot be"),
         ("[page]\nport = 8.000", "port cannot be"),
         ("[page]\nport = [80]", "port cannot be [80]"),

@@ -5,6 +5,7 @@ import re
 import stat
 
 import cv2
+import ifaddr
 import numpy as np
 import pytest
 
@@ -140,3 +141,17 @@ def test_the_terminals_qr_code_is_the_owners_until_the_table_has_one(access, rol
     assert scanned == f"http://[fd00::7]:8000/?code={access.code(role)}"
     assert scanned in welcome
     assert "0.0.0.0" not in links.welcome(access, "0.0.0.0", 8000)
+
+
+def test_the_link_passes_over_the_virtual_and_unplugged_adapters_of_windows(monkeypatch):
+    addresses = {
+        "Hyper-V Virtual Ethernet Adapter": "172.20.0.1",
+        "Realtek PCIe GbE Family Controller": "169.254.3.9",
+        "Intel(R) Wi-Fi 6 AX201": "192.168.1.7",
+    }
+    adapters = [
+        ifaddr.Adapter("{4D36E972}", name, [ifaddr.IP(address, 24, "Ethernet")])
+        for name, address in addresses.items()
+    ]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    assert links.site("0.0.0.0", 80) == "http://192.168.1.7:80"

@@ -156,3 +156,19 @@ def test_no_page_that_a_viewer_gets_holds_a_code_that_plays(app):
     seen = b"".join(viewer.open(path).read() for path in ("/", "/tv", "/overlay", "/api/state"))
     for role in (Role.PLAYER, Role.OWNER):
         assert app.access.code(role).encode() not in seen
+
+
+def test_an_allowed_site_needs_a_code_even_in_the_owners_own_browser(tmp_path):
+    site = "https://tabletop.example"
+    with served(tmp_path, origins=(site,)) as app:
+        cookie = f"dicewatch-{app.port}-owner={app.access.ticket(Role.OWNER)}"
+        add_on, code = Client(app.url, Origin=site, Cookie=cookie), app.access.code(Role.VIEWER)
+        assert add_on.ask("/api/state")[0] == 401
+        assert add_on.ask(f"/api/move?code={code}", {"move": "3 4"})[0] == 403
+        assert add_on.ask(f"/api/state?code={code}", Origin=f"{site}.other.example")[0] == 403
+        with add_on.open(f"/api/state?code={code}") as response:
+            assert (response.status, response.headers["Access-Control-Allow-Origin"]) == (200, site)
+            assert "Set-Cookie" not in response.headers
+        with closing(HTTPConnection("127.0.0.1", app.port)) as line:
+            line.request("OPTIONS", "/api/state", headers={"Origin": site})
+            assert "Authorization" in line.getresponse().headers["Access-Control-Allow-Headers"]
