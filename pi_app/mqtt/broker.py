@@ -1,0 +1,189 @@
+"""Where a broker is, as one URL, and a paho client that stays connected to it."""
+
+import logging
+import re
+import socket
+import ssl
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import unquote, urlsplit
+
+from paho.mqtt.client import Client, ConnectFlags, DisconnectFlags, MQTTMessage, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+
+log = logging.getLogger(__name__)
+
+PORTS = {"mqtt": 1883, "mqtts": 8883}
+FORM = "Write it as mqtt://HOST or mqtts://USER:PASSWORD@HOST:PORT."
+KEEPALIVE = 5  # seconds
+LONGEST_RETRY = 2  # seconds between tries to connect
+LARGEST_PACKET = 16 * 1024 * 1024  # paho holds a packet whole, so the broker must keep larger ones
+BAD_LOGIN = (0x86, 0x87)  # MQTT 5's reason codes
+
+
+@dataclass(frozen=True)
+class Broker:
+    host: str
+    port: int = PORTS["mqtt"]
+    user: str = field(default="", repr=False)
+    password: str = field(default="", repr=False)
+    tls: bool = False
+    ca: Path | None = None  # None trusts the system's certificates
+    prefix: str = "dicewatch"
+    discovery: str | None = "homeassistant"  # the prefix that Home Assistant listens to
+
+    def __str__(self) -> str:
+        return f"{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
+
+    @classmethod
+    def parse(cls, url: str) -> Self:
+        """Raises ValueError. Its message quotes nothing, since any part might be the password."""
+        scheme, _, rest = (url if "://" in url else f"mqtt://{url.strip()}").partition("://")
+        scheme = scheme.strip().lower()
+        if scheme not in PORTS:
+            raise ValueError(f"The broker's URL must start with mqtt:// or mqtts://. {FORM}")
+        # Split here, because people paste passwords with their / ? and # as they are.
+        login, _, place = rest.strip().rpartition("@")
+        user, _, password = login.partition(":")
+        try:
+            parts = urlsplit(f"//{place}", allow_fragments=False)
+            host, port = parts.hostname or "", parts.port
+            if not re.fullmatch(rb"[\w.:%-]+", host.encode("idna")) or port == 0:
+                raise ValueError
+            login.encode()
+        except ValueError:
+            raise ValueError(f"The broker's URL has no usable host and port. {FORM}") from None
+        options = dict(pair.partition("=")[::2] for pair in parts.query.split("&") if pair)
+        ca, discovery = options.pop("ca", None), options.pop("discovery", cls.discovery)
+        if options:
+            raise ValueError("The broker's URL takes only the options ca=FILE and discovery=off.")
+        if ca is not None and scheme != "mqtts":
+            raise ValueError("The option ca=FILE is for TLS. Start the broker's URL with mqtts://.")
+        broker = cls(
+            host,
+            port or PORTS[scheme],
+            unquote(user),
+            unquote(password),
+            scheme == "mqtts",
+            None if ca is None else Path(unquote(ca)).expanduser().absolute(),
+            _prefix(parts.path.strip("/") or cls.prefix),
+            None if discovery == "off" else _prefix(discovery or ""),
+        )
+        if broker.ca:
+            try:
+                ssl.create_default_context(cafile=broker.ca)
+            except OSError as error:
+                why = "it is not PEM" if isinstance(error, ssl.SSLError) else error.strerror
+                raise ValueError(f"The broker's ca file cannot be used: {why}.") from None
+        return broker
+
+
+def _prefix(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", text) or len(text) > 100:
+        raise ValueError("A topic prefix is up to 100 letters, digits, dots, dashes and slashes.")
+    return text
+
+
+class Connection:
+    """paho's client with its own reconnecting loop, and the reason whenever it is not connected.
+
+    Callbacks run on paho's thread. `changed` is called when the connection is made or lost.
+    """
+
+    def __init__(
+        self,
+        broker: Broker,
+        client_id: str,
+        topics: list[str],
+        heard: Callable[[MQTTMessage], None],
+        changed: Callable[[], None],
+    ) -> None:
+        self.connected = False
+        self.times_connected = 0
+        self.problem: str | None = None
+        self._broker, self._topics, self._heard, self._changed = broker, topics, heard, changed
+        self._closing = False
+        client = self.client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=MQTTv5)
+        if broker.user or broker.password:
+            client.username_pw_set(broker.user, broker.password or None)
+        if broker.tls:
+            client.tls_set_context(ssl.create_default_context(cafile=broker.ca))
+        client.connect_timeout = 3
+        client.reconnect_delay_set(1, LONGEST_RETRY)
+        client.on_socket_open = _send_at_once
+        client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
+        client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
+
+    @property
+    def status(self) -> dict[str, object]:
+        return {"broker": str(self._broker), "connected": self.connected, "problem": self.problem}
+
+    def open(self, session_seconds: int = 0) -> None:
+        """Returns at once. The broker keeps unfinished deliveries for `session_seconds`."""
+        wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+        wishes.MaximumPacketSize = LARGEST_PACKET
+        wishes.SessionExpiryInterval = session_seconds
+        broker = self._broker
+        self.client.connect_async(broker.host, broker.port, KEEPALIVE, properties=wishes)
+        self.client.loop_start()
+
+    def close(self) -> None:
+        """The broker then publishes the client's last will, if it has one."""
+        self._closing = True
+        self.client.disconnect(ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message"))
+        self.client.loop_stop()
+
+    def _on_connect(
+        self, _: Client, __: Any, ___: ConnectFlags, why: ReasonCode, *____: Any
+    ) -> None:
+        if why.value in BAD_LOGIN:
+            self._fail("refused the user name or password. Check them in its URL")
+        elif why.is_failure:
+            self._fail(f"refused the connection: {why}")
+        else:
+            if self.problem:
+                log.warning("Connected to the broker at %s.", self._broker)
+            self.client.subscribe([(topic, 0) for topic in self._topics])
+            self.times_connected += 1
+            self.connected, self.problem = True, None
+            self._changed()
+
+    def _on_connect_fail(self, *_: Any) -> None:
+        error = sys.exception()  # paho calls this while it handles the error, but passes nothing
+        if isinstance(error, ssl.SSLCertVerificationError):
+            self._fail(f"has a certificate that is not trusted: {error.verify_message}")
+        elif isinstance(error, ssl.SSLError | ConnectionResetError):
+            self._fail("does not answer in TLS. Check the port")
+        else:
+            self._fail(f"cannot be reached: {getattr(error, 'strerror', None) or error}")
+
+    def _on_disconnect(self, _: Client, __: Any, ___: DisconnectFlags, *____: Any) -> None:
+        if self.connected:
+            self._fail("has gone away")
+        elif not self.problem or "refused the" not in self.problem:
+            self._fail("hung up. Check the port, and whether it wants mqtts://")
+
+    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        try:
+            self._heard(message)
+        except Exception:  # it would end paho's thread, and with it the connection
+            log.exception("A message from the broker could not be handled.")
+
+    def _fail(self, why: str) -> None:
+        problem = f"The broker at {self._broker} {why.rstrip('.')}."
+        self.connected = False
+        if problem != self.problem and not self._closing:
+            self.problem = problem
+            log.warning("%s Trying again.", problem)
+            self._changed()
+
+
+def _send_at_once(_: Client, __: Any, line: Any) -> None:
+    """Small packets would otherwise wait up to 40 ms for the last one to be acknowledged."""
+    line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
