@@ -1,0 +1,1 @@
+"""The organiser's screen: many tables, heard through an MQTT broker."""
