@@ -49,6 +49,7 @@ def _lgpio_pins() -> Any:
         def close(self) -> None:
             """gpiozero leaves a closed pin floating, which can make a buzzer whine."""
             if (handle := self.factory._handle) is not None:
+                self.when_changed = None  # or its callback would take the next owner's first press
                 lgpio.gpio_free(handle, self._number)
                 lgpio.gpio_claim_input(handle, self._number, lgpio.SET_PULL_DOWN)
 

@@ -4,10 +4,10 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
-from gpiozero import PWMLED, Button, Buzzer, TonalBuzzer
+from gpiozero import PWMLED, Button, Buzzer, PWMOutputDevice
 from gpiozero.pins.mock import MockFactory
 
 from pi_app.pins import hardware
@@ -44,7 +44,7 @@ class Pins:
         self._pulses = dict.fromkeys(self._on, 0)
         self._trying = threading.Lock()
         self._lit: Collection[str] = ()
-        self._closing = ExitStack()
+        self._opened: list[Any] = []
         self._forgetful = factory is None
         factory = factory or self._find_header()
         self.mock = isinstance(factory, MockFactory)
@@ -60,7 +60,7 @@ class Pins:
 
     @silent.setter
     def silent(self, silent: bool) -> None:
-        """Once this has returned, the buzzer's pin is low and stays so."""
+        """Once this has returned, the buzzer's pin stays low, from the end of its wave's cycle."""
         with self._lock:
             self._silent = silent
             if silent:
@@ -114,8 +114,9 @@ class Pins:
         with self._lock:
             self._show(())
             self._outputs = {}
-        with suppress(Exception):  # every part is closed, whichever of them fails
-            self._closing.close()
+        for part in self._opened:  # oldest first: lgpio's PWM can hang if the newest stops early
+            with suppress(Exception):  # every part is closed, whichever of them fails
+                part.close()
 
     def _show(self, lit: Collection[str], pitch: float | None = None) -> None:
         with self._lock:
@@ -139,8 +140,11 @@ class Pins:
             if name != "buzzer":
                 part.value = on * self._brightness / 100
             elif self._passive:
-                part.play(pitch if on else None)
-                part = part.pwm_device
+                # A rest is a duty of 0. Stopping the PWM, as TonalBuzzer does, can leave the pin
+                # high, and soon hangs the one thread in lgpio that drives every LED.
+                if on:
+                    part.frequency = pitch
+                part.value = on / 2
             else:
                 part.value = on
             if self.mock and self._forgetful:
@@ -162,13 +166,13 @@ class Pins:
             elif name != "buzzer":
                 part = PWMLED(pin, frequency=DIMMING_HERTZ, pin_factory=factory)
             elif self._passive:
-                part = TonalBuzzer(pin, mid_tone="A5", octaves=2, pin_factory=factory)
+                part = PWMOutputDevice(pin, frequency=TRIAL_PITCH, pin_factory=factory)
             else:
                 part = Buzzer(pin, pin_factory=factory)
         except Exception as error:
             self._note(name, error)
             return None
-        self._closing.callback(part.close)
+        self._opened.append(part)
         return part
 
     def _note(self, name: str, error: Exception) -> None:
