@@ -29,4 +29,6 @@ LEGEND = (
     Signal("win", "Winner", "all colours", "three quick, two long", "#.#.#.###.###..."),
     Signal("count", "Palm count: no such die", "red", "one blink a second", "#....."),
 )
+# During the call to play, a seat blinks back the place that its fingers were taken to claim.
+PLACE = Signal("place", "Your place in the order", "green", "one blink a finger", "##.")
 SIGNALS = {signal.name: signal for signal in LEGEND}

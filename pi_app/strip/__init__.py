@@ -1,0 +1,1 @@
+"""Addressable LEDs: a strip or ring on a Pi's SPI, or behind a WLED controller."""
