@@ -77,7 +77,10 @@ class Board:
         """What to put in sys.modules."""
         return {
             "picamera2": SimpleNamespace(Picamera2=_double(real_class(release), self)),
-            "libcamera": SimpleNamespace(Transform=lambda hflip, vflip: (hflip, vflip)),
+            "libcamera": SimpleNamespace(
+                Transform=lambda hflip, vflip: (hflip, vflip),
+                ColorSpace=SimpleNamespace(Sycc=lambda: "sYCC"),
+            ),
         }
 
     def did(self, call):
@@ -135,9 +138,13 @@ def _double(real, board):
                 raise RuntimeError("Control is not advertised by libcamera")
             board.held = board.held | controls
 
-        def capture_array(self, name="main", wait=None):
+        def capture_arrays(self, names, wait=None):
             board.next_frame(wait)
-            return board.picture
+            width, height = board.configuration["lores"]["size"]
+            planes = np.zeros((height * 3 // 2, width + 32), np.uint8)  # with padded rows
+            planes[:height, :width] = board.picture[0, 0, 1]
+            arrays = {"main": board.picture, "lores": planes}
+            return [arrays[name] for name in names], board.metadata
 
         def cancel_all_and_flush(self):
             board.did("cancel")

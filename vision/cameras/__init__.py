@@ -3,7 +3,7 @@
 from vision.cameras.camera import Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import VideoFile
 from vision.cameras.reconnecting import Reconnecting
-from vision.cameras.sources import lasting_camera, open_attached, open_camera
+from vision.cameras.sources import attached_cameras, lasting_camera, open_attached, open_camera
 
 __all__ = [
     "Camera",
@@ -12,6 +12,7 @@ __all__ = [
     "Reconnecting",
     "Setup",
     "VideoFile",
+    "attached_cameras",
     "lasting_camera",
     "open_attached",
     "open_camera",

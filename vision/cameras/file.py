@@ -3,34 +3,33 @@
 import os
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
-
-import cv2
+from typing import TYPE_CHECKING
 
 from vision.cameras.camera import CameraError
-from vision.cameras.capture import open_capture, read_image
 from vision.events import Frame
 
-TEXT = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg will play a text file as a film of a terminal
-USUAL_FPS = 30.0
+if TYPE_CHECKING:
+    from vision.cameras.decoder import Decoder
+
+NOT_VIDEO = "not a video, or damaged. Try an MP4, MOV, MKV or AVI file."
 
 
 class Recording:
     """Every frame once, as fast as it decodes, on the container's own timestamps."""
 
-    def __init__(self, name: str, capture: cv2.VideoCapture) -> None:
+    def __init__(self, name: str, decoder: "Decoder") -> None:
         self.name = name
-        self._capture = capture
-        fps = capture.get(cv2.CAP_PROP_FPS)
-        self._interval = 1 / (fps if 0 < fps < 1000 else USUAL_FPS)
-        self._promised = capture.get(cv2.CAP_PROP_FRAME_COUNT)
+        self._decoder = decoder
         self._decoded = 0
         self._at = 0.0
+        self._rest = self._decode()
         # Two frames prove that this is a video, before anyone comes to depend on it.
-        self._ahead = deque(frame for _ in range(2) if (frame := self._decode()))
-        if not self._ahead or capture.get(cv2.CAP_PROP_FOURCC) == TEXT:
+        self._ahead = deque(islice(self._rest, 2))
+        if not self._ahead:
             self.close()
-            raise CameraError(f"{name}: not a video, or damaged. Try an MP4, MOV, MKV or AVI file.")
+            raise CameraError(f"{name}: {NOT_VIDEO}")
         if len(self._ahead) == 1:
             self.close()
             raise CameraError(f"{name}: a still picture, not a video. Use `dicewatch read`.")
@@ -38,36 +37,41 @@ class Recording:
     def frames(self) -> Iterator[Frame]:
         while self._ahead:
             yield self._ahead.popleft()
-        while frame := self._decode():
+        while frame := next(self._rest, None):
             yield frame
-        if self._capture.isOpened() and self._ended_early():
+        if not self._decoder.closed and self._ended_early():
             raise CameraError(
                 f"{self.name}: the video is cut off or damaged at {self._at:.1f} s. Copy it again."
             )
 
     def close(self) -> None:
         self._ahead.clear()
-        self._capture.release()
+        self._decoder.close()
 
-    def _decode(self) -> Frame | None:
-        image = read_image(self._capture)
-        if image is None:
-            return None
-        if self._decoded:
-            at = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-            # Bare streams, such as a Pi's .h264 files, carry no timestamps.
-            self._at = at if at > self._at else self._at + self._interval
-        self._decoded += 1
-        return Frame(image, self._at)
+    def _decode(self) -> Iterator[Frame]:
+        start = 0.0
+        for image, stamp in self._decoder.pictures():
+            if self._decoded:
+                at = (stamp or 0) - start
+                # Bare streams, such as a Pi's .h264 files, carry no timestamps.
+                self._at = at if at > self._at else self._at + self._decoder.interval
+            else:
+                start = stamp or 0
+            self._decoded += 1
+            yield Frame(image, self._at)
 
     def _ended_early(self) -> bool:
         # Some containers only estimate their length, so both count and time must be well short.
-        length = self._promised * self._interval
-        return self._decoded < 0.9 * self._promised and self._at < 0.9 * length - 0.5
+        promised = self._decoder.length
+        seconds = promised * self._decoder.interval
+        return self._decoded < 0.9 * promised and self._at < 0.9 * seconds - 0.5
 
 
 class VideoFile(Recording):
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        # Here, so that a Pi with a camera of its own does not hold FFmpeg in memory.
+        from vision.cameras.decoder import Decoder, NotVideo, Unreachable
+
         path = Path(path)
         try:
             with path.open("rb") as file:
@@ -76,10 +80,9 @@ class VideoFile(Recording):
             raise CameraError(f"{path}: {error.strerror}. Name a video file.") from None
         if empty:
             raise CameraError(f"{path}: the file is empty. Copy it again.")
-        # Absolute, or FFmpeg takes a name such as "12:30.mp4" for a protocol.
-        location = str(path.absolute())
         try:
-            location.encode()
-        except UnicodeEncodeError:  # OpenCV crashes on these
-            raise CameraError(f"{path}: its name is not valid UTF-8. Rename it.") from None
-        super().__init__(str(path), open_capture(location, cv2.CAP_FFMPEG))
+            # Absolute, or FFmpeg takes a name such as "12:30.mp4" for a protocol.
+            decoder = Decoder(str(path.absolute()))
+        except (NotVideo, Unreachable):
+            raise CameraError(f"{path}: {NOT_VIDEO}") from None
+        super().__init__(str(path), decoder)

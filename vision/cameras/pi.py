@@ -18,6 +18,7 @@ FOCUS_SECONDS = 5.0
 CLOSE_SECONDS = 2.0
 
 MAX_WIDTH = 2304
+SMALL_WIDTH = 512  # of the grey picture, which the camera makes for nothing
 BUFFERS = 3  # all that a Zero 2 W has room for
 MANUAL_FOCUS = 0  # libcamera's AfModeManual
 MANUAL_FLICKER = 1  # and its FlickerManual
@@ -45,8 +46,11 @@ class PiCamera:
         began, exposure = time.monotonic(), Exposure()
         while True:
             try:
-                image = self._camera.capture_array("main", wait=CAPTURE_SECONDS)
-                frame = Frame(image, time.monotonic() - began)
+                (image, planes), _ = self._camera.capture_arrays(
+                    ["main", "lores"], wait=CAPTURE_SECONDS
+                )
+                width, height = self._small_size  # grey comes first, in rows that may be padded
+                frame = Frame(image, time.monotonic() - began, planes[:height, :width].copy())
                 if step := exposure.see(frame):
                     self._expose(hold=step == "hold")
             except (RuntimeError, OSError) as error:
@@ -63,16 +67,18 @@ class PiCamera:
                 getattr(self._camera, step)()
 
     def _start(self, setup: Setup) -> None:
-        from libcamera import Transform
+        from libcamera import ColorSpace, Transform
 
         # Half the sensor's size is its fast full-view mode. Left to choose, picamera2 crops.
         width, height = self._camera.sensor_resolution
         if width > MAX_WIDTH:
             width, height = width // 2, height // 2
-        shrink = min(1, (setup.width or MAX_WIDTH) / width)
-        size = (round(width * shrink / 2) * 2, round(height * shrink / 2) * 2)
+        size = _shrunk(width, height, setup.width or MAX_WIDTH)
+        self._small_size = _shrunk(*size, SMALL_WIDTH)
         configuration = self._camera.create_video_configuration(
             main={"size": size, "format": "RGB888"},  # which is blue first, as OpenCV wants
+            lores={"size": self._small_size, "format": "YUV420"},
+            colour_space=ColorSpace.Sycc(),  # greys from 0 to 255, where video's are 16 to 235
             sensor={"output_size": (width, height)},
             transform=Transform(hflip=setup.upside_down, vflip=setup.upside_down),
             buffer_count=BUFFERS,
@@ -118,10 +124,26 @@ class PiCamera:
         self._camera.set_controls({name: controls[name] for name in controls if name in offered})
 
 
-def _claim(picamera: Any) -> Any:
+def is_attached() -> bool:
+    try:
+        return _place(_import_picamera()) is not None
+    except CameraError:
+        return False
+
+
+def _shrunk(width: int, height: int, widest: int) -> tuple[int, int]:
+    shrink = min(1, widest / width)
+    return round(width * shrink / 2) * 2, round(height * shrink / 2) * 2
+
+
+def _place(picamera: Any) -> int | None:
     # libcamera lists USB cameras too, but OpenCV handles those better.
     listed = enumerate(picamera.global_camera_info())
-    place = next((place for place, info in listed if "usb" not in info["Id"]), None)
+    return next((place for place, info in listed if "usb" not in info["Id"]), None)
+
+
+def _claim(picamera: Any) -> Any:
+    place = _place(picamera)
     if place is None:
         raise NoCamera(f"No Pi camera found. {CHECK_CABLE}")
     # In two steps, because a refusal leaves a pipe open and we may be refused all evening.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from vision.cameras.camera import CameraError
-from vision.cameras.newest import Newest
+from vision.cameras.newest import CLOSE_SECONDS, Newest
 from vision.events import Frame
 
 OPEN_SECONDS = 20.0  # enough for a Zero 2 W to import picamera2 and focus
@@ -41,6 +41,8 @@ class Reconnecting:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+            # So that a camera that is being opened is free afterwards, and its driver at rest.
+            self._changed.wait_for(lambda: not self._opening, CLOSE_SECONDS)
             cameras = (self._camera, self._opened)
         for camera in cameras:
             if isinstance(camera, Newest):

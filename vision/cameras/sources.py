@@ -6,16 +6,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from vision.cameras import pi
 from vision.cameras.camera import USUAL, Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import Recording, VideoFile
 from vision.cameras.newest import Newest
-from vision.cameras.pi import PiCamera
 from vision.cameras.reconnecting import Reconnecting
 from vision.cameras.stream import open_stream, without_secrets
-from vision.cameras.usb import open_device, open_usb, usb_devices
+from vision.cameras.usb import open_device, open_usb, usb_cameras, usb_devices
 
 CHOICES = "auto, pi, usb:N, demo, a URL or a video file"
 URL = re.compile(r"[a-z][a-z0-9+]*://", re.IGNORECASE)
+BARE_URL = re.compile(r".*:.*@|[\w.-]+:\d+[/?]|\d+(\.\d+){3}[/?]")  # one that lacks its scheme
 
 
 def open_camera(source: str, paced: bool = True, setup: Setup = USUAL) -> Camera:
@@ -37,7 +38,7 @@ def open_camera(source: str, paced: bool = True, setup: Setup = USUAL) -> Camera
         stream = open_stream(source)
         return stream if isinstance(stream, Recording) and not paced else _newest(stream)
     if not os.path.exists(source):  # noqa: PTH110 - unlike Path.exists, never raises
-        name = source.rpartition("@")[2] if ":" in source else source  # a URL missing its scheme
+        name = without_secrets(f"://{source}")[3:] if BARE_URL.match(source) else source
         raise CameraError(f"{name or 'An empty name'}: no such file or camera. Use {CHOICES}.")
     if Path(source).is_char_device():
         return open_device(Path(source), source, setup)
@@ -84,10 +85,15 @@ def open_attached(setup: Setup = USUAL) -> Newest:
     )
 
 
+def attached_cameras() -> dict[str, str]:
+    """The name of each camera that is plugged into this machine, by its source."""
+    return ({"pi": pi.PiCamera.name} if pi.is_attached() else {}) | usb_cameras()
+
+
 def _opener(source: str, setup: Setup) -> Callable[[], Newest] | None:
     """For a camera that is plugged into this machine."""
     if source.lower() == "pi":
-        return lambda: Newest(PiCamera(setup))
+        return lambda: Newest(pi.PiCamera(setup))
     if usb := re.fullmatch(r"usb(?::(\d{1,3}))?", source.lower()):
         return partial(open_usb, int(usb[1] or 0), setup)
     if source.startswith(("/dev/video", "/dev/v4l/")):

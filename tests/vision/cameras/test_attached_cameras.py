@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from contextlib import closing
 from itertools import groupby, islice
 from pathlib import Path
@@ -15,12 +14,15 @@ import videodev2
 
 from tests.picamera import EXPOSURE, RELEASES, RIBBON, WEBCAM, Board
 from tests.tables import eventually
+from tests.webcams import Machine
 from vision.cameras import (
     CameraError,
     NoCamera,
     Setup,
+    attached_cameras,
     exposure,
     lasting_camera,
+    macos,
     newest,
     open_camera,
     pi,
@@ -32,10 +34,8 @@ from vision.events import Frame
 
 
 @pytest.fixture(autouse=True)
-def nothing_attached(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "picamera2", None)
-    monkeypatch.setattr(usb, "DEVICES", tmp_path)
-    monkeypatch.setattr(usb.platform, "system", lambda: "Linux")
+def machine(tmp_path, monkeypatch):
+    return Machine(tmp_path, monkeypatch)
 
 
 @pytest.fixture(params=RELEASES)
@@ -56,30 +56,8 @@ def run_until(camera, condition):
 
 
 @pytest.fixture
-def webcam(tmp_path, monkeypatch):
-    """One USB camera behind a double of OpenCV's capture."""
-    webcam = SimpleNamespace(works=True, settings={}, released=False)
-    webcam.device = tmp_path / "usb-046d_0825-video-index0"
-    webcam.device.touch()
-    (tmp_path / "usb-046d_0825-video-index1").touch()  # its metadata, not a second camera
-
-    class VideoCapture:
-        def __init__(self, source, backend, params):
-            webcam.opened = (source, backend)
-
-        def set(self, name, value):
-            webcam.settings[name] = value
-            return True
-
-        def read(self):
-            time.sleep(0.001)
-            return (True, np.zeros((3, 4, 3), np.uint8)) if webcam.works else (False, None)
-
-        def release(self):
-            webcam.released = True
-
-    monkeypatch.setattr(cv2, "VideoCapture", VideoCapture)
-    return webcam
+def webcam(machine):
+    return machine.plug_in()
 
 
 @pytest.mark.parametrize(
@@ -96,8 +74,14 @@ def test_the_pi_camera_sees_its_full_field_in_opencvs_colour_order(board, sensor
     board.sensor = sensor
     with closing(open_camera("pi")) as camera:
         frames = camera.frames()
-        assert next(frames).at < next(frames).at
+        first, second = next(frames), next(frames)
+    assert first.at < second.at
+    small = board.configuration["lores"]["size"]
+    assert small == (512, pytest.approx(512 * size[1] / size[0], abs=1))
+    assert first.small.shape == small[::-1] and (first.small == 90).all()
     assert board.configuration == {
+        "lores": {"size": small, "format": "YUV420"},
+        "colour_space": "sYCC",
         "main": {"size": size, "format": "RGB888"},
         "sensor": {"output_size": mode},
         "transform": (False, False),
@@ -259,24 +243,98 @@ def test_a_usb_camera_gives_frames_until_unplugged(webcam):
 
 
 def test_a_webcam_is_told_the_mains_and_has_its_focus_held(webcam, monkeypatch):
-    told = []
-    monkeypatch.setattr("fcntl.ioctl", lambda _, *request: told.append(request))
     monkeypatch.setattr(usb, "FOCUS_SECONDS", 0.02)
     with closing(open_camera("usb:0", setup=Setup(mains=60, width=1920))) as camera:
-        run_until(camera, lambda: webcam.settings[cv2.CAP_PROP_AUTOFOCUS] == 0)
+        run_until(camera, lambda: webcam.settings.get(cv2.CAP_PROP_AUTOFOCUS) == 0)
     assert webcam.settings[cv2.CAP_PROP_FRAME_WIDTH] == 1920
     control = videodev2.v4l2_control(
         videodev2.V4L2_CID_POWER_LINE_FREQUENCY, videodev2.V4L2_CID_POWER_LINE_FREQUENCY_60HZ
     )
-    assert told == [(videodev2.VIDIOC_S_CTRL & 0xFFFFFFFF, bytes(control))]
+    assert webcam.controls == [bytes(control)]
 
 
-def test_the_service_waits_for_a_camera_and_never_takes_the_demo(webcam):
-    webcam.device.unlink()
+def test_a_laptops_infrared_camera_is_left_out_even_if_it_took_the_name(machine):
+    colour = machine.plug_in("Integrated Camera: Integrated C", plug="usb-0:8")
+    machine.plug_in("Integrated Camera: Integrated I", plug="usb-0:8", formats=["GREY"])
+    assert colour.device.resolve() != colour.node
+    assert attached_cameras() == {str(colour.by_path): "Integrated Camera"}
+    open_camera("usb:0").close()
+    assert colour.opened
+
+
+def test_only_cameras_that_opencv_can_read_are_listed(machine):
+    for driver in ("unicam", "bcm2835-isp", "pispbe"):
+        machine.plug_in(driver, plug=f"platform:{driver}", driver=driver)
+    machine.plug_in("ipu6", plug="PCI:0000:00:05.0", can=videodev2.V4L2_CAP_IO_MC)
+    phone = machine.plug_in("Phone", plug="platform:v4l2loopback-000", driver="v4l2 loopback")
+    mono = machine.plug_in("OV9281", plug="usb-0:2", formats=["GREY"])
+    webcam = machine.plug_in("C270")
+    assert list(attached_cameras().items()) == [
+        (str(webcam.device), "C270"),
+        (str(mono.device), "OV9281"),
+        (str(phone.by_path), "Phone"),
+    ]
+
+
+def test_the_pi_camera_is_listed_first_even_while_it_is_in_use(board, webcam):
+    with closing(open_camera("pi")):
+        assert list(attached_cameras()) == ["pi", str(webcam.device)]
+    board.attached = [WEBCAM]
+    assert list(attached_cameras()) == [str(webcam.device)]
+
+
+def test_a_webcam_that_pads_its_jpegs_is_read_in_silence(webcam, capfd):
+    webcam.jpeg = webcam.jpeg.replace(b"\xff\xda", b"\0\0\0\xff\xda", 1)
+    expected = cv2.imdecode(np.frombuffer(webcam.jpeg, np.uint8), cv2.IMREAD_COLOR)
+    assert "Corrupt JPEG data" in capfd.readouterr().err
+    with closing(open_camera("usb:0")) as camera:
+        assert np.abs(next(camera.frames()).image.astype(int) - expected).max() <= 2
+    assert capfd.readouterr().err == ""
+
+
+def test_a_webcam_that_sends_only_broken_jpegs_gives_no_picture(webcam):
+    webcam.jpeg = webcam.jpeg[:-40]
+    with pytest.raises(CameraError, match="gives no picture"):
+        open_camera("usb:0")
+
+
+def test_on_windows_the_lens_is_left_alone(machine, webcam, monkeypatch):
+    machine.system = "Windows"
+    monkeypatch.setattr(usb, "FOCUS_SECONDS", 0)
+    assert attached_cameras() == {"usb:0": "Camera 1"}
+    with closing(open_camera("usb:0")) as camera:
+        assert len(list(islice(camera.frames(), 3))) == 3
+    assert cv2.CAP_PROP_AUTOFOCUS not in webcam.settings
+
+
+def test_on_macos_the_first_run_waits_for_permission(machine, monkeypatch):
+    def answers():
+        yield macos.NOT_YET_ASKED
+        machine.plug_in()
+        yield macos.ALLOWED
+
+    machine.system = "Darwin"
+    monkeypatch.setattr(macos, "permission", answers().__next__)
+    with closing(open_camera("auto")) as camera:
+        assert camera.name == "usb:0"
+
+
+@pytest.mark.parametrize(
+    ("status", "says"), [(0, "macOS is asking"), (2, "Privacy & Security"), (3, "No camera found")]
+)
+def test_on_macos_a_refusal_is_told_from_a_missing_camera(machine, monkeypatch, status, says):
+    machine.system = "Darwin"
+    monkeypatch.setattr(macos, "permission", lambda: status)
+    monkeypatch.setattr(macos, "ANSWER_SECONDS", 0)
+    with pytest.raises(CameraError, match=says):
+        next(lasting_camera("auto", or_demo=False).frames())
+
+
+def test_the_service_waits_for_a_camera_and_never_takes_the_demo(machine):
     with closing(lasting_camera("auto", or_demo=False)) as camera:
         with pytest.raises(NoCamera, match="No camera found"):
             next(camera.frames())
-        webcam.device.touch()
+        machine.plug_in()
         next(camera.frames())
         assert camera.name == "usb:0"
 
