@@ -21,6 +21,13 @@ has_phones() {
     [ -n "$stations" ]
 }
 
+# Which channels are lawful depends on it. The first line is the system's, and 00 means none.
+has_country() {
+    local rules
+    rules=$(iw reg get | grep -m 1 '^country')
+    [[ $rules =~ ^country\ [A-Z]{2} ]]
+}
+
 offline=0 unused=0
 while sleep "$TICK"; do
     IFS=: read -r _ device state profile < <(
@@ -35,16 +42,18 @@ while sleep "$TICK"; do
             nmcli connection down "$HOTSPOT"
             unused=0
         fi
-    elif [ "$state" = connected ] || [ "$state" = "connected (externally)" ]; then
-        offline=0
+    elif [[ $state == connected* || $state == unavailable || $state == unmanaged ]]; then
+        offline=0 # the last two: the owner has switched the radio off, or has another use for it
     else
         offline=$((offline + TICK)) unused=0
         limit=$PATIENCE
         [[ $state == connecting* ]] && limit=$JOINING
-        if ((offline >= limit)); then
+        ((offline >= limit)) || continue
+        if has_country; then
             echo "No known Wi-Fi. Starting the hotspot."
-            nmcli radio wifi on
             nmcli connection up "$HOTSPOT" ifname "$device"
+        elif ((offline == limit)); then
+            echo "No hotspot until Wi-Fi has a country. Run the installer with, say, --country GB."
         fi
     fi
 done

@@ -10,6 +10,8 @@ DATA=/var/lib/dicewatch
 COMMAND=/usr/local/bin/dicewatch
 UNITS=/etc/systemd/system
 PROFILE=/etc/NetworkManager/system-connections/dicewatch-hotspot.nmconnection
+LOG_CONFIG=/etc/systemd/journald.conf.d/60-dicewatch.conf
+BOOT=/boot/firmware
 HOTSPOT_ADDRESS=10.42.0.1
 SIXTY_HERTZ="BR CA CO CR CU DO EC GT HN KR MX NI PA PE PH PR SA SV TW US VE"
 
@@ -22,6 +24,7 @@ Installs dicewatch, or upgrades it and keeps all games, codes and settings.
   --no-hotspot   Never start a Wi-Fi network of our own. Upgrades remember this.
   --hotspot      Undo --no-hotspot.
   --country XX   Set the Wi-Fi country, such as GB or US, if the Imager did not.
+  --strip KIND   Ready the SPI port for an LED strip: ws2812, sk6812 or sk6812-rgbw.
   --uninstall    Remove dicewatch, but keep $DATA and $CONFIG.
   --purge        Remove dicewatch and those too.
 EOF
@@ -36,15 +39,21 @@ fail() {
 booted() { [ -d /run/systemd/system ]; } # false while an image is being built
 
 read_options() {
-    action=install hotspot='' country=''
+    action=install hotspot='' country='' strip=''
     while (($#)); do
         case $1 in
         --hotspot) hotspot=yes ;;
         --no-hotspot) hotspot=no ;;
-        --country=*) set -- "$1" "${1#*=}" "${@:2}" ;&
+        --country=* | --strip=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
         --country)
             [[ ${2-} =~ ^[A-Za-z]{2}$ ]] || fail "Give --country two letters, such as GB or US." 2
             country=${2^^}
+            shift
+            ;;
+        --strip)
+            strip=${2-} strip=${strip,,}
+            [[ $strip =~ ^(ws2812|sk6812|sk6812-rgbw)$ ]] ||
+                fail "Give --strip one of ws2812, sk6812 and sk6812-rgbw." 2
             shift
             ;;
         --uninstall) [ "$action" = purge ] || action=uninstall ;;
@@ -69,6 +78,8 @@ check_system() {
     *) fail "This system is ${release:-unknown}. dicewatch needs Bookworm or Trixie." ;;
     esac
     (($(df --output=avail -m /opt | tail -1) >= 800)) || fail "Free 800 MB on the card first."
+    [ -z "$strip" ] || [ -e "$BOOT/config.txt" ] ||
+        fail "--strip needs Raspberry Pi OS, and there is no $BOOT/config.txt."
 }
 
 install_packages() {
@@ -90,9 +101,10 @@ install_packages() {
 
 add_user() {
     groupadd --system --force gpio
+    groupadd --system --force spi
     id dicewatch >/dev/null 2>&1 ||
         useradd --system --user-group --home-dir "$DATA" --shell /usr/sbin/nologin dicewatch
-    usermod --append --groups video,gpio dicewatch
+    usermod --append --groups video,gpio,spi dicewatch
     install -d -m 750 -o dicewatch -g dicewatch "$DATA"
 }
 
@@ -115,8 +127,8 @@ if numpy.__version__.startswith("1."):
     TMPDIR=/var/tmp "$venv/bin/python" -Im pip install --quiet --no-cache-dir --prefer-binary \
         --disable-pip-version-check --no-warn-conflicts --constraint "$venv/keep.txt" "$HERE/.." ||
         fail "pip could not install dicewatch. Check the network, and run this again."
-    "$venv/bin/python" -Ic 'import pi_app.app, vision.reader; vision.reader.Reader()' ||
-        fail "The new version does not start, so it was not installed."
+    "$venv/bin/python" -Ic 'from pi_app.appliance import acceptance; acceptance.check()' ||
+        fail "The new version cannot read dice on this machine, so it was not installed."
     if /usr/bin/python3 -Ic 'import picamera2' 2>/dev/null; then
         "$venv/bin/python" -Ic 'import picamera2' ||
             fail "picamera2 does not work beside the new version, so it was not installed."
@@ -124,8 +136,12 @@ if numpy.__version__.startswith("1."):
 }
 
 set_country() {
-    command -v raspi-config >/dev/null || return 0
-    if [ -n "$country" ]; then
+    if ! command -v raspi-config >/dev/null; then
+        [ -n "$country" ] || return 0
+        mkdir -p /etc/modprobe.d
+        echo "options cfg80211 ieee80211_regdom=$country" >/etc/modprobe.d/wifi-country.conf
+        ! booted || iw reg set "$country" || warn "The country holds from the next start."
+    elif [ -n "$country" ]; then
         raspi-config nonint do_wifi_country "$country" || fail "$country is no Wi-Fi country." 2
     else
         country=$(raspi-config nonint get_wifi_country 2>/dev/null) || true
@@ -146,6 +162,7 @@ write_settings() {
         fi
     fi
     chgrp dicewatch "$settings"
+    [ -z "$strip" ] || add_strip "$settings"
     "$venv/bin/python" -Ic '
 import sys
 from pi_app import settings
@@ -153,6 +170,27 @@ try:
     settings.load(settings.INSTALLED)
 except settings.SettingsError as error:
     sys.exit(str(error))' || fail "Put the settings right, and run this again."
+}
+
+add_strip() {
+    "$HERE/spi.sh" "$BOOT"
+    grep -qi '^\[strip\]' "$1" || printf '\n[strip]\n' >>"$1"
+    sed -i -e '/^\[strip\]/I,/^\[/{/^kind *=/Id}' -e "/^\[strip\]/Ia kind = \"$strip\"" "$1"
+}
+
+# Not where the log is on disk already: our small limit would delete most of it.
+keep_a_log() {
+    local storage
+    storage=$(systemd-analyze cat-config systemd/journald.conf | sed -n 's/^Storage=//p' | tail -1)
+    case ${storage:-auto} in
+    volatile) ;;
+    auto) [ ! -d /var/log/journal ] || return 0 ;;
+    *) return 0 ;;
+    esac
+    install -D -m 644 "$HERE/journald.conf" "$LOG_CONFIG"
+    install -d -m 2755 -g systemd-journal /var/log/journal
+    ! booted || { systemctl restart systemd-journald && journalctl --flush; } ||
+        warn "The log goes to the card only from the next start."
 }
 
 choose_hotspot() {
@@ -257,9 +295,6 @@ switch_over() {
     install -D -m 755 "$HERE/command.sh" "$COMMAND"
     install -m 644 "$HERE"/dicewatch.service "$HERE"/dicewatch-shutdown.{path,service} "$UNITS"
     systemctl --quiet enable dicewatch.service
-    for old in "$PROGRAM"/venv-*; do
-        [ "$old" = "$venv" ] || rm -rf "$old"
-    done
     sync
     if booted; then
         systemctl daemon-reload
@@ -269,13 +304,16 @@ switch_over() {
             fail "The service did not start. The lines above say why."
         fi
     fi
+    for old in "$PROGRAM"/venv-*; do
+        [ "$old" = "$venv" ] || rm -rf "$old"
+    done
 }
 
 install_all() {
     check_system
     choose_hotspot
-    set_country
     install_packages
+    set_country
     add_user
     build_program
     write_settings
@@ -285,16 +323,18 @@ install_all() {
         remove_hotspot
         rm -f "$CONFIG/hotspot.json"
     fi
+    keep_a_log
     switch_over
     say "dicewatch is installed, and starts whenever the Pi is plugged in."
     "$COMMAND" code
     echo "Settings are in $CONFIG/settings.toml. To check the parts: sudo dicewatch doctor"
+    [ -z "$strip" ] || say "The strip needs a restart: sudo reboot"
 }
 
 uninstall() {
     remove_units dicewatch.service dicewatch-shutdown.path dicewatch-shutdown.service
     remove_hotspot
-    rm -rf "$PROGRAM" "$COMMAND"
+    rm -rf "$PROGRAM" "$COMMAND" "$LOG_CONFIG"
     ! booted || systemctl daemon-reload
     if [ "$action" = purge ]; then
         rm -rf "$DATA" "$CONFIG"

@@ -13,12 +13,17 @@ SCRIPT = Path(__file__).parents[2] / "deploy/hotspot.sh"
 STAND_INS = """
 tick=0
 sleep() { tick=$((tick + 1)); read -r now <&3; }
-iw() { [ "$PHONES" != unknown ] && printf "$PHONES"; }
+iw() {
+    case "$*" in
+    "reg get") printf 'global\\ncountry %s: DFS\\nphy#0\\ncountry 99: DFS\\n' "$COUNTRY" ;;
+    *) [ "$PHONES" != unknown ] && printf "$PHONES" ;;
+    esac
+}
 nmcli() {
     case "$*" in
     *"device status") printf '%s\\n' ethernet:eth0:connected:Wired "$now" wifi-p2p:p::  ;;
     *"connection show") printf '802-11-wireless:%s\\n' dicewatch-hotspot $KNOWN ;;
-    connection*) echo "$((tick * 10)) s: $2" >&2 ;;
+    connection* | radio*) echo "$((tick * 10)) s: $2" >&2 ;;
     esac
 }
 exec 3<&0
@@ -27,6 +32,17 @@ exec 3<&0
 HOME, NOTHING = "wifi:wlan0:connected:Home", "wifi:wlan0:disconnected:"
 JOINING = "wifi:wlan0:connecting (configuring):Home"
 OURS = "wifi:wlan0:connected:dicewatch-hotspot"
+
+
+def run(states, phones="", known="Home", country="GB"):
+    return subprocess.run(
+        ["bash", "-c", STAND_INS, SCRIPT],
+        input="".join(f"{state}\n" for state in states),
+        env={"PATH": "/usr/bin:/bin", "PHONES": phones, "KNOWN": known, "COUNTRY": country},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
 
 
 @pytest.mark.parametrize(
@@ -39,6 +55,8 @@ OURS = "wifi:wlan0:connected:dicewatch-hotspot"
         ([NOTHING] + [JOINING] * 6 + [HOME], "", "Home", []),
         ([JOINING] * 9, "", "Home", ["90 s: up"]),
         (["loopback:lo:connected:lo"] * 5, "", "", []),
+        (["wifi:wlan0:unavailable:"] * 5 + [NOTHING] * 3, "", "", ["80 s: up"]),
+        (["wifi:wlan0:unmanaged:"] * 5, "", "", []),
         ([OURS] * 60 + [NOTHING] * 3, "", "Home", ["600 s: down", "630 s: up"]),
         ([OURS] * 61, "Station 02:00:00:00:00:01", "Home", []),
         ([OURS] * 61, "unknown", "Home", []),
@@ -46,15 +64,13 @@ OURS = "wifi:wlan0:connected:dicewatch-hotspot"
     ],
 )
 def test_the_hotspot_starts_only_when_needed_and_never_drops_a_phone(states, phones, known, done):
-    ran = subprocess.run(
-        ["bash", "-c", STAND_INS, SCRIPT],
-        input="".join(f"{state}\n" for state in states),
-        env={"PATH": "/usr/bin:/bin", "PHONES": phones, "KNOWN": known},
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    assert ran.stderr.splitlines() == done
+    assert run(states, phones, known).stderr.splitlines() == done
+
+
+def test_with_no_country_there_is_no_hotspot_and_the_log_says_so_once():
+    ran = run([NOTHING] * 10, country="00")
+    assert ran.stderr == ""
+    assert ran.stdout.count("--country GB") == 1
 
 
 def test_the_installers_record_gives_a_qr_code_and_a_spoilt_one_a_warning(
