@@ -1,4 +1,4 @@
-"""`dicewatch doctor`, on the demo's pictures and a double of a Pi 5."""
+"""`dicewatch doctor`, on the demo's pictures and a stand-in for a Pi 5's GPIO chip."""
 
 import itertools
 import signal
@@ -13,7 +13,7 @@ from pi_app.commands import doctor
 from pi_app.doctor import machine, parts, picture
 from pi_app.pins import pins
 from pi_app.pins.wiring import BUTTON, BUZZER, LIGHTS
-from tests.lgpio import Chips
+from tests.lgpio_chip import Chips
 from vision.demo import DemoTray
 from vision.events import Frame
 
@@ -96,25 +96,28 @@ def test_with_no_camera_the_rest_is_still_checked(examine):
 
 def test_bad_settings_are_named_and_no_pin_is_touched(examine, pi):
     assert "both use GPIO17" in examine(settings="[pins]\nred = 17").fixes["settings"]
-    assert not pi.modes
+    assert not pi.claimed
 
 
 def test_the_owner_is_asked_about_each_part(examine, pi):
-    pi.busy = {LIGHTS["seat1"]}
+    pi.busy[LIGHTS["seat1"]] = True
     result = examine(settings='[pins]\nseat6 = "none"', answers="y\nn\n" + "y\n" * 6)
     assert list(result.fixes) == ["green LED", "seat 1 LED", "button"]
     assert "GPIO23, header pin 16" in result.fixes["green LED"]
     assert "GPIO busy" in result.fixes["seat 1 LED"]
-    assert "OK    buzzer" in result.stdout and sum(pi.history[BUZZER]) == 2
-    assert not any(pi.levels.values())
+    assert "OK    buzzer" in result.stdout and pi.rises[BUZZER] == 2
+    assert not any(pi.level)
 
 
-def test_unattended_and_silent_it_neither_beeps_nor_claims_that_the_leds_work(examine, pi):
-    pi.grounded = {BUTTON}
+def test_unattended_and_silent_it_neither_beeps_nor_claims_that_the_leds_work(
+    examine, pi, monkeypatch
+):
+    monkeypatch.setattr(pins, "TRIAL_ON", 0.2)  # time for lgpio's own thread to raise the pin
+    pi.grounded[BUTTON] = True
     result = examine("--silent")
     assert list(result.fixes) == ["button"]
-    assert "SKIP  red LED" in result.stdout and any(pi.history[LIGHTS["red"]])
-    assert not any(pi.history[BUZZER])
+    assert "SKIP  red LED" in result.stdout and pi.rises[LIGHTS["red"]]
+    assert not pi.rises[BUZZER]
 
 
 def test_a_weak_supply_heat_and_a_folder_that_cannot_be_made(examine, pi, monkeypatch, tmp_path):
