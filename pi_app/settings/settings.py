@@ -3,21 +3,27 @@
 import difflib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
+from pi_app.mqtt.broker import Broker
 from pi_app.pins import wiring
+from pi_app.settings.sections import RULES
 from pi_app.settings.toml import MOST_BYTES, parse, shown
-from pi_app.settings.values import SWITCH, Rule, number, origins, text, word
+from pi_app.strip.settings import StripSettings, WledSettings
 from vision.cameras import Setup
 
 VERSION = 1
 TEMPLATE = Path(__file__).parents[1] / "settings.toml"
 INSTALLED = Path("/etc/dicewatch/settings.toml")
+BOOT_PARTITION = Path("/boot/firmware")
+BOOT_NAMES = ("dicewatch.toml", "dicewatch.toml.txt")  # Notepad adds the .txt unseen
+
+Sections = dict[str, dict[str, Any]]
 
 
 class SettingsError(Exception):
@@ -37,33 +43,11 @@ class Settings:
     cup: bool = False
     logo: int | None = None
     origins: tuple[str, ...] = ()
-
-
-PIN = number('a BCM number from 2 to 27, or "none"', wiring.USABLE, "gpio|bcm", "none")
-RULES: dict[str, dict[str, Rule]] = {
-    "table": {
-        "cup": SWITCH,
-        "logo": number('the face that has a logo, 1 to 6, or "none"', range(1, 7), nothing="none"),
-    },
-    "camera": {
-        "source": text('"auto", "pi", "usb:0", "demo" or a URL, in quotes'),
-        "mains": number('50, 60 or "none"', (50, 60), "hz", "none"),
-        "focus": number('"auto", or 5 to 500 centimetres', range(5, 501), "cm", "auto"),
-        "width": number('"auto", or 320 to 4096 pixels', range(320, 4097), "px", "auto"),
-        "exposure": word(
-            '"normal", "darker" or "brighter"', {"normal": 0, "darker": -1, "brighter": 1}
-        ),
-        "upside_down": SWITCH,
-    },
-    "lights": {"brightness": number("a whole number from 1 to 100", range(1, 101), "%")},
-    "buzzer": {"kind": word('"active" or "passive"', {"active": "active", "passive": "passive"})},
-    "pins": dict.fromkeys(wiring.USUAL, PIN),
-    "page": {
-        "host": text('an address of this machine, such as "0.0.0.0"'),
-        "port": number("a number from 1 to 65535", range(1, 65536)),
-        "origins": Rule('a list of sites, such as ["https://example.org"]', origins),
-    },
-}
+    name: str | None = None
+    strip: StripSettings = field(default_factory=StripSettings)
+    wled: WledSettings = field(default_factory=WledSettings)
+    broker: Broker | None = None
+    warning: str | None = None  # why the boot partition's file was not used
 
 
 def load(file: Path | None = None) -> Settings:
@@ -71,6 +55,21 @@ def load(file: Path | None = None) -> Settings:
     file = file or _owners_file()
     if file is None:
         return Settings()
+    values = _read(file)
+    settings = _assemble(values, file)
+    extra = _first_there(BOOT_PARTITION / name for name in BOOT_NAMES)
+    if file != INSTALLED or extra is None:
+        return settings
+    try:
+        for section, given in _read(extra).items():
+            blank = ("name", "url")  # as the file comes, which must not undo the installed ones
+            values[section] |= {key: to for key, to in given.items() if to or key not in blank}
+        return replace(_assemble(values, extra), file=file)
+    except SettingsError as error:  # that Pi may have no terminal, so the page must open to say it
+        return replace(settings, warning=f"This file was not used. {error}")
+
+
+def _read(file: Path) -> Sections:
     try:
         with file.open("rb") as stream:
             values, faults = _check(parse(stream.read(MOST_BYTES + 1)))
@@ -78,14 +77,21 @@ def load(file: Path | None = None) -> Settings:
         raise SettingsError(f"{file}: {error.strerror}.") from None
     except ValueError as error:
         raise SettingsError(f"{file}: {error}") from None
-    pins = {**wiring.USUAL, **values["pins"]}
-    if faults := faults or list(_pin_faults(pins)):
-        raise SettingsError(f"{file}: " + "\n  ".join(faults))
-    camera = values["camera"]
+    _refuse(file, faults)
+    return values
+
+
+def _assemble(values: Sections, file: Path) -> Settings:
+    pins, camera = {**wiring.USUAL, **values["pins"]}, dict(values["camera"])
+    strip = StripSettings(**values["strip"])
+    _refuse(file, list(_pin_faults(pins, has_strip=strip.kind != "none")))
     return Settings(
         source=camera.pop("source", Settings.source),
         camera=replace(Settings().camera, **camera),
         pins=pins,
+        strip=strip,
+        wled=WledSettings(**values["wled"]),
+        broker=values["mqtt"].get("url"),
         file=file,
         **values["table"],
         **values["lights"],
@@ -94,15 +100,24 @@ def load(file: Path | None = None) -> Settings:
     )
 
 
+def _refuse(file: Path, faults: list[str]) -> None:
+    if faults:
+        raise SettingsError(f"{file}: " + "\n  ".join(faults))
+
+
 def _owners_file() -> Path | None:
     own = platformdirs.user_config_path("dicewatch", appauthor=False) / "settings.toml"
+    return _first_there([own, INSTALLED])
+
+
+def _first_there(files: Iterable[Path]) -> Path | None:
     # Unlike Path.exists, this never raises: the service's user has no home.
-    return next((file for file in (own, INSTALLED) if os.path.exists(file)), None)  # noqa: PTH110
+    return next((file for file in files if os.path.exists(file)), None)  # noqa: PTH110
 
 
-def _check(document: dict[str, Any]) -> tuple[dict[str, dict[str, Any]], list[str]]:
+def _check(document: dict[str, Any]) -> tuple[Sections, list[str]]:
     """The values that are given in each section, and the faults."""
-    values: dict[str, dict[str, Any]] = {section: {} for section in RULES}
+    values: Sections = {section: {} for section in RULES}
     faults = []
     for section, key, value in _entries(document):
         rule = RULES.get(section, {}).get(key)
@@ -120,8 +135,9 @@ def _check(document: dict[str, Any]) -> tuple[dict[str, dict[str, Any]], list[st
         else:
             try:
                 values[section][key] = rule.read(value)
-            except ValueError:
-                faults.append(f"{given} cannot be {shown(value) or 'empty'}. Use {rule.wants}.")
+            except ValueError as why:
+                advice = str(why) or f"Use {rule.wants}."
+                faults.append(f"{given} cannot be {shown(value) or 'empty'}. {advice}")
     return values, faults
 
 
@@ -154,9 +170,11 @@ def _sections_with(key: str) -> str:
     return " or ".join(f"[{section}]" for section, rules in RULES.items() if key in rules)
 
 
-def _pin_faults(pins: wiring.Wiring) -> Iterator[str]:
+def _pin_faults(pins: wiring.Wiring, has_strip: bool) -> Iterator[str]:
     users: dict[int, str] = {}
     for name, pin in pins.items():
+        if has_strip and pin in wiring.SPI:
+            yield f"[pins] {name} cannot be {pin}: the strip takes GPIO 7 to 11. Use another pin."
         if pin and users.setdefault(pin, name) != name:
             free = min(set(wiring.USABLE) - set(range(17)) - set(pins.values()), default=None)
             yield (

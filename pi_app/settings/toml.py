@@ -26,13 +26,14 @@ def parse(content: bytes) -> dict[str, Any]:
 
 
 def _tidy(line: str) -> str:
-    """Undo what word processors do, and quote a bare value such as True, Passive or 30%."""
+    """Undo what word processors do, and quote a bare value such as Passive, 30% or a URL."""
     with suppress(tomllib.TOMLDecodeError):
         tomllib.loads(line)
         return line
     line = re.sub(r"\s", " ", line)
     line = re.sub(r"^([^\"'#]*= *)[“‘](.*?)[”’](?= *(#|$))", r'\1"\2"', line)  # noqa: RUF001
-    return re.sub(r"^( *[\w.-]+ *= *)(\w[\w:. %]*?)(?= *(#|$))", r'\1"\2"', line)
+    line = re.sub(r"^( *[\w.-]+ *= *)(\w+://[^ \"\\]+)", r'\1"\2"', line)
+    return re.sub(r"^( *[\w.-]+ *= *)(\w[\w:. %'’-]*?)(?= *(#|$))", r'\1"\2"', line)
 
 
 def _explain(error: str, lines: list[str]) -> str:
@@ -46,7 +47,7 @@ def _explain(error: str, lines: list[str]) -> str:
 
 
 def shown(value: object) -> str:
-    """Short, printable, and without a stream's password."""
-    text = re.sub(r"://.*", "://...", str(value))
+    """Short, printable, and without the password in an address."""
+    text = re.sub(r"(^[^=:]*= *|^).*@", r"\1...@", re.sub(r"://.*", "://...", str(value)))
     text = "".join(letter if letter.isprintable() else "?" for letter in text)
     return text if len(text) <= 60 else f"{text[:57]}..."

@@ -9,7 +9,7 @@ from typing import Any
 @dataclass(frozen=True)
 class Rule:
     wants: str  # completes "Use ..."
-    read: Callable[[Any], Any]  # raises ValueError
+    read: Callable[[Any], Any]  # raises ValueError, with advice of its own or none
 
 
 def text(wants: str) -> Rule:
@@ -41,6 +41,18 @@ def number(wants: str, allowed: Iterable[int], unit: str = "", nothing: str = ""
         if not digits or int(digits[1]) not in allowed:
             raise ValueError
         return int(digits[1])
+
+    return Rule(wants, read)
+
+
+def optional(wants: str, read_text: Callable[[str], object]) -> Rule:
+    """Blank or "none" reads as None. A table may well be called 7, so a number is text too."""
+
+    def read(value: Any) -> object:
+        if type(value) not in (str, int):
+            raise ValueError
+        given = str(value).strip()
+        return None if given.lower() in ("", "none") else read_text(given)
 
     return Rule(wants, read)
 

@@ -101,6 +101,9 @@ def test_a_url_keeps_its_case_and_its_odd_characters(load):
             "brigtness is not a setting. Did you mean [lights] brightness?",
         ),
         ("port = 80", "port is not a setting. Put it under [page]."),
+        ("host = 'a'", "Put it under [wled] or [page]."),
+        ('[wled]\nhost = "a b"', "Give a WLED's address as HOST"),
+        ("[strip]\nkind = ws2812\n[pins]\nred = 10", "the strip takes GPIO 7 to 11"),
         ("[page]\ncolour = 1", "[page] has host, port"),
         ("[wifi]\nssid = 1", "the sections are [table], [camera]"),
         ("[pins]\nred = 17", "buzzer and red both use GPIO17. Set one to a free pin, such as 18"),
@@ -129,10 +132,47 @@ def test_a_fault_is_named_with_its_fix(load, content, words):
     assert words in str(refusal.value)
 
 
-def test_a_streams_password_stays_out_of_messages(load):
-    with pytest.raises(SettingsError) as refusal:
-        load('[camera]\nsource = "rtsp://ann:secret@cam')
-    assert "line 2" in str(refusal.value) and "secret" not in str(refusal.value)
+@pytest.mark.parametrize(
+    "content",
+    [
+        '[camera]\nsource = "rtsp://ann:secret@cam',
+        '[mqtt]\nurl = "ann:secret=1@hall',
+        '[mqtt]\nurl = "ann:secret=1@hall:port"',
+        '[mqtt]\nurl = "http://ann:secret@hall"',
+    ],
+)
+def test_a_password_stays_out_of_messages(load, content):
+    with pytest.raises(SettingsError, match=r"url|source") as refusal:
+        load(content)
+    assert "secret" not in str(refusal.value)
+
+
+def test_two_sections_each_have_their_own_host(load):
+    both = load("[page]\nhost = 127.0.0.1\n[wled]\nhost = wled-2.local")
+    assert (both.host, both.wled.host) == ("127.0.0.1", "wled-2.local")
+
+
+@pytest.fixture
+def boot_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(settings, "BOOT_PARTITION", tmp_path)
+    monkeypatch.setattr(settings, "INSTALLED", tmp_path / "installed.toml")
+    settings.INSTALLED.write_text("[table]\nname = 'Hall'\ncup = true\n[mqtt]\nurl = 'mqtt://old'")
+    return tmp_path / "dicewatch.toml.txt"
+
+
+def test_the_boot_partitions_file_is_laid_over_the_installed_one(boot_file):
+    boot_file.write_text("[table]\r\nname = Zoë’s table\r\n[mqtt]\r\nurl = ''", "utf-16")
+    laid = settings.load(settings.INSTALLED)
+    assert (laid.name, laid.cup, laid.broker.host) == ("Zoë’s table", True, "old")
+    boot_file.write_text("[mqtt]\nurl = mqtt://ann:pa#ss@new  # from the organiser")
+    assert settings.load(settings.INSTALLED).broker.password == "pa#ss"
+    assert settings.load(TEMPLATE) == Settings()
+
+
+def test_a_fault_on_the_boot_partition_only_warns(boot_file):
+    boot_file.write_text("[table]\nname = 'Red'\nnaem = 1")
+    laid = settings.load(settings.INSTALLED)
+    assert laid.name == "Hall" and "dicewatch.toml.txt: [table] naem is not" in laid.warning
 
 
 def test_a_named_file_must_be_there(tmp_path):
