@@ -9,7 +9,7 @@ mkdir -p "$root"/{etc/systemd/system,usr/lib/systemd}
 cp -a /lib/systemd/system "$root/usr/lib/systemd"
 ln -s usr/lib "$root/lib"
 cp ./*.service ./*.path "$root/etc/systemd/system"
-for program in opt/dicewatch/{current/bin/dicewatch,hotspot.sh} usr/bin/{rm,sleep,systemctl}; do
+for program in opt/dicewatch/{current/bin/dicewatch,hotspot.sh,clone.sh} usr/bin/{rm,sleep,systemctl}; do
     install -D /dev/null "$root/$program"
 done
 

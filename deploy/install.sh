@@ -25,6 +25,8 @@ Installs dicewatch, or upgrades it and keeps all games, codes and settings.
   --hotspot      Undo --no-hotspot.
   --country XX   Set the Wi-Fi country, such as GB or US, if the Imager did not.
   --strip KIND   Ready the SPI port for an LED strip: ws2812, sk6812 or sk6812-rgbw.
+  --hall         Also set up a broker and the hall's screen, for many tables. Upgrades remember this.
+  --no-hall      Undo --hall. Its results and password are kept.
   --uninstall    Remove dicewatch, but keep $DATA and $CONFIG.
   --purge        Remove dicewatch and those too.
 EOF
@@ -39,11 +41,14 @@ fail() {
 booted() { [ -d /run/systemd/system ]; } # false while an image is being built
 
 read_options() {
-    action=install hotspot='' country='' strip=''
+    action=install hotspot='' country='' strip='' hall=no
+    [ ! -e "$UNITS/dicewatch-hall.service" ] || hall=yes
     while (($#)); do
         case $1 in
         --hotspot) hotspot=yes ;;
         --no-hotspot) hotspot=no ;;
+        --hall) hall=yes ;;
+        --no-hall) hall=no ;;
         --country=* | --strip=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
         --country)
             [[ ${2-} =~ ^[A-Za-z]{2}$ ]] || fail "Give --country two letters, such as GB or US." 2
@@ -95,6 +100,7 @@ install_packages() {
         fi
     done
     [ "$hotspot" = no ] || wanted+=(dnsmasq-base iw)
+    [ "$hall" = no ] || wanted+=(mosquitto)
     DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${wanted[@]}" ||
         fail "apt could not install ${wanted[*]}. Check the network, and run this again."
 }
@@ -265,6 +271,15 @@ EOF
     reload_networks
 }
 
+# So that a copy of this card, in another Pi, becomes a table of its own.
+allow_cloning() {
+    install -m 755 "$HERE/clone.sh" "$PROGRAM/clone.sh"
+    install -m 644 "$HERE/dicewatch-clone.service" "$UNITS"
+    systemctl --quiet enable dicewatch-clone.service
+    "$PROGRAM/clone.sh" --remember
+    [ ! -d "$BOOT" ] || [ -e "$BOOT/dicewatch.toml" ] || cp "$HERE/hall-table.toml" "$BOOT/dicewatch.toml"
+}
+
 remove_hotspot() {
     remove_units dicewatch-hotspot.service
     [ -e "$PROFILE" ] || return 0
@@ -324,20 +339,24 @@ install_all() {
         rm -f "$CONFIG/hotspot.json"
     fi
     keep_a_log
+    allow_cloning
     switch_over
+    if [ "$hall" = yes ]; then "$HERE/hall.sh" add; else "$HERE/hall.sh" remove; fi
     say "dicewatch is installed, and starts whenever the Pi is plugged in."
     "$COMMAND" code
     echo "Settings are in $CONFIG/settings.toml. To check the parts: sudo dicewatch doctor"
+    [ "$hall" = no ] || "$HERE/hall.sh" show
     [ -z "$strip" ] || say "The strip needs a restart: sudo reboot"
 }
 
 uninstall() {
-    remove_units dicewatch.service dicewatch-shutdown.path dicewatch-shutdown.service
+    "$HERE/hall.sh" remove
+    remove_units dicewatch.service dicewatch-{clone.service,shutdown.path,shutdown.service}
     remove_hotspot
     rm -rf "$PROGRAM" "$COMMAND" "$LOG_CONFIG"
     ! booted || systemctl daemon-reload
     if [ "$action" = purge ]; then
-        rm -rf "$DATA" "$CONFIG"
+        rm -rf "$DATA" "$CONFIG" "$BOOT/dicewatch.toml"
         ! id dicewatch >/dev/null 2>&1 || userdel dicewatch
         say "dicewatch and its data are removed."
     else
