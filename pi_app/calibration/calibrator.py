@@ -29,14 +29,25 @@ class Calibrator:
     def __init__(self, folder: Path | None, table: Table) -> None:
         self.current: Calibration | None = None
         self._advice: dict[bool, list[str]] = {}  # by whether DICE is being played
-        self._folder, self._table = folder, table
+        self._table = table
         self._lock = threading.Lock()
+        self.use_folder(folder)
+
+    def use_folder(self, folder: Path | None) -> None:
+        """Start again from what is stored there, as when the demo gives way to a real camera."""
+        with self._lock:
+            self.folder = folder
+            self._load()
+
+    def _load(self) -> None:
+        folder, table = self.folder, self._table
         self._trouble: str | None = None
         try:
             stored = calibration_file.load(folder) if folder else None
         except calibration_file.Unusable as error:
             log.warning("%s", error)
             stored, self._trouble = None, str(error)
+        self._new = stored is None and table.outline is None
         self._surveyor = Surveyor(stored or Record(outline=table.outline))
         self._stored = self._surveyor.record
         if self._stored.outline != table.outline:  # the power failed between the two
@@ -71,6 +82,12 @@ class Calibrator:
             self._trouble = None
             self._publish()
 
+    def note_set_up(self) -> None:
+        """The owner is done with the guide. Storing even an empty record keeps it away."""
+        with self._lock:
+            self._surveyor.record = replace(self._surveyor.record)
+            self._publish()
+
     def report(self) -> dict[str, Any]:
         """For the page. Places are in shares of the picture."""
         with self._lock:
@@ -81,6 +98,7 @@ class Calibrator:
                 "outline": surveyor.record.outline,
                 "stations": [],
                 "warnings": self._advice[True],
+                "new": self._new,
             }
             if current is None or layout is None:
                 return report
@@ -101,10 +119,10 @@ class Calibrator:
     def _publish(self) -> None:
         record, before = self._surveyor.record, self._stored
         if record is not before:
-            self._stored = record
+            self._stored, self._new = record, False
             try:
-                if self._folder:
-                    calibration_file.save(self._folder, record)
+                if self.folder:
+                    calibration_file.save(self.folder, record)
             except OSError as error:
                 self._trouble = f"The calibration holds, but was not stored: {error.strerror}."
                 log.warning("%s", self._trouble)
@@ -119,7 +137,7 @@ class Calibrator:
     def _warnings(self, stations: bool) -> list[str]:
         surveyor, record = self._surveyor, self._surveyor.record
         said = [self._trouble] if self._trouble else []
-        real = self._folder is not None  # the demo changes its scene for DICE, which is no bump
+        real = self.folder is not None  # the demo changes its scene for DICE, which is no bump
         if real and surveyor.bumped and not _needs_only_cards(record):
             said.append(BUMPED)
         elif real and record.astray:

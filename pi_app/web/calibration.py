@@ -66,6 +66,12 @@ def blueprint(calibrator: Calibrator) -> Blueprint:
             surveyor.forget()
         return calibrator.report()
 
+    @routes.post("/api/calibration/done")
+    @owner
+    def done() -> Report:
+        calibrator.note_set_up()
+        return calibrator.report()
+
     @routes.get("/api/mat.pdf")
     @player
     def mat() -> Response:

@@ -62,6 +62,8 @@ class Surveyor:
 
     def mark_tray(self, outline: Outline | None, sides: Point | None = None) -> None:
         """With its `sides` in millimetres, a tray's four corners measure the camera too."""
+        if outline and taps.crosses_itself(outline):
+            raise CalibrationError("That outline crosses itself. Tap its corners in order.")
         layout = None if self.bumped else self.record.layout
         if outline and sides:
             pose = taps.measure(outline, sides, _size(self._image()))

@@ -1,6 +1,7 @@
 """Measures the camera without a printer, from the corners of a tray of roughly known size."""
 
 import math
+from itertools import combinations
 
 import cv2
 import numpy as np
@@ -14,6 +15,17 @@ TAP_ERROR = 0.006  # of the picture's longer side: two pixels on a phone
 SHAPE_SPREAD = 0.07  # how far off a guessed ratio of length to width is
 SHORTEST, LONGEST = 50, 2000  # millimetres along a side
 WORST_FIT = 25  # five standard deviations
+
+
+def crosses_itself(corners: Outline) -> bool:
+    def parts(side: tuple[Point, Point], other: tuple[Point, Point]) -> bool:
+        """Whether the line through `side` has the ends of `other` on opposite hands."""
+        (x1, y1), (x2, y2) = side
+        first, second = ((x2 - x1) * (y - y1) - (y2 - y1) * (x - x1) for x, y in other)
+        return first * second < 0
+
+    sides = zip(corners, (*corners[1:], corners[0]), strict=True)
+    return any(parts(one, other) and parts(other, one) for one, other in combinations(sides, 2))
 
 
 def measure(corners: Outline, sides: Point, size: Size) -> Pose:

@@ -12,7 +12,7 @@ from pi_app.app import open_table
 from pi_app.calibration import BUMPED, Calibrator
 from tests.printed import TRAY, Scene, knocked, module_3
 from tests.tables import Client, served
-from vision.calibration.fitting import laid
+from vision.calibration.fitting import CalibrationError, laid
 from vision.events import Frame
 
 POSE = module_3(410, 30, size=(960, 540))
@@ -119,6 +119,30 @@ def test_a_failed_write_leaves_the_old_file_whole_and_says_so(tmp_path, table, m
     assert "was not stored" in calibrator.advice
     assert calibrator.current.stations == ()
     assert len(json.loads((tmp_path / "calibration.json").read_text())["layout"]["marked"]) == 1
+
+
+def test_a_table_is_new_until_it_is_calibrated_or_its_owner_is_done_with_the_guide(tmp_path, table):
+    calibrator = started(tmp_path, table, BARE)
+    assert calibrator.report()["new"]
+    calibrator.note_set_up()
+    assert not calibrator.report()["new"] and not Calibrator(tmp_path, table).report()["new"]
+    assert not tapped(tmp_path / "other", table).report()["new"]
+
+
+def test_a_real_camera_takes_over_from_the_demo(tmp_path, table):
+    report = tapped(tmp_path, table).report()
+    calibrator = Calibrator(None, table)
+    calibrator.use_folder(tmp_path)
+    calibrator.see(Frame(BARE.picture(), 0))
+    assert calibrator.report() == report
+
+
+def test_a_crossed_outline_is_refused_and_a_hollow_one_is_not(table):
+    with started(None, table, BARE).changing() as surveyor:
+        with pytest.raises(CalibrationError, match="crosses itself"):
+            surveyor.mark_tray(((0.1, 0.1), (0.9, 0.9), (0.9, 0.1), (0.1, 0.4)))
+        surveyor.mark_tray(((0.1, 0.1), (0.9, 0.1), (0.5, 0.4), (0.9, 0.9), (0.1, 0.9)))
+    assert len(table.outline) == 5
 
 
 def test_routes(tmp_path):
