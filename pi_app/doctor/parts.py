@@ -1,12 +1,19 @@
-"""Checks of the LEDs, the buzzer and the button. Only a person can tell that they work."""
+"""Checks of the LEDs, buzzer, button and strips. Only a person can tell that they work."""
 
 import sys
+import time
 from collections.abc import Iterator
+from contextlib import closing
 
 import click
 
+from pi_app.cues.scenes import Glow, Scene
 from pi_app.doctor.findings import Finding
 from pi_app.pins import Pins, describe, wiring
+from pi_app.strip.layout import Layout
+from pi_app.strip.lights import links
+from pi_app.strip.settings import StripSettings, WledSettings
+from pi_app.strip.strip import Strip
 
 BUTTON_SECONDS = 10
 REMEDIES = {
@@ -14,6 +21,15 @@ REMEDIES = {
     "button": "It should join that pin to ground: try its diagonally opposite legs.",
 }
 LED_REMEDY = "Check its resistor, and that its short leg goes to ground."
+
+STRIP_SECONDS = 1.0  # for a refusal to come back from the network
+LOOK_UP_SECONDS = 15
+STRIP_TRIAL = Scene({0: Glow("red"), 1: Glow("green"), 2: Glow("blue")})
+STRIP_REMEDIES = {
+    "strip": "If it is dark, check its 5 V and ground, and that GPIO10 (header pin 19) reaches its "
+    'DIN end. If red and green are swapped, set order = "rgb". Other wrong colours: check kind.',
+    "wled": "Check its address, and in its own settings the colour order and realtime UDP.",
+}
 
 
 def check_parts(pins: Pins, wired: wiring.Wiring, ask: bool) -> Iterator[Finding]:
@@ -39,6 +55,15 @@ def check_parts(pins: Pins, wired: wiring.Wiring, ask: bool) -> Iterator[Finding
             yield Finding(subject, "fix", f"{place}. {fix}")
 
 
+def check_strips(strip: StripSettings, wled: WledSettings, ask: bool) -> Iterator[Finding]:
+    for name, (link, settings) in links(strip, wled).items():
+        with closing(Strip(link, settings, Layout.usual(settings.pixels))) as lit:
+            lit.show(STRIP_TRIAL)
+            lit.start()
+            finding = _try_strip(name, lit, ask)
+        yield finding
+
+
 def someone_is_there() -> bool:
     return bool(sys.stdin) and sys.stdin.isatty()
 
@@ -62,3 +87,17 @@ def _try(pins: Pins, name: str, ask: bool) -> bool | None:
         return click.confirm(f"Is the {describe(name)} lit, and no other?", default=None, err=True)
     finally:
         pins.show(())
+
+
+def _try_strip(name: str, strip: Strip, ask: bool) -> Finding:
+    if not strip.tried.wait(LOOK_UP_SECONDS):
+        return Finding(name, "fix", f"{strip.status['says']} No answer came: give its IP address.")
+    time.sleep(STRIP_SECONDS)
+    if problem := strip.status["problem"]:
+        return Finding(name, "fix", problem)
+    if not ask:
+        return Finding(name, "skip", "Colours were sent. Run this in a terminal to confirm them.")
+    asked = f"Are the {name}'s first pixels red, green and blue, in that order?"
+    if click.confirm(asked, default=None, err=True):
+        return Finding(name, "ok", "It shows red, green and blue.")
+    return Finding(name, "fix", STRIP_REMEDIES[name])

@@ -1,0 +1,29 @@
+"""Which lights a game has. A game that is not listed gets the plain ones, and needs no more."""
+
+from typing import Protocol
+
+from pi_app.cues import dice_lights, plain_lights
+from pi_app.cues.scenes import Scene
+from pi_app.table import News
+
+UNCUED = {"offer", "lapsed"}  # dice that are merely set down must not beep
+
+
+class GameLights(Protocol):
+    """A cue is played once, and then a rest over and over."""
+
+    def shared_cue(self, news: News) -> list[Scene]: ...
+    def shared_rest(self, news: News) -> list[Scene]: ...
+    def seat_cues(self, news: News, before: News) -> list[Scene]: ...
+    def seat_rest(self, news: News) -> list[Scene]: ...
+
+
+OWN_LIGHTS: dict[str, GameLights] = {"dice": dice_lights}
+
+
+def lights_of(news: News) -> GameLights:
+    return OWN_LIGHTS.get(news.game.name, plain_lights)
+
+
+def has_cue(news: News) -> bool:
+    return any(event.kind not in UNCUED for event in news.events)

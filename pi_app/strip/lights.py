@@ -1,0 +1,100 @@
+"""The output for every light that has colour: the strips in the settings, and the page's lamps."""
+
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from pi_app.cues.announcer import ColourAnnouncer
+from pi_app.cues.scenes import Scene
+from pi_app.strip import layout as layouts
+from pi_app.strip.layout import Layout
+from pi_app.strip.settings import StripSettings, WledSettings
+from pi_app.strip.spi import SpiLink
+from pi_app.strip.strip import Link, Strip
+from pi_app.strip.wled import WledLink
+from pi_app.table import News
+
+log = logging.getLogger(__name__)
+
+
+def links(
+    strip: StripSettings, wled: WledSettings
+) -> dict[str, tuple[Link, StripSettings | WledSettings]]:
+    """Those that the settings ask for, by the names of their sections."""
+    found: dict[str, tuple[Link, StripSettings | WledSettings]] = {}
+    if strip.kind != "none":
+        found["strip"] = SpiLink(strip), strip
+    if wled.host:
+        found["wled"] = WledLink(wled.host), wled
+    return found
+
+
+class ColourLights:
+    """`dimmer` gives the page's brightness. `publish` feeds the page, and `report` the state."""
+
+    def __init__(
+        self,
+        folder: Path,
+        strip: StripSettings,
+        wled: WledSettings,
+        *,
+        dimmer: Callable[[], int],
+        publish: Callable[[str, object], None],
+        report: Callable[[str, object], None],
+    ) -> None:
+        self._folder, self._publish, self._report = folder, publish, report
+        self._lock = threading.RLock()
+        self._unusable: dict[str, str] = {}  # why a stored layout is not in use
+        self.strips = {
+            name: Strip(link, settings, self._load(name, settings.pixels), dimmer, self._tell)
+            for name, (link, settings) in links(strip, wled).items()
+        }
+        self._announcer = ColourAnnouncer(self._show)
+        if self.strips:
+            self._tell()
+        for each in self.strips.values():
+            each.start()
+
+    def hear(self, news: News) -> None:
+        self._announcer.hear(news)
+
+    def close(self) -> None:
+        self._announcer.close()
+        for strip in self.strips.values():
+            strip.close()
+
+    def status(self, name: str) -> dict[str, str | None]:
+        status = self.strips[name].status
+        return status | {"problem": status["problem"] or self._unusable.get(name)}
+
+    def set_layout(self, name: str, layout: Layout) -> None:
+        """Raises OSError if it cannot be stored, and then nothing changes."""
+        with self._lock:
+            layouts.save(self._file(name), layout)
+            self.strips[name].layout = layout
+            self.strips[name].preview(None)
+            if self._unusable.pop(name, None):
+                self._tell()
+
+    def _show(self, scene: Scene) -> None:
+        for strip in self.strips.values():
+            strip.show(scene)
+        lit = {n: [glow.hex_at(n), glow.level] for n, glow in scene.lights.items() if glow.level}
+        self._publish("lights", lit)
+
+    def _tell(self) -> None:
+        with self._lock:
+            self._report("lights", {name: self.status(name) for name in self.strips})
+
+    def _file(self, name: str) -> Path:
+        return self._folder / f"{name}-seats.json"
+
+    def _load(self, name: str, pixels: int) -> Layout:
+        try:
+            return layouts.load(self._file(name), pixels)
+        except ValueError as error:
+            why = f"{self._file(name).name} cannot be used. {error} Set the strip up again."
+            self._unusable[name] = why
+            log.warning("%s", why)
+            return Layout.usual(pixels)

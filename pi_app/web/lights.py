@@ -1,0 +1,71 @@
+"""Routes for setting a strip up: showing where its seats would be, and storing that."""
+
+from typing import Any
+
+from flask import Blueprint, abort
+
+from pi_app.cues.scenes import MOST_SEATS, OWN, STATUS, Glow, Scene
+from pi_app.strip import pixels
+from pi_app.strip.layout import Layout
+from pi_app.strip.lights import ColourLights
+from pi_app.strip.strip import Strip
+from pi_app.web import bodies
+from pi_app.web.roles import owner
+
+# Dimmer than the running light, which must stand out against it.
+EVERY_LIGHT = Scene(
+    {STATUS: Glow("white", 0.15)} | dict.fromkeys(range(1, MOST_SEATS + 1), Glow(OWN, 0.4))
+)
+
+
+def routes(lights: ColourLights) -> Blueprint:
+    blueprint = Blueprint("lights", __name__)
+
+    def strip_called(name: str) -> Strip:
+        if name not in lights.strips:
+            abort(404, "The settings have no such strip. See [strip] and [wled] there.")
+        return lights.strips[name]
+
+    def layout_in(body: dict[str, Any], strip: Strip) -> Layout:
+        try:
+            return Layout.from_json(body, strip.settings.pixels)
+        except ValueError as error:
+            abort(400, str(error))
+
+    @blueprint.get("/api/strips")
+    @owner
+    def strips() -> dict[str, object]:
+        return {
+            "strips": [
+                {"name": name, "pixels": strip.settings.pixels}
+                | strip.layout.as_json()
+                | lights.status(name)
+                for name, strip in lights.strips.items()
+            ]
+        }
+
+    @blueprint.post("/api/strips/<name>")
+    @owner
+    def store(name: str) -> dict[str, object]:
+        layout = layout_in(bodies.read(), strip_called(name))
+        try:
+            lights.set_layout(name, layout)
+        except OSError as error:
+            abort(409, f"The seats were not saved: {error.strerror}.")
+        return strips()
+
+    @blueprint.post("/api/strips/<name>/preview")
+    @owner
+    def preview(name: str) -> dict[str, object]:
+        strip, body = strip_called(name), bodies.read()
+        light, count, pixel = None, strip.settings.pixels, body.get("pixel")
+        if body:
+            light = pixels.paint(EVERY_LIGHT, layout_in(body, strip), count)
+            if pixel is not None:
+                if type(pixel) is not int or not 0 <= pixel < count:
+                    abort(400, f'"pixel" must be a whole number from 0 to {count - 1}.')
+                light[pixel] = 1
+        strip.preview(light)
+        return {}
+
+    return blueprint
