@@ -1,4 +1,4 @@
-"""The reader's and the watcher's speed on one thread, beside the usual blob recipe.
+"""The reader's speed on one thread, beside the usual blob recipe.
 
 Run as `python -m benchmarks.speed`. Times are this thread's CPU time.
 """
@@ -8,7 +8,6 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
@@ -21,14 +20,11 @@ import onnx
 from training.render import decals, dice, numerals, surfaces
 from training.render.bodies import Body, yaw
 from training.render.stage import View, draw, room_light
-from vision.cameras import open_camera
-from vision.evaluation import ClipLabel, ClipScore, ClipTally, PhotoLabel, read_labels, score_clip
-from vision.events import Frame
+from vision.evaluation import PhotoLabel, read_labels
 from vision.photos import load_photo
 from vision.reader import Reader
 from vision.reader.network import WEIGHTS, Floats, Network
 from vision.reading import Image
-from vision.watcher import Watcher
 
 SIZE = (1280, 960)
 
@@ -114,30 +110,6 @@ def five_dice_photos(data: Path) -> Iterator[Image]:
             yield np.asarray(padded, np.uint8)
 
 
-def idle(reader: Reader, image: Image) -> float:
-    """Mean milliseconds a frame while dice lie still under sensor noise."""
-    rng, watcher = np.random.default_rng(0), Watcher(reader)
-    noisy = [
-        (image + rng.normal(0, 3, image.shape)).clip(0, 255).astype(np.uint8) for _ in range(8)
-    ]
-    for index in range(960):
-        if index == 60:
-            start = time.thread_time()
-        watcher.see(Frame(noisy[index % 8], index / 30))
-    return 1000 * (time.thread_time() - start) / 900
-
-
-def slowed(reader: Reader, label: ClipLabel, times: int) -> ClipScore:
-    """Play a clip in real time to a watcher whose every step takes `times` as long."""
-    watcher, events = Watcher(reader), []
-    with closing(open_camera(str(label.path))) as camera:
-        for frame in camera.frames():
-            start, began = time.thread_time(), time.monotonic()
-            events += watcher.see(frame)
-            time.sleep(max(began + times * (time.thread_time() - start) - time.monotonic(), 0))
-    return score_clip(label, events + watcher.finish())
-
-
 def _blob_reader(data: Path) -> Callable[[Image], object]:
     spec = importlib.util.spec_from_file_location("blob_reader", data / "blob_reader.py")
     assert spec and spec.loader
@@ -172,13 +144,8 @@ def main(data: Path) -> None:
             f"quicker on {quicker} of {len(images)}; {median(costs):.0f} M multiply-adds, "
             f"{sum(cost <= 500 for cost in costs)} within 500 M, most {max(costs):.0f} M"
         )
-    click.echo(f"idle tray: {idle(reader, five):.2f} ms a frame")
     click.echo(
         f"weights: {sum(path.stat().st_size for path in WEIGHTS.glob('*.onnx')) / 1e6:.1f} MB"
-    )
-    clips = [label for label in read_labels(data / "clips") if isinstance(label, ClipLabel)]
-    click.echo(
-        f"clips slowed tenfold: {ClipTally.of([slowed(reader, clip, 10) for clip in clips])}"
     )
 
 

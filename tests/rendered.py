@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 
 from training.render import dice, numerals
 from training.render.bodies import box, yaw
@@ -9,6 +10,7 @@ from training.render.decals import atlas
 from training.render.stage import LIGHT, View, draw
 from vision.geometry import Pose
 
+NOT_YET = pytest.mark.xfail(reason="the shipped weights get this wrong", strict=True)
 FELT, IVORY, BLACK, RED = (50, 105, 40), (0.75, 0.8, 0.82), (0.01, 0.01, 0.01), (0.02, 0.02, 0.6)
 
 

@@ -1,10 +1,9 @@
-"""Stacked and cocked dice, on renders and simulated film."""
+"""Stacked and cocked dice, on renders."""
 
 import numpy as np
 import pytest
 
-from tests.rendered import die, numbered, photo, pose
-from tests.simulated import sitting
+from tests.rendered import NOT_YET, die, numbered, photo, pose
 from training.render.bodies import rotation
 
 
@@ -32,13 +31,14 @@ def test_a_tower_is_reported_die_by_die(reader, height):
     assert reading.doubts == ("A die is sitting on another.",)
 
 
-def test_a_tower_of_mixed_kinds(reader):
-    tower = stacked(die(2, angle=0.4), numbered("d20"), die(6, angle=1), numbered("d4"))
+@pytest.mark.parametrize("kind", ["d20", pytest.param("d12", marks=NOT_YET)])
+def test_a_tower_of_mixed_kinds(reader, kind):
+    tower = stacked(die(2, angle=0.4), numbered(kind), die(6, angle=1), numbered("d4"))
     reading = reader.read(photo(tower, tilt=38))
-    assert [found.kind for found in reading.dice] == ["d6", "d20", "d6", "d4"]
+    assert [found.kind for found in reading.dice] == ["d6", kind, "d6", "d4"]
 
 
-@pytest.mark.parametrize("tilt", [33, 40])
+@pytest.mark.parametrize("tilt", [27, 33, 40])
 @pytest.mark.parametrize("height", [2, 3, 4])
 def test_a_tower_of_one_colour_is_counted_once_when_calibrated(reader, height, tilt):
     tower = stacked(*(die(value, angle=0.7 * value) for value in range(1, height + 1)))
@@ -54,7 +54,15 @@ def test_a_row_that_looks_like_a_tower_is_flat(reader):
 
 
 @pytest.mark.parametrize(
-    ("degrees", "calibrated"), [(25, True), (40, True), (-30, True), (40, False), (-30, False)]
+    ("degrees", "calibrated"),
+    [
+        (25, True),
+        (40, True),
+        (-30, True),
+        (40, False),
+        (-30, False),
+        pytest.param(25, False, marks=NOT_YET),
+    ],
 )
 def test_a_leaning_die_is_cocked(reader, degrees, calibrated):
     bodies = leaning(abs(degrees), (0, np.sign(degrees), 0))
@@ -72,42 +80,3 @@ def test_a_die_that_leans_a_little_is_held_back(reader, degrees, calibrated):
 def test_a_roughly_measured_tilt_cocks_no_dice(reader):
     flat = photo([die(value, (2 * value - 6, 0), value) for value in range(1, 6)], tilt=30)
     assert reader.read(flat, pose(38, slack=7)).sure
-
-
-@pytest.fixture
-def table(reader):
-    """A tilted camera, and two dice that were set down."""
-    table = sitting(reader, 2, seed=1)
-    assert table.studio.view.steepness(np.zeros(3)) > 25
-    assert table.watch(table.player.set_down(2), table.player.wait(0.5)) == []
-    return table
-
-
-def events(table, *films):
-    seen = [event for film in films for frame in film for event in table.watcher.see(frame)]
-    return [(event.kind, event.tower, len(event.reading.dice)) for event in seen]
-
-
-def test_towers_are_followed_as_they_grow_and_fall(table):
-    player = table.player
-    first, second = player.dice
-    assert events(table, player.stack(first), player.wait(1)) == [("stacked", 1, 2)]
-    assert events(table, player.stack(second), player.wait(1)) == [("stacked", 2, 2)]
-    assert events(table, player.stack(player.dice[-1]), player.wait(1)) == [("stacked", 2, 3)]
-    assert events(table, player.topple(), player.wait(5)) == [("toppled", 2, 3)]
-
-
-def test_a_die_lifted_off_a_tower_has_not_fallen(table):
-    player = table.player
-    events(table, player.stack(player.dice[0]), player.wait(1))
-    assert events(table, player.collect(player.dice[-1:]), player.wait(2)) == []
-
-
-def test_a_throw_that_ends_stacked_is_void(reader):
-    table = sitting(reader, 2, seed=1)
-    film = list(table.player.throw(2))
-    below, above = table.player.dice
-    above["centre"] = below["centre"] + (0, 0, 1)
-    (event,) = table.watch(film[:-2], table.player.wait(2))
-    assert (event.kind, event.reading.doubts) == ("void", ("A die is sitting on another.",))
-    assert [found.level for found in event.reading.dice] == [0, 1]

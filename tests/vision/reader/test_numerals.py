@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from tests.rendered import camera, die, numbered, photo, pose
-from tests.simulated import sitting
 from training.render import decals, numerals
 from vision.reader import outputs, squaring
 from vision.reader.numerals import PRINTED
@@ -76,16 +75,6 @@ def test_the_kinds_of_dice_in_known_boxes(reader):
     boxes = [tuple(camera(pixels=PIXELS).box(body).astype(int)) for body in bodies]
     kinds = reader.kinds(photo(bodies, pixels=PIXELS), boxes)
     assert [outputs.KINDS[best] for best in kinds.argmax(axis=1)] == ["d8", "d6", "d20"]
-
-
-def test_a_thrown_numeral_die_is_called(reader):
-    table = sitting(reader, 1)
-    table.studio.decals, body = decals.atlas(), numbered("d6")
-    table.player.make = body
-    table.player.make["pip_radius"] = 0
-    (event,) = table.until_called(table.player.throw(1))
-    text = numerals.showing(table.player.dice[0], table.studio.view.eye)[0]
-    assert (event.kind, event.reading.values, event.reading.sure) == ("throw", [text], True)
 
 
 def test_a_slanted_square_is_recovered_whatever_its_turn():

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.rendered import BLACK, FELT, IVORY, RED, die, photo
+from tests.rendered import BLACK, FELT, IVORY, NOT_YET, RED, die, photo
 from training.render import clutter, surfaces
 from training.render.bodies import TOP
 from training.render.decals import LOGOS
@@ -78,6 +78,17 @@ def test_these_dice_are_read_right_or_asked_about(reader, picture):
     reading = reader.read(picture())
     assert reading.dice
     assert reading.values == FACES or not reading.sure
+
+
+@NOT_YET
+def test_dice_packed_square_are_read_and_sure(reader):
+    reading = reader.read(photo(six_dice(gap=1.01, turned=0)))
+    assert (reading.values, reading.doubts) == (FACES, ())
+
+
+@NOT_YET
+def test_dice_half_in_a_patch_of_sun_are_read_right(reader):
+    assert reader.read(with_sun_through_a_blind()).values == FACES
 
 
 def test_a_box_frames_its_die(reader):
