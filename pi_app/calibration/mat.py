@@ -3,16 +3,20 @@
 import re
 from functools import cache
 
-from pi_app.cues.legend import LEGEND, TICK
+from pi_app.cues.colours import LIGHT_COLOURS
+from pi_app.cues.legend import LEGEND, PLACE, TICK, Signal
 from vision.calibration import mat
 from vision.calibration.artwork import Light
 
 
-def _rhythm(pattern: str) -> list[tuple[float, float]]:
-    return [(len(on) * TICK, len(off) * TICK) for on, off in re.findall(r"(#+)(\.*)", pattern)]
+def _light(signal: Signal) -> Light:
+    flashes = re.findall(r"(#+)(\.*)", signal.pattern)
+    rhythm = [(len(on) * TICK, len(off) * TICK) for on, off in flashes]
+    inks = [LIGHT_COLOURS[name] for name in signal.colours]
+    return Light(signal.meaning, signal.colour_name, rhythm, inks)
 
 
-LIGHTS = [Light(each.meaning, each.colour_name, _rhythm(each.pattern)) for each in LEGEND]
+LIGHTS = [_light(signal) for signal in (*LEGEND, PLACE)]
 
 
 @cache

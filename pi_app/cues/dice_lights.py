@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import cycle, groupby
 
 from pi_app.cues import plain_lights
-from pi_app.cues.colours import LIGHT_COLOURS
 from pi_app.cues.legend import PLACE, SIGNALS
 from pi_app.cues.scenes import STATUS, Scene, flash, over, seats_named, seats_of, together
 from pi_app.table import News
@@ -118,7 +117,7 @@ def _letters_held(news: News) -> dict[int, int]:
 
 def _signal(name: str, seats: Collection[int]) -> list[Scene]:
     signal, scenes = SIGNALS[name], []
-    colours = cycle([signal.colour_name] if signal.colour_name in LIGHT_COLOURS else LIGHT_COLOURS)
+    colours = cycle(signal.colours)
     for mark, run in groupby(signal.pattern):
         scenes += flash("".join(run), next(colours) if mark == "#" else "white", [STATUS, *seats])
     return scenes

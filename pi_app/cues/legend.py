@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pi_app.cues.colours import LIGHT_COLOURS
+
 # Nothing shows for less than a tick, even when a new cue cuts in. A flash is a tick on and a
 # tick off at least, so no light can flash more than three times in a second.
 TICK = 0.18  # seconds
@@ -9,13 +11,18 @@ TICK = 0.18  # seconds
 
 @dataclass(frozen=True)
 class Signal:
-    """The player's seat light keeps the rhythm, and the status light adds the colour."""
+    """It shows at the player's seat. With a plain LED there, the status light adds the colour."""
 
     name: str
     meaning: str
     colour_name: str
     rhythm_words: str
     pattern: str  # a character for each tick: lit or dark
+
+    @property
+    def colours(self) -> list[str]:
+        """For its flashes in turn."""
+        return [self.colour_name] if self.colour_name in LIGHT_COLOURS else list(LIGHT_COLOURS)
 
 
 LEGEND = (
@@ -30,5 +37,5 @@ LEGEND = (
     Signal("count", "Palm count: no such die", "red", "one blink a second", "#....."),
 )
 # During the call to play, a seat blinks back the place that its fingers were taken to claim.
-PLACE = Signal("place", "Your place in the order", "green", "one blink a finger", "##.")
+PLACE = Signal("place", "Place in the order", "green", "one blink for each place", "##.")
 SIGNALS = {signal.name: signal for signal in LEGEND}

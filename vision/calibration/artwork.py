@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -24,13 +25,15 @@ class Light:
     meaning: str
     colour: str  # in words, since the printer may have none
     rhythm: Sequence[tuple[float, float]]  # seconds on, then off
+    inks: Sequence[str] = ()  # the same colour as CSS writes it, or several for its bars in turn
 
 
 class Paper:
     """A picture to draw on in millimetres from its middle, with y upwards."""
 
-    def __init__(self, size: Point) -> None:
-        self.picture = Pictures.new("L", (round(size[0] * FINE), round(size[1] * FINE)), "white")
+    def __init__(self, size: Point, in_colour: bool = False) -> None:
+        pixels = round(size[0] * FINE), round(size[1] * FINE)
+        self.picture = Pictures.new("RGB" if in_colour else "L", pixels, "white")
         self._size, self._pen = size, ImageDraw.Draw(self.picture)
 
     def box(self, middle: Point, size: Point, colour: str, rounding: float = 0) -> None:
@@ -56,9 +59,11 @@ class Paper:
         return round((self._size[0] / 2 + x) * FINE), round((self._size[1] / 2 - y) * FINE)
 
 
-def card(seat: int, legend: Sequence[Light] = ()) -> Pictures.Image:
-    """A station card, with the player's edge at the bottom."""
-    paper = _marked(seat, sheets.CARD)
+def card(seat: int, legend: Sequence[Light] = (), colours: Sequence[str] = ()) -> Pictures.Image:
+    """A station card, with the player's edge at the bottom. It is grey without seats' `colours`."""
+    paper = _marked(seat, sheets.CARD, in_colour=bool(colours))
+    if colours:
+        paper.box((0, 55.5), (36, 3), colours[seat - 1], rounding=1.5)
     paper.box((0, 0), (sheets.BUILDING_AREA,) * 2, GROUND, rounding=10)
     # A thin open cross: a square or a dot could be taken for a die or a pip.
     paper.line([(-14, 0), (14, 0)], 0.4, MARK)
@@ -82,16 +87,20 @@ def tray_sheet() -> Pictures.Image:
     return paper.picture
 
 
-def texture(sheet: int, pixels_per_mm: float, legend: Sequence[Light] = ()) -> Image:
+def texture(
+    sheet: int, pixels_per_mm: float, legend: Sequence[Light] = (), colours: Sequence[str] = ()
+) -> Image:
     """A seat's card, or the tray's sheet, as a BGR picture to lay in a simulated scene."""
-    grey = np.asarray(tray_sheet() if sheet == sheets.TRAY else card(sheet, legend))
+    picture = tray_sheet() if sheet == sheets.TRAY else card(sheet, legend, colours)
     scale = pixels_per_mm / FINE
-    small = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR), np.uint8)
+    small = cv2.resize(
+        np.asarray(picture.convert("RGB")), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
+    )
+    return np.asarray(cv2.cvtColor(small, cv2.COLOR_RGB2BGR), np.uint8)
 
 
-def _marked(sheet: int, size: Point) -> Paper:
-    paper = Paper(size)
+def _marked(sheet: int, size: Point, in_colour: bool = False) -> Paper:
+    paper = Paper(size, in_colour)
     for marker, (owner, middle) in sheets.MARKERS.items():
         if owner == sheet:
             bits = sheets.DICTIONARY.generateImageMarker(marker, round(sheets.MARKER * FINE))
@@ -106,6 +115,8 @@ def _explain(paper: Paper, light: Light, x: float, y: float) -> None:
     paper.write(light.colour, (x, y), 2.5, width + 3)
     paper.box((x, y - 3.4), (width, 0.2), FAINT)
     pace, left = width / max(sum(map(sum, light.rhythm)), 2), x - width / 2
-    for on, off in light.rhythm:
-        paper.box((left + on * pace / 2, y - 2.8), (on * pace, 1.2), INK)
+    for (on, off), ink in zip(light.rhythm, cycle(light.inks or [INK])):
+        bar = left + on * pace / 2, y - 2.7
+        paper.box(bar, (on * pace, 1.6), INK)  # an outline, for white and for a grey printer
+        paper.box(bar, (on * pace - 0.5, 1.1), ink)
         left += (on + off) * pace
