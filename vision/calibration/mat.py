@@ -14,8 +14,8 @@ RULER = 100  # millimetres
 CARD_MIDDLES = ((-28.0, 63.0), (-28.0, -63.0))
 
 
-def pdf(paper: str, seats: int, legend: Sequence[Light]) -> bytes:
-    first, *others = _pages(PAPERS[paper], seats, legend)
+def pdf(paper: str, seats: int, legend: Sequence[Light], colours: Sequence[str] = ()) -> bytes:
+    first, *others = _pages(PAPERS[paper], seats, legend, colours)
     file = io.BytesIO()
     first.save(
         file,
@@ -29,7 +29,9 @@ def pdf(paper: str, seats: int, legend: Sequence[Light]) -> bytes:
     return file.getvalue()
 
 
-def _pages(size: Point, seats: int, legend: Sequence[Light]) -> Iterator[Pictures.Image]:
+def _pages(
+    size: Point, seats: int, legend: Sequence[Light], colours: Sequence[str]
+) -> Iterator[Pictures.Image]:
     page = Paper(size)
     _place(page, artwork.tray_sheet(), (0, 0), sheets.TRAY_SHEET)
     page.write("Lay this flat in the tray to calibrate, and take it out to play.", (0, 122), 4, 170)
@@ -40,9 +42,9 @@ def _pages(size: Point, seats: int, legend: Sequence[Light]) -> Iterator[Picture
 
     wanted = sheets.SEATS[:seats]
     for start in range(0, len(wanted), len(CARD_MIDDLES)):
-        page = Paper(size)
+        page = Paper(size, in_colour=bool(colours))
         for seat, middle in zip(wanted[start:], CARD_MIDDLES, strict=False):
-            _place(page, artwork.card(seat, legend), middle, sheets.CARD)
+            _place(page, artwork.card(seat, legend, colours), middle, sheets.CARD)
         margin = Paper((240, 40))
         margin.write("Print at 100% on matt paper, and cut along the lines.", (0, 13), 4.5, 220)
         _ruler(margin, (0, -2))
