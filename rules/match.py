@@ -156,6 +156,12 @@ class Match:
             player, game = game.maker_of(move), game.play(move)
             yield Played(position, player, move, game)
 
+    def last_throw(self) -> tuple[int, Move] | None:
+        """The number of the current game's latest throw, and the throw."""
+        numbers = range(self.game.moves, 0, -1) if self.game.thrown else ()
+        moves = ((number, self._moves[self._position(number)]) for number in numbers)
+        return next(((number, move) for number, move in moves if move.word == THROW), None)
+
     def changes_of_hands(self, correction: Step) -> list[ChangeOfHands]:
         """The later moves that a correction would make another player's."""
         game, changes = self._game_before(correction.position), []

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from pi_app.storage.journal import JournalError
-from pi_app.table import Table
-from rules.dice import DiceGame
+from pi_app.table import State, Table
 from rules.moves import Refused
 
 
@@ -22,8 +21,10 @@ class TableButton:
     def _hold(self) -> None:
         self._held = True
         state = self._table.state
-        if state["question"] or state["running"]:
-            self._move("undo")
+        if state["question"] or state["offer"]:
+            self._move("discard", state)
+        elif state["running"]:
+            self._move("undo", state)
         else:
             self._let_in()
             self._table.remark("For a minute, the next phone to tap “Let me in” joins.", "let-in")
@@ -32,25 +33,21 @@ class TableButton:
         if self._held:
             self._held = False
             return
-        state, game = self._table.state, self._table.game
-        question = state["question"]
-        if question and question["guess"]:
-            self._move(question["guess"], question["id"])
-        elif question:
-            self._table.remark("The camera has no guess here. Answer on the page.")
+        news = self._table.latest
+        state = news.state
+        if state["question"] or state["offer"]:
+            self._move("accept", state)
         elif state["over"]:
-            self._move("rematch")
+            self._move("rematch", state)
         elif not state["running"]:
             self._table.remark("There is no game to play again. Start one on the page.")
-        elif isinstance(game, DiceGame):
-            self._move(game.no_die_move)
+        elif news.game.press_move:
+            self._move(news.game.press_move, state)
         else:
-            self._move("stand", refusal="A press does nothing just now. Hold the button to undo.")
+            self._table.remark("A press does nothing just now. Hold the button to undo.")
 
-    def _move(self, move: str, question: str | None = None, refusal: str | None = None) -> None:
+    def _move(self, move: str, seen: State) -> None:
         try:
-            self._table.move(move, source="button", question=question)
-        except Refused as why:
-            self._table.remark(refusal or str(why))
-        except JournalError as why:
+            self._table.move(move, source="button", after=seen["revision"])
+        except (Refused, JournalError) as why:
             self._table.remark(str(why))

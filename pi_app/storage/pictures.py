@@ -74,12 +74,11 @@ class PictureStore:
         self._labels = self._labelled.folder / "labels.jsonl"
 
     def keep(self, seen: Sighting, picture: Image) -> None:
-        _, jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 90])
         with _forgiving():
-            self._recent.add(_name(seen), jpeg.tobytes())
+            self._recent.add(name_of(seen), as_jpeg(picture))
 
     def has(self, seen: Sighting) -> bool:
-        return _name(seen) in self._recent or _name(seen) in self._labelled
+        return name_of(seen) in self._recent or name_of(seen) in self._labelled
 
     def jpeg(self, name: str) -> bytes | None:
         return self._recent.read(name) or self._labelled.read(name)
@@ -91,11 +90,11 @@ class PictureStore:
 
     def label(self, seen: Sighting, answer: Move) -> None:
         """File a picture with the players' word on it, in the format that `evaluate` reads."""
-        jpeg = self.jpeg(_name(seen))
+        jpeg = self.jpeg(name_of(seen))
         if jpeg is None:
             return
         label = {
-            "file": _name(seen),
+            "file": name_of(seen),
             "dice": [{"kind": kind, "value": value} for kind, value in _dice_shown(seen, answer)],
             "labelled_by": "player",
             "answer": str(answer),
@@ -103,15 +102,15 @@ class PictureStore:
             "doubts": seen.doubts,
         }
         with _forgiving():
-            self._labelled.add(_name(seen), jpeg)
+            self._labelled.add(name_of(seen), jpeg)
             write_whole(self._labelled.folder / "source.json", json.dumps(SOURCE).encode())
             self._write_labels([*self._labels_but(seen), json.dumps(label)])
 
     def withdraw_label(self, seen: Sighting) -> None:
-        if _name(seen) in self._labelled:
+        if name_of(seen) in self._labelled:
             with _forgiving():
                 self._write_labels(list(self._labels_but(seen)))
-                self._labelled.remove(_name(seen))
+                self._labelled.remove(name_of(seen))
 
     def _labels_but(self, seen: Sighting) -> Iterator[str]:
         if not self._labels.exists():
@@ -119,7 +118,7 @@ class PictureStore:
         for line in self._labels.read_text("utf-8-sig", errors="replace").splitlines():
             try:
                 name = json.loads(line)["file"]
-                wanted = name != _name(seen) and (self._labelled.folder / name).exists()
+                wanted = name != name_of(seen) and (self._labelled.folder / name).exists()
             except (ValueError, KeyError, TypeError):
                 wanted = bool(line.strip())  # the owner's own edit: not ours to drop
             if wanted:
@@ -129,7 +128,11 @@ class PictureStore:
         write_whole(self._labels, "".join(f"{line}\n" for line in lines).encode())
 
 
-def _name(seen: Sighting) -> str:
+def as_jpeg(picture: Image) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+def name_of(seen: Sighting) -> str:
     return f"{seen.id}.jpg"
 
 

@@ -31,6 +31,13 @@ class Backlog:
     def without_first(self) -> Self:
         return replace(self, throws=self.throws[1:])
 
+    def without_first_half(self) -> Self:
+        throws = tuple(replace(seen, earlier=None) for seen in self.throws)
+        return replace(self, throws=throws, first_half=None)
+
+    def without_newest(self) -> Self:
+        return replace(self, throws=self.throws[:-1]) if self.throws else self.without_first_half()
+
     def as_json(self) -> dict[str, Any]:
         return {
             "throws": [seen.as_json() for seen in self.throws],

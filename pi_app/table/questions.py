@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from pi_app.storage.sighting import SeenDie, Sighting
-from rules.free_roll import FreeRoll
 from rules.game import Game
-from rules.moves import FACES, THROW, Move, parse
+from rules.moves import FACES, THROW, Move, OpenMove, parse
 from rules.words import count_dice, listed
 from vision.events import Outline
 
 WHOSE_DIE = "Whose die is whose?"
+TOO_SOON = "This was thrown too soon. Does it count?"
 
 
 def dice_accepted(game: Game) -> tuple[int, ...]:
@@ -35,6 +35,8 @@ def examine(seen: Sighting, game: Game, first_half: Sighting | None, middle: flo
 
 def best_guess(seen: Sighting, game: Game) -> str | None:
     """The move that a sighting most likely stands for."""
+    if not game.dice_wanted:
+        return None
     if seen.kind == "fallen" or _short_by(seen, game):
         return None if game.rivals else "fallen"  # in a roll-off only the players know whose
     return (seen.kind == "throw" and _as_throw(seen, game)) or "void"
@@ -46,20 +48,39 @@ def overruling_guess(seen: Sighting, game: Game) -> str | None:
 
 def kinds_meant(seen: Sighting, game: Game) -> list[str]:
     """The kinds of an answer that gives only values. Empty in a game of d6."""
-    if not isinstance(game, FreeRoll):
-        return []
-    return [game.tested] if game.tested else [die.kind for die in seen.dice]
+    return game.kinds_meant([die.kind for die in seen.dice])
+
+
+def answers(seen: Sighting, game: Game) -> list[OpenMove]:
+    """The answers that are not dice."""
+    moves = [each for each in game.open_moves() if parse(each.move).word in ("fallen", "void")]
+    moves.append(OpenMove("discard", "Not a throw"))
+    return [replace(each, group="answer", question=seen.id) for each in moves]
 
 
 def question_json(seen: Sighting, game: Game) -> dict[str, object]:
     guess = best_guess(seen, game)
     rivals = [game.names[player] for player in game.rivals]
+    text, others = " ".join(map(sentence, seen.doubts)), answers(seen, game)
     return _throw_json(seen, game) | {
-        "text": " ".join(map(sentence, seen.doubts)),
+        "text": text if game.dice_wanted else f"{TOO_SOON} First: {game.prompt}",
         "player": game.maker_of(parse(guess)) if guess else game.thrower,
         "owners": rivals,
         "guess": guess,
-        "fallen": [f"fallen {name}" for name in rivals] or ["fallen"],
+        "fallen": [each.move for each in others if each.move.startswith("fallen")],
+        "answers": [{"move": each.move, "words": each.words} for each in others],
+    }
+
+
+def glance_json(seen: Sighting) -> dict[str, object]:
+    """A throw that waits, or is on offer."""
+    return {
+        "id": seen.id,
+        "dice": seen.guesses,
+        "kinds": [die.kind for die in seen.dice],
+        "picture": seen.picture_url,
+        "size": seen.size,
+        "boxes": [die.box for die in seen.dice],
     }
 
 
@@ -85,13 +106,8 @@ def sentence(words: str) -> str:
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!")) else ".")
 
 
-def _only_kind(game: Game) -> str | None:
-    """The one kind of die that the game takes, or None if it takes any."""
-    return game.tested if isinstance(game, FreeRoll) else "d6"
-
-
 def _strangers(seen: Sighting, game: Game) -> list[SeenDie]:
-    return [die for die in seen.dice if _only_kind(game) not in (None, die.kind)]
+    return [die for die in seen.dice if game.only_kind not in (None, die.kind)]
 
 
 def _as_throw(seen: Sighting, game: Game) -> str | None:
@@ -103,13 +119,13 @@ def _as_throw(seen: Sighting, game: Game) -> str | None:
 
 
 def _throw_json(seen: Sighting, game: Game) -> dict[str, object]:
-    only = _only_kind(game)
+    only = game.only_kind
     dice = [_die_json(die, only) for die in seen.dice]
     if seen.earlier:
         dice.insert(0, _die_json(SeenDie("d6", seen.earlier, (), (), None), only))
     return {
         "id": seen.id,
-        "kind": "roll" if isinstance(game, FreeRoll) else "throw",
+        "kind": "throw" if game.contest else "roll",
         "picture": seen.picture_url,
         "size": seen.size,
         "dice": dice,
@@ -136,16 +152,14 @@ def _if_showing(die: SeenDie) -> SeenDie:
 
 def _doubts(seen: Sighting, game: Game) -> tuple[str, ...]:
     if not game.dice_wanted:
-        return (f"This was thrown too soon. {game.prompt} Does it count then?",)
+        return (TOO_SOON,)
     if seen.kind == "fallen" and game.fallen_costs:
         return ("A die rolled out of view. Did it fall off the table?",)
     if seen.kind != "throw":
         return ()
     if strangers := _strangers(seen, game):
         kinds = listed(f"a {kind}" for kind in dict.fromkeys(die.kind for die in strangers))
-        if isinstance(game, FreeRoll):
-            return (f"This looks like {kinds}, but {game.options['die']} is a {game.tested}.",)
-        return (f"This throw has {kinds} in it, and {game.title} is played with d6.",)
+        return (game.wrong_kinds(kinds),)
     if seen.remarks:
         return seen.remarks
     if short := _short_by(seen, game):
@@ -178,7 +192,7 @@ def _order_unclear(seen: Sighting, first_half: Sighting | None, middle: float) -
 
 
 def _side(seen: Sighting, die: SeenDie, middle: float) -> str | None:
-    if not seen.size:
+    if not (seen.size and die.box):
         return None
     left, _, right, _ = die.box
     return "left" if (left + right) / 2 < middle * seen.size[0] else "right"

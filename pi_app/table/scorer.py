@@ -1,23 +1,18 @@
-"""The scorer of one match: takes moves and sightings in order, and saves each before it counts."""
+"""The scorer: takes moves and sightings in order, and asks about those that are in doubt."""
 
-import logging
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
-from pi_app.storage.journal import Journal, JournalError, Saved
-from pi_app.storage.pictures import PictureStore
-from pi_app.storage.sighting import Sighting
+from pi_app.storage.journal import SavedGame
+from pi_app.storage.sighting import SeenDie, Sighting
 from pi_app.table import questions, stations
 from pi_app.table.backlog import MOST_WAITING, Backlog
-from rules import catalogue
-from rules.dice import DiceGame, Misplaced
-from rules.free_roll import UNANSWERED, FreeRoll
+from pi_app.table.keeper import Keeper
+from pi_app.table.ledger import Ledger
+from rules.free_roll import UNANSWERED
 from rules.game import Event, Game
-from rules.match import Match, Step
-from rules.moves import THROW, Move, Refused, of_kinds, parse, parse_throw
-
-log = logging.getLogger(__name__)
+from rules.match import Step
+from rules.moves import THROW, Misplaced, Move, Refused, of_kinds, parse, parse_throw
+from rules.words import count
 
 ANSWERS = (THROW, "fallen", "void", UNANSWERED)
 OUT_OF_TURN = ("end", "rematch", "rename", "correct", "roll")  # these need not wait for an answer
@@ -27,268 +22,285 @@ class AlreadyAnswered(Refused):
     """Someone else was quicker."""
 
 
-class Scorer:
-    """Not safe across threads by itself: the table calls it under its lock.
+def waits_for_the_answer(word: str, backlog: Backlog, game: Game) -> bool:
+    """A question about a throw that came too soon cannot hold up the move that it waits for."""
+    blocking = backlog.question and (game.dice_wanted or not game.thrown)
+    return bool(blocking) and word not in OUT_OF_TURN
 
-    `tell` is given a notice or None, and then the events, after each change.
-    """
 
-    def __init__(
-        self, saved: Saved, journal: Journal, album: PictureStore, tell: Callable[..., None]
-    ) -> None:
-        self.number = saved.number
-        self.match = Match(catalogue.start(saved.game, saved.players, saved.options))
-        for move in saved.moves:
-            self.match.play(move)
-        self.backlog = Backlog()
-        self.middle = 0.5  # where the tray's halves meet
-        self._journal, self._album, self._tell = journal, album, tell
+class Scorer(Keeper):
+    """All but `hold` runs inside `saving`."""
+
+    middle = 0.5  # where the tray's halves meet
 
     @property
-    def game(self) -> Game:
-        return self.match.game
+    def _game(self) -> Game:
+        return self.playing.game
 
     @property
-    def can_undo(self) -> bool:
-        return self.match.can_undo or self.backlog.pending
-
-    @property
-    def foreseen(self) -> Game:
-        game = self.game
-        return stations.foresee(game, self.backlog.throws) if isinstance(game, DiceGame) else game
-
-    @property
-    def expected(self) -> tuple[int, ...]:
-        """How many dice make the next throw; empty for any number."""
-        game = self.game
-        if isinstance(game, FreeRoll):
-            return (len(game.kinds_wanted),) if game.kinds_wanted else ()
-        if self.backlog.throws or not game.dice_wanted:
-            return game.dice_always
-        return questions.dice_accepted(game)
-
-    def backlog_json(self) -> dict[str, Any]:
-        game, backlog = self.game, self.backlog
-        asked, void = backlog.question, backlog.void
-        if asked and isinstance(game, DiceGame):
-            question = stations.question_json(asked, game)
-        else:
-            question = questions.question_json(asked, game) if asked else {}
-        return {
-            "question": question or None,
-            "waiting": [
-                {
-                    "dice": seen.guesses,
-                    "kinds": [die.kind for die in seen.dice],
-                    "picture": seen.picture_url,
-                }
-                for seen in backlog.throws[1:]
-            ],
-            "first_half": backlog.first_half and backlog.first_half.dice[0].value,
-            "void": questions.void_json(void, game) if void and not backlog.throws else None,
-        }
+    def _backlog(self) -> Backlog:
+        return self.scene.backlog
 
     # What players do.
 
-    def move(self, move: Move, source: str, request: str | None, question: str | None) -> None:
-        asked = self.backlog.question
-        about = asked or self.backlog.void
-        if question is not None and (about is None or about.id != question):
-            raise AlreadyAnswered("That question has been answered already.")
-        if move.word == "discard" or (move.word == "undo" and self.backlog.pending):
-            self._discard(request)
-        elif move.word == "overrule":
-            self._overrule(move.rest, source, request)
-        elif asked and self._answers(move, asked, said_so=question is not None):
-            self._answer(asked, move, source, request)
-        else:
-            self._play(move, source, request)
-        self.score_backlog()
+    def start(self, game: Game, earlier: SavedGame | None, source: str) -> None:
+        self._give_up_asking()
+        left = len(self._backlog.throws)
+        self._begin(game, earlier, source)
+        notice = f"The last game is left with {count(left, 'throw')} uncounted." if left else None
+        self._tell(notice, *game.events, happened=f"the start of {game.title}")
 
-    def give_up_asking(self) -> None:
-        """Free roll waits for nobody, but a throw that was never answered is counted as such."""
-        if self.backlog.question and isinstance(self.game, FreeRoll):
-            self._take(Move(UNANSWERED), "camera")
+    def move(self, move: Move, source: str, question: str | None) -> None:
+        backlog, offer = self._backlog, self.scene.offer
+        asked = backlog.question
+        if question not in (None, *(each.id for each in (asked or backlog.void, offer) if each)):
+            raise AlreadyAnswered("That question has been answered already.")
+        if move.word in ("undo", "pause", "resume", "accept", "discard") and move.rest:
+            raise Refused(f"Nothing follows {move.word}: it is one move at a time.")
+        of_the_offer = offer and (question == offer.id or not (question or asked))
+        if move.word == "undo":
+            self.undo(source)
+        elif move.word in ("pause", "resume"):
+            self._undoable = False
+            self._change(paused=move.word == "pause")
+            self._tell(None, Event("pause"), happened=f"“{move.word.capitalize()}”", move=move.word)
+        elif offer and of_the_offer and move.word in ("accept", "discard"):
+            self._settle_offer(offer, move.word, source)
+        elif move.word == "accept":
+            self.move(parse(self._guess()), source, asked.id if asked else None)
+        elif move.word == "discard":
+            self._discard(source)
+        elif move.word == "overrule":
+            self._overrule(move.rest, source)
+        elif asked and self._answers(move, asked, said_so=question is not None):
+            self._answer(asked, move, source)
+        else:
+            self._play(move, source)
+        self._score_backlog()
+
+    def count(self, seen: Sighting, source: str) -> None:
+        """Take dice that a player says were thrown."""
+        self._set_aside()
+        if not self._game.thrown:
+            raise Refused(f"No dice are thrown in {self._game.title}.")
+        if refusal := self._no_room_for_a_throw():
+            raise Refused(refusal)
+        self._change(offer=None)
+        self._add(seen, source)
 
     # What the camera does.
 
     def see(self, seen: Sighting) -> None:
-        game = self.game
-        if game.thrown and not game.dice_wanted and not self.backlog.throws:
-            self._tell(f"That throw does not count. {game.prompt}", Event("refused"))
-        elif len(self.backlog.throws) >= MOST_WAITING:
-            full = f"That does not count: {MOST_WAITING} are waiting already."
-            self._tell(full, Event("refused"))
+        self._set_aside()
+        if refusal := self._no_room_for_a_throw():
+            self._tell(refusal, Event("refused"))
         else:
-            self.backlog = self.backlog.adding(seen)
-            self.score_backlog(news=True)
+            self._change(offers_counted=0)
+            self._add(seen, "camera")
 
-    def score_backlog(self, news: bool = False) -> None:
+    def offer(self, seen: Sighting | None) -> None:
+        """Show new dice, or withdraw those that are shown."""
+        in_a_row = 0 if self.scene.offer and not seen else self.scene.offers_counted
+        self._change(offer=seen, offers_counted=in_a_row)
+
+    def hold(self, seen: Sighting) -> None:
+        """What could not be saved waits as a question, to be accepted once there is room."""
+        if not (self._game.over or self._no_room_for_a_throw()):
+            doubts = seen.remarks or ("This has not been counted yet.",)
+            self._change(backlog=self._backlog.adding(replace(seen, doubts=doubts)))
+
+    def _no_room_for_a_throw(self) -> str | None:
+        if self._game.thrown and not self._game.dice_wanted and not self._backlog.throws:
+            return f"That throw does not count. {self._game.prompt}"
+        if len(self._backlog.throws) >= MOST_WAITING:
+            return f"That does not count: {MOST_WAITING} are waiting already."
+        return None
+
+    def _add(self, seen: Sighting, source: str) -> None:
+        self._give_up_asking()
+        self._change(backlog=self._backlog.adding(seen))
+        if self._backlog.throws[1:]:
+            self._tell(None, Event("check"), happened=f"the waiting {_noun(seen)}")
+        else:
+            self._score_backlog(source)
+
+    def _give_up_asking(self) -> None:
+        """Free roll waits for nobody, but a throw that was never answered is counted as such."""
+        while self._backlog.question and not self._game.contest:
+            self._take(Move(UNANSWERED), "camera")
+
+    def _score_backlog(self, source: str = "camera") -> None:
         """Take the waiting sightings in order, as far as the first that needs an answer."""
-        try:
-            while self.backlog.throws:
-                if self.backlog.throws[1:]:
-                    self.give_up_asking()
-                if self.backlog.question:
-                    break
-                self._examine_first()
-                news = True
-            if news and self.backlog.question:
-                self._keep(self.backlog)
-                self._tell(None, Event("check"))
-        except JournalError as error:
-            # It waits as a question, so it can be accepted once there is room again.
-            log.error("%s", error)
-            seen = self.backlog.throws[0]
-            doubts = seen.doubts or ("This has not been counted yet.",)
-            self.backlog = self.backlog.with_first(replace(seen, doubts=doubts))
-            self._tell(str(error), Event("check"))
-
-    def _examine_first(self) -> None:
-        """Take the first sighting, drop it, or make it the question."""
-        game, seen = self.game, self.backlog.throws[0]
-        if not isinstance(game, DiceGame):
-            seen = questions.examine(seen, game, self.backlog.first_half, self.middle)
-            self.backlog = self.backlog.with_first(seen)
-            if not seen.doubts:
-                self._take(parse(questions.best_guess(seen, game) or "void"), "camera")
-        elif not (moves := stations.candidates(seen, game)):
-            self._keep(self.backlog.without_first())
-            if stations.placed_too_soon(seen, game):
-                wait = f"It is {game.thrower}'s turn. Take that die off until yours."
-                self._tell(wait, Event("put-right", seen.player))
+        while self._backlog.throws and not self._backlog.question:
+            game, seen = self._game, self._backlog.throws[0]
+            if game.thrown:
+                seen = questions.examine(seen, game, self._backlog.first_half, self.middle)
+                guess = questions.best_guess(seen, game)
             else:
-                self._tell(None)
-        elif seen.remarks:
-            self.backlog = self.backlog.with_first(replace(seen, doubts=seen.remarks))
+                seen = replace(seen, doubts=seen.remarks)
+                guess = next(iter(stations.candidates(seen, game)), None)
+            self._change(backlog=self._backlog.with_first(seen))
+            if seen.doubts and (guess or game.thrown):
+                self._tell(None, Event("check"), happened=f"the question about a {_noun(seen)}")
+            elif guess:
+                self._take(parse(guess), source)
+            else:
+                self._pass_over(seen)
+
+    def _pass_over(self, seen: Sighting) -> None:
+        self._change(backlog=self._backlog.without_first())
+        if stations.placed_too_soon(seen, self._game):
+            wait = f"It is {self._game.thrower}'s turn. Take that die off until yours."
+            self._tell(wait, Event("put-right", seen.player))
         else:
-            self._take(parse(moves[0]), "camera")
+            self._tell(None)
 
     # The kinds of move.
 
-    def _answers(self, move: Move, asked: Sighting, said_so: bool) -> bool:
-        if isinstance(self.game, DiceGame):
-            plain = move.word not in OUT_OF_TURN
-            return (said_so and plain) or stations.answers(move, asked, self.game)
-        return move.word in ANSWERS
+    def _guess(self) -> str:
+        asked, game = self._backlog.question, self._game
+        if asked is None:
+            raise Refused(
+                "No dice are on offer and no question is open: there is nothing to accept."
+            )
+        if not game.thrown:
+            return stations.answers(asked, game)[0].move
+        if guess := questions.best_guess(asked, game):
+            return guess
+        raise Refused("The camera has no guess here. Answer on the page.")
 
-    def _answer(self, asked: Sighting, move: Move, source: str, request: str | None) -> None:
-        move = of_kinds(move, questions.kinds_meant(asked, self.game))
-        self._take(move, source, request)
+    def _answers(self, move: Move, asked: Sighting, said_so: bool) -> bool:
+        if self._game.thrown:
+            return move.word in ANSWERS
+        return (said_so and move.word not in OUT_OF_TURN) or stations.settles(
+            move, asked, self._game
+        )
+
+    def _answer(self, asked: Sighting, move: Move, source: str) -> None:
+        move = of_kinds(move, questions.kinds_meant(asked, self._game))
+        self._take(move, source)
         self._label(asked, move)
 
-    def _overrule(self, values: str, source: str, request: str | None) -> None:
+    def _settle_offer(self, offer: Sighting, word: str, source: str) -> None:
+        if word == "accept":
+            self._change(offers_counted=self.scene.offers_counted + 1)
+            self.count(offer, source)
+        else:
+            self._change(offer=None, offers_counted=0)
+            self._tell(None, Event("undo"), happened="“Not a throw”", move=word)
+
+    def _overrule(self, values: str, source: str) -> None:
         """Count the throw that was just called void after all."""
-        before, game = self.backlog, self.game
-        if before.void is None or before.throws:
+        backlog, game = self._backlog, self._game
+        if backlog.void is None or backlog.throws:
             raise Refused("Only a throw that the camera has just called void can be overruled.")
-        guess = values or questions.overruling_guess(before.void, game)
+        guess = values or questions.overruling_guess(backlog.void, game)
         if guess is None:
             raise Refused("Not every die could be read. Give the values, as in: overrule 3 4")
-        seen = replace(before.void, kind="throw")
-        seen = questions.examine(seen, game, before.first_half, self.middle)
-        self.backlog = replace(before, throws=(seen,), void=None)
-        try:
-            self._answer(seen, parse_throw(guess), source, request)
-        except (Refused, JournalError):
-            self.backlog = before
-            raise
+        seen = questions.examine(replace(backlog.void, kind="throw"), game, None, self.middle)
+        self._change(backlog=replace(backlog, throws=(seen,), void=None))
+        self._answer(seen, parse_throw(guess), source)
 
-    def _discard(self, request: str | None) -> None:
+    def _discard(self, source: str) -> None:
         """Drop what is being asked about, or else the first die of a roll-off."""
-        asked = self.backlog.question
-        if not self.backlog.pending:
+        backlog, game = self._backlog, self._game
+        if not backlog.pending:
             raise Refused("No question is open, so there is nothing to discard.")
-        self._keep(self.backlog.without_first() if asked else Backlog(), request)
-        self._tell(None, Event("undo"))
+        asked = backlog.question
+        self._change(backlog=backlog.without_first() if asked else Backlog())
+        if source == "camera":
+            self._forget_arrival()
+            self._tell(None, happened="the camera's withdrawing of its question")
+            return
+        words = "“Not a throw”" if game.thrown else "“Nothing happened”"
+        self._tell(None, Event("undo"), happened=words, move="discard")
         if asked:
             self._label(asked, Move("discard"))
 
-    def _play(self, move: Move, source: str, request: str | None) -> None:
+    def _play(self, move: Move, source: str) -> None:
         """A move that stands for nothing the camera saw."""
-        step, game = self.match.prepare(str(move)), self.game
-        blocking = self.backlog.question and (game.dice_wanted or not game.thrown)
-        if blocking and move.word not in OUT_OF_TURN:
+        if move.kinds or move.word == "roll":  # bare values after the end are a slip, not a roll
+            self._set_aside()
+        ledger = self.playing if move.word in (*ANSWERS, "roll") else self.main
+        if self._backlog.first_half and len(move.dice) == 1:
+            move = self._with_first_half(move, self._backlog.first_half.dice[0].value)
+        step = ledger.prepare(move)
+        if waits_for_the_answer(move.word, self._backlog, self._game):
             raise Refused("Answer the question first: it came before this move.")
-        if move.word == "end" and self.backlog.question and isinstance(game, FreeRoll):
-            self.give_up_asking()
-            step = self.match.prepare(str(move))
-        backlog = Backlog() if move.word == "rematch" else replace(self.backlog, void=None)
-        seen = self.seen_at(step.position) if move.word == "correct" else None
-        self._commit(step, backlog, source, request, seen)
-        if seen:
-            self._label(seen, step.tail[0])
+        if move.word == "end" and self._backlog.question:
+            self._give_up_asking()
+            step = ledger.prepare(move)
+        self._change(backlog=replace(self._backlog, void=None))
+        if move.word == THROW:  # it was most likely typed for the dice on offer
+            self._change(offer=None)
+        self._commit(ledger, step, source, None)
 
-    def _take(self, move: Move, source: str, request: str | None = None) -> None:
+    def _take(self, move: Move, source: str) -> None:
         """Count the first sighting of the backlog as `move`."""
-        seen = self.backlog.throws[0]
+        seen, half, game = self._backlog.throws[0], self._backlog.first_half, self._game
+        earlier = seen.earlier or (half.dice[0].value if half else None)
         called_void = seen.kind == move.word == "void" and bool(seen.dice)
-        rest = replace(self.backlog.without_first(), void=seen if called_void else None)
-        if self.game.rivals and len(move.dice) == 1:
-            if seen.earlier:
-                move = Move(THROW, (seen.earlier, *move.dice))
-            elif seen.dice:
-                die = replace(seen.dice[0], value=of_kinds(move, ["d6"]).dice[0])
-                self._keep(replace(rest, first_half=replace(seen, dice=(die,))), request)
-                self._tell(None, Event("nothing"))
+        void = replace(seen, earlier=earlier if len(seen.dice) == 1 else None)
+        self._change(
+            backlog=replace(self._backlog.without_first(), void=void if called_void else None)
+        )
+        if game.rivals and len(move.dice) == 1:
+            if not earlier:
+                self._keep_first_half(seen, move)
                 return
+            move = self._with_first_half(move, earlier)
         try:
-            self._commit(self.match.prepare(str(move)), rest, source, request, seen)
+            self._commit(self.playing, self.playing.prepare(move), source, seen)
         except Misplaced as why:  # it really happened, so the sighting is settled
-            self._keep(rest, request)
-            self._tell(str(why), Event("put-right", self.game.turn))
+            happened = game.describe(move) if seen.doubts else None
+            self._tell(str(why), Event("put-right", game.turn), happened=happened)
 
-    # Saving.
+    def _keep_first_half(self, seen: Sighting, move: Move) -> None:
+        (value,), name = _as_d6(move), self._game.names[self._game.rivals[0]]
+        die = (
+            replace(seen.dice[0], value=value) if seen.dice else SeenDie("d6", value, (), (), None)
+        )
+        self._change(backlog=replace(self._backlog, first_half=replace(seen, dice=(die,))))
+        self._tell(
+            None, Event("nothing"), happened=f"{name}'s {value} in the roll-off", move=str(move)
+        )
 
-    def _commit(
-        self, step: Step, backlog: Backlog, source: str, request: str | None, seen: Sighting | None
-    ) -> None:
-        word, game, withdrawn = step.move.word, step.game, None
-        if game.over:
-            backlog = Backlog()
-        elif game.rivals != self.game.rivals:
-            backlog = replace(backlog, first_half=None)
-        with self._journal.saving():
-            if word == "undo":
-                withdrawn = Sighting.from_text(self._journal.mark_undone(self.number))
-            self._journal.add_move(
-                self.number,
-                str(step.move),
-                player=self.game.maker_of(step.move),
-                say="" if word in ("undo", "correct") else game.say,
-                source=source,
-                position=None if word == "undo" else step.position,
-                seen=seen and seen.as_json(),
-            )
-            self._journal.set_result(self.number, step.opening, game.result())
-            if self.game.over and not game.over:  # by a rematch, or by undo
-                self._journal.set_note("aside", None)
-                if game.silent:
-                    self._journal.set_note("silent", True)
-            self._write(backlog, request)
-        self.match.commit(step)
-        self.backlog = backlog
-        if word in ("undo", "correct"):
-            self._tell(None, Event("undo"))
-        elif seen and source == "camera" and seen.kind == "void" and not seen.dice:
-            self._tell(questions.why_void(seen), *game.events)
-        else:
-            self._tell(None, *game.events)
-        if withdrawn:
-            self._album.withdraw_label(withdrawn)
+    def _with_first_half(self, move: Move, earlier: int | None) -> Move:
+        return Move(THROW, (earlier or 0, *_as_d6(move)))
 
-    def _keep(self, backlog: Backlog, request: str | None = None) -> None:
-        with self._journal.saving():
-            self._write(backlog, request)
-        self.backlog = backlog
-
-    def _write(self, backlog: Backlog, request: str | None) -> None:
-        self._journal.set_note("backlog", backlog.as_json())
-        self._journal.add_request(request)
+    def _commit(self, ledger: Ledger, step: Step, source: str, seen: Sighting | None) -> None:
+        was, game, move = ledger.game, step.game, step.move
+        notice, events, happened = None, game.events, was.describe(move)
+        if move.word == "correct":
+            seen = ledger.seen_at(step.position + 1)
+            notice, events = ledger.correct(step, source), (Event("undo"),)
+            happened = f"the correction of move {step.position + 1}"
+        elif (going_on := ledger.commit(step, source, seen)) is not ledger:
+            self.main = going_on
+        if seen and source == "camera" and seen.kind == "void" and not seen.dice:
+            notice = questions.why_void(seen)
+        if game.over != was.over or move.word == "rematch":
+            if left := len(self._backlog.throws):
+                notice = f"{notice or ''} That leaves {count(left, 'throw')} uncounted.".strip()
+            self._change(backlog=Backlog(), aside=None, paused=False, offer=None)
+            self._follow_aside()
+        elif game.rivals != was.rivals or move.word in ("fallen", "void"):  # both throw afresh
+            self._change(backlog=self._backlog.without_first_half())
+        is_moot = move.word == UNANSWERED and source == "camera"
+        self._tell(notice, *events, happened=None if is_moot else happened, move=str(move))
+        if seen and move.word == "correct":
+            self._label(seen, step.tail[0])
 
     def _label(self, seen: Sighting, answer: Move) -> None:
         if seen.kind != "move" and answer.word != UNANSWERED:
-            self._album.label(seen, answer)
+            self._moments[-1] = replace(self._moments[-1], answered=(seen, answer))
 
-    def seen_at(self, position: int) -> Sighting | None:
-        return Sighting.from_text(self._journal.seen_at(self.number, position))
+
+def _as_d6(throw: Move) -> tuple[int, ...]:
+    if set(throw.kinds) - {"d6"}:
+        raise Refused("A roll-off is thrown with d6.")
+    return of_kinds(throw, ["d6"]).dice
+
+
+def _noun(seen: Sighting) -> str:
+    return "move" if seen.kind == "move" else "throw"

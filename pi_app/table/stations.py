@@ -1,25 +1,26 @@
-"""What the camera saw at a DICE station: whether it fits the game, and what to ask about it."""
+"""What the camera saw at a station where dice are placed: whether it fits, and what to ask."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
 from pi_app.storage.sighting import Sighting
-from rules.dice import APART, IN_TURN, TOUCHING, DiceGame, Misplaced, parse_placement
-from rules.moves import Move, Refused, parse
+from rules.game import Game
+from rules.moves import KIND, Misplaced, Move, OpenMove, Refused, parse
 
 DISCARD = "discard"
-FITS = {None: "", TOUCHING: ", not against the full face", APART: ", not touching"}
+NOTHING = {"fell": "Nothing fell: every die is there", "place": "No die was added"}
 
 
-def out_of_turn(move: Move, seen: Sighting, game: DiceGame) -> bool:
+def out_of_turn(move: Move, seen: Sighting, game: Game) -> bool:
     """A placement names nobody, so the rules alone would credit it to the wrong player."""
-    return move.word in IN_TURN and seen.player not in (None, game.turn)
+    return game.in_turn(move) and seen.player not in (None, game.turn)
 
 
-def candidates(seen: Sighting, game: DiceGame) -> list[str]:
+def candidates(seen: Sighting, game: Game) -> list[str]:
     """The sighting's moves that could have happened in this game, wrong placements included."""
     fitting = []
-    for text in seen.moves if seen.build == game.build else ():
+    for text in seen.moves if seen.build == game.stage else ():
         try:
             move = parse(text)
             if out_of_turn(move, seen, game):
@@ -33,12 +34,12 @@ def candidates(seen: Sighting, game: DiceGame) -> list[str]:
     return [] if fitting == [DISCARD] else fitting
 
 
-def placed_too_soon(seen: Sighting, game: DiceGame) -> bool:
+def placed_too_soon(seen: Sighting, game: Game) -> bool:
     placed = any(move.startswith("place") for move in seen.moves)
-    return placed and seen.build == game.build and seen.player not in (None, game.turn)
+    return placed and seen.build == game.stage and seen.player not in (None, game.turn)
 
 
-def answers(move: Move, seen: Sighting, game: DiceGame) -> bool:
+def settles(move: Move, seen: Sighting, game: Game) -> bool:
     """Whether a move settles the question, when its maker has not said so."""
     offered = [parse(text) for text in candidates(seen, game)]
     return any(
@@ -46,7 +47,7 @@ def answers(move: Move, seen: Sighting, game: DiceGame) -> bool:
     )
 
 
-def foresee(game: DiceGame, waiting: Iterable[Sighting]) -> DiceGame:
+def foresee(game: Game, waiting: Iterable[Sighting]) -> Game:
     """The game as it would be if every best guess were right."""
     for seen in waiting:
         for guess in candidates(seen, game)[:1]:
@@ -55,8 +56,25 @@ def foresee(game: DiceGame, waiting: Iterable[Sighting]) -> DiceGame:
     return game
 
 
-def question_json(seen: Sighting, game: DiceGame) -> dict[str, object]:
-    moves = list(dict.fromkeys([*candidates(seen, game), DISCARD]))
+def answers(seen: Sighting, game: Game) -> list[OpenMove]:
+    """The likeliest first."""
+    moves = [parse(text) for text in dict.fromkeys([*candidates(seen, game), DISCARD])]
+    words = {move.word for move in moves}
+    nothing = next((NOTHING[word] for word in NOTHING if word in words), "Nothing happened")
+    return [
+        OpenMove(
+            str(move),
+            nothing if move.word == DISCARD else game.label(move),
+            None if move.word == DISCARD else game.maker_of(move),
+            group="answer",
+            question=seen.id,
+        )
+        for move in moves
+    ]
+
+
+def question_json(seen: Sighting, game: Game) -> dict[str, object]:
+    choices = answers(seen, game)
     return {
         "id": seen.id,
         "kind": "choice",
@@ -65,23 +83,13 @@ def question_json(seen: Sighting, game: DiceGame) -> dict[str, object]:
         "picture": seen.picture_url,
         "size": seen.size,
         "dice": [{"box": seen.box, "doubt": seen.doubts[0]}] if seen.box else [],
-        "choices": [_choice(parse(move), game) for move in moves],
-        "guess": moves[0],
+        "choices": [
+            {"move": each.move, "words": each.words, "kind": _kind(each)} for each in choices
+        ],
+        "guess": choices[0].move,
     }
 
 
-def _choice(move: Move, game: DiceGame) -> dict[str, object]:
-    if move.word == "place":
-        piece, fit = parse_placement(move.rest)
-        return {"move": str(move), "words": f"A{str(piece)[1:]}{FITS[fit]}", "kind": piece.kind}
-    player = game.maker_of(move)
-    words = {
-        DISCARD: "Nothing happened",
-        "fell": f"{player}'s tower fell",
-        "moved": f"{player}'s anchor moved",
-        "bump": "The table was bumped",
-        "no-die": f"{player} has no such die",
-        "pass": f"{player} passes",
-    }
-    text = words.get(move.word, f"{move.word.capitalize()} {move.rest}".strip())
-    return {"move": str(move), "words": text, "kind": None}
+def _kind(choice: OpenMove) -> str | None:
+    found = re.search(KIND, choice.words) if choice.move.startswith("place") else None
+    return found[0] if found else None

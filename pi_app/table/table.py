@@ -1,99 +1,158 @@
 """The table: the one place where the game changes, whoever or whatever makes the move."""
 
+import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 
-from pi_app.storage.journal import Journal, JournalError, Saved
-from pi_app.storage.pictures import PictureStore
+from pi_app.storage.journal import Journal, JournalError
+from pi_app.storage.pictures import PictureStore, name_of
 from pi_app.storage.sighting import Sighting
-from pi_app.table import questions
-from pi_app.table.backlog import Backlog
+from pi_app.table import questions, stations
+from pi_app.table.listeners import MOST_UNHEARD, Answer, Mailbox, News, Output, let_catch_up
+from pi_app.table.picture_queue import PictureQueue
 from pi_app.table.records import Records
+from pi_app.table.scene import Moment
 from pi_app.table.scorer import AlreadyAnswered, Scorer
+from pi_app.table.state import State, dice_expected, state_of
 from rules import catalogue
-from rules.dice import DiceGame
-from rules.free_roll import UNANSWERED, FreeRoll
 from rules.game import Event, Game
-from rules.moves import THROW, Move, Refused, parse
+from rules.moves import Refused, parse
+from rules.words import listed
 from vision import events as tray
 from vision.reading import Box, Image
 
-__all__ = ["AlreadyAnswered", "News", "State", "Table"]
+log = logging.getLogger(__name__)
 
-State = dict[str, Any]
-FREE_ROLL_MOVES = (THROW, "void", "fallen", "overrule", "discard", "roll", UNANSWERED)
+SWITCHES = ("outline", "silent", "cup")  # the notes that outlast the history
+STARTS_REMEMBERED = 100
+OFFERS_BEFORE_A_CUP = 2
+CLOSING_SECONDS = 5.0
 
 
-@dataclass(frozen=True)
-class News:
-    state: State
-    game: Game
-    events: tuple[Event, ...]
+class Stale(AlreadyAnswered):
+    """The move was made on a state that has changed since."""
 
 
 class Table(Records):
-    """Safe to call from any thread. Nothing changes, or is announced, until it is on disk.
-
-    A finished game stays on the table, for its result and a rematch. Dice that are thrown
-    meanwhile go to a free roll, which is kept aside.
-    """
+    """Safe to call from any thread. Nothing changes, or is announced, until it is on disk."""
 
     def __init__(self, journal: Journal, album: PictureStore, silent: bool = False) -> None:
-        self._journal, self._album, self._always_silent = journal, album, silent
+        self._journal, self._pictures, self._always_silent = journal, PictureQueue(album), silent
         self._lock = threading.RLock()
-        self._listeners: list[Callable[[News], None]] = []
-        self._camera: Mapping[str, object] | None = None
-        self._aside: Scorer | None = None
-        self._count: State | None = None
-        try:
+        self._listeners: tuple[Mailbox[News], ...] = ()
+        self._statuses: dict[str, object] = {"camera": None, "claims": None}
+        self._tray_now: Callable[[], tray.Event | None] | None = None
+        self._cup_is_settled = False
+        self._hint: tuple[int, str] | None = None
+        self._count: tuple[int, int] | None = None
+        self.name = None
+        if journal.half_erased:
+            self._erase()
+        else:
             self._resume()
-        except (ValueError, KeyError, TypeError) as error:
-            journal.start_afresh(f"its game cannot be replayed: {error}")
-            self._resume()
-        self._tell(journal.warning)
-        self._playing.score_backlog()
 
     # What others may look at, without waiting for the lock.
 
-    state: State
+    latest: News  # the state and the game of one moment
     outline: tray.Outline | None
+    cup: bool  # dice that are newly uncovered are a throw
     expected: tuple[int, ...]  # how many dice make the next throw; empty for any number
     foreseen: Game  # the game as it would be if every waiting guess at a DICE move were right
+    last_call: int
+
+    @property
+    def state(self) -> State:
+        return self.latest.state
 
     @property
     def game(self) -> Game:
-        return self._scorer.game
+        return self.latest.game
 
-    def listen(self, listener: Callable[[News], None]) -> None:
-        """Hear how things stand, then of every change. Listeners must return at once."""
+    @property
+    def revision(self) -> int:
+        return int(self.state["revision"])
+
+    # Outputs.
+
+    def listen(self, listener: Callable[[News], None]) -> Callable[[], None]:
+        """Hear how things stand, then of every change. Returns the way to stop."""
+        name = f"The listener {getattr(listener, '__qualname__', listener)}"
+        mailbox = Mailbox(name, listener, MOST_UNHEARD)
+        with self._locked():
+            self._listeners += (mailbox,)
+            mailbox.post(News(self.state, self.game, ()))
+
+        def stop() -> None:
+            with self._lock:
+                self._listeners = tuple(each for each in self._listeners if each is not mailbox)
+            mailbox.close(0 if mailbox.lagging else CLOSING_SECONDS)
+
+        return stop
+
+    @contextmanager
+    def attached(self, output: Output) -> Iterator[None]:
+        """The output hears the table until the block ends, and is then closed."""
+        stop = self.listen(output.hear)
+        try:
+            yield
+        finally:
+            stop()
+            output.close()
+
+    def show_status(self, key: str, value: object) -> None:
+        """Put something in the state that is no part of the game, such as the lights' health."""
+        with self._locked():
+            self._statuses[key] = value
+            self._announce()
+
+    def set_name(self, name: str | None) -> None:
+        with self._locked():
+            self.name = name
+            self._announce()
+
+    def remark(self, notice: str, cue: str = "refused") -> None:
+        with self._locked():
+            self._tell(notice, Event(cue))
+
+    def catch_up(self, seconds: float = CLOSING_SECONDS) -> bool:
+        """Wait until every picture is filed and every listener has heard all."""
+        heard = all(each.wait(seconds) for each in self._listeners)
+        return heard and self._pictures.mailbox.wait(seconds)
+
+    def close(self) -> None:
         with self._lock:
-            self._listeners.append(listener)
-            listener(News(self.state, self.game, ()))
+            listeners, self._listeners = self._listeners, ()
+        for mailbox in listeners:
+            mailbox.close(0 if mailbox.lagging else CLOSING_SECONDS)
+        self._pictures.mailbox.close(CLOSING_SECONDS)
+        with self._lock:
+            self._journal.close()
 
-    # What players do.
+    # What players do. Each counts once for a `request`, and only while `after` is the revision.
 
     def start(
-        self, name: str, players: Sequence[str], options: Mapping[str, str] | None = None
+        self,
+        name: str,
+        players: Sequence[str],
+        options: Mapping[str, str] | None = None,
+        *,
+        request: str | None = None,
+        after: int | str | None = None,
     ) -> State:
         """Begin a game. The test of a die that has been tested before goes on where it stopped."""
         game = catalogue.start(name, players, options)
-        with self._lock:
-            self._playing.give_up_asking()
-            journal, saved = self._journal, self._test_like(game)
-            with journal.saving():
-                saved = saved or journal.begin_match(game.name, game.players, game.options)
-                scorer = self._scorer_of(saved)
-                journal.set_result(saved.number, 0, scorer.game.result())
-                journal.forget_requests()
-                notes = {"match": saved.number, "aside": None, "backlog": None, "paused": False}
-                for key, value in (notes | {"silent": self._silent or game.silent}).items():
-                    journal.set_note(key, value)
-            self._scorer, self._aside, self._paused = scorer, None, False
-            self._tell(None, *game.events)
-            while self.game.over:  # a test that was ended
-                self.move("undo")
+        with self._locked():
+            starts = self._journal.note("starts") or []
+            if request not in starts:
+                self._check(after)
+                with self._saving():
+                    self._scorer.start(game, self._test_like(game), "page")
+                    if request is not None:
+                        self._journal.set_note("starts", [*starts, request][-STARTS_REMEMBERED:])
             return self.state
 
     def move(
@@ -103,75 +162,95 @@ class Table(Records):
         source: str = "page",
         request: str | None = None,
         question: str | None = None,
+        after: int | str | None = None,
     ) -> State:
-        """Make a move. It counts once for each `request`, and only while `question` is open."""
-        move = parse(text)
-        with self._lock:
+        """Make a move. With a `question`, only while that question or offer is open."""
+        move, look = parse(text), self._tray_now
+        lying = look() if look and str(move) == "read" else None  # slow, so outside the lock
+        with self._locked():
             if request is not None and self._journal.has_request(request):
                 return self.state
-            if move.word in ("pause", "resume"):
-                self._note("paused", move.word == "pause", request)
-                self._paused = move.word == "pause"
-                self._tell(None, Event("pause"))
-            else:
-                self._scorer_for(move).move(move, source, request, question)
-            return self.state
+            self._check(after)
+            with self._saving(request) as moments:
+                if str(move) != "read":
+                    self._scorer.move(move, source, question)
+                elif lying and lying.reading.dice:
+                    self._scorer.count(self._sighting(lying), source)
+                else:
+                    raise Refused("The camera sees no dice in the tray.")
+            state = self.state
+        if any(each.answered for each in moments):
+            let_catch_up([self._pictures.mailbox])
+        return state
 
     def set_silent(self, silent: bool) -> State:
-        with self._lock:
-            if not silent and (why := self._silent_because()):
+        with self._locked():
+            if not silent and (why := self._silent_because(self.game)):
                 raise Refused(why)
             self._note("silent", silent)
             self._silent = silent
-            self._announce()
-            return self.state
+            return self._announce()
+
+    def set_cup(self, cup: bool) -> State:
+        with self._locked():
+            self._note("cup", cup)
+            self.cup, self._cup_is_settled = cup, True
+            return self._announce()
 
     def mark_tray(self, outline: tray.Outline | None) -> State:
-        with self._lock:
+        with self._locked():
             self._note("outline", outline)
             self.outline = outline
-            self._announce()
-            return self.state
-
-    def remark(self, notice: str, cue: str = "refused") -> None:
-        with self._lock:
-            self._tell(notice, Event(cue))
+            return self._announce()
 
     def delete_history(self) -> State:
-        """Forget every game, name and picture. Only the tray's outline and silent mode stay."""
-        with self._lock:
-            self._journal.erase(keep=("outline", "silent"))
-            self._resume()
-            self._tell(None)
-            try:
-                self._album.erase()
-            except OSError as error:
+        """Forget every game, name and picture. The tray's outline and the switches stay."""
+        with self._locked():
+            if error := self._erase():
                 raise JournalError(f"Some pictures were not deleted: {error.strerror}.") from error
             return self.state
 
     # What the camera does.
 
-    def see(self, event: tray.Event) -> None:
-        if event.kind not in ("throw", "void", "fallen"):
-            return
-        seen = Sighting.of(event)
-        with self._lock:
-            if not (self.game.thrown or self.game.over):
-                return
-            if self._paused:
-                self._tell(questions.practice(seen))
-                return
-            try:
-                if self.game.over and self._aside is None:
-                    self._set_aside()
-            except JournalError as error:
-                self.remark(str(error))
-            else:
-                self._hand_over(seen, event.picture)
+    @property
+    def tray_now(self) -> Callable[[], tray.Event | None] | None:
+        """Gives a throw of the dice that lie in the tray, for the move `read`."""
+        return self._tray_now
 
-    def see_move(self, move: str, player: int | None = None, picture: Image | None = None) -> None:
+    @tray_now.setter
+    def tray_now(self, look: Callable[[], tray.Event | None] | None) -> None:
+        with self._locked():
+            if look != self._tray_now:
+                self._tray_now = look
+                self._show(self._moment)
+                self._announce()
+
+    def see(self, event: tray.Event) -> None:
+        if event.kind in ("stacked", "toppled"):
+            return
+        with self._locked():
+            scene, watching = self._scorer.scene, self.game.thrown or self.game.over
+            if event.kind == "offer" and watching and not scene.paused:
+                self._offer(self._sighting(event))
+            elif scene.offer:
+                self._offer(None)
+            if event.kind not in ("throw", "void", "fallen") or not watching:
+                return
+            if scene.paused:
+                self._tell(questions.practice(Sighting.of(event)))
+            else:
+                self._hand_over(self._sighting(event))
+
+    def see_move(
+        self,
+        move: str,
+        player: int | None = None,
+        picture: Image | None = None,
+        *,
+        after: int | None = None,
+    ) -> bool:
         """A move that the camera is sure of, at this player's DICE station."""
-        self.see_doubt(None, [move], player, picture)
+        return self.see_doubt(None, [move], player, picture, after=after)
 
     def see_doubt(
         self,
@@ -180,131 +259,212 @@ class Table(Records):
         player: int | None = None,
         picture: Image | None = None,
         box: Box | None = None,
-    ) -> None:
-        """Ask which of these moves was made at a DICE station. The likeliest comes first."""
-        with self._lock:
-            if self._building and isinstance(self.foreseen, DiceGame):
-                build = self.foreseen.build
-                seen = Sighting.at_station(moves, text, player, build, picture, box)
-                self._hand_over(seen, picture)
+        *,
+        after: int | None = None,
+    ) -> bool:
+        """Ask which of these moves was made at a DICE station. The likeliest comes first.
+
+        False if nobody is building, or the game has changed since the camera looked at it.
+        """
+        with self._locked():
+            if not self._building or after not in (None, self.revision):
+                return False
+            seen = Sighting.at_station(moves, text, player, self.foreseen.stage, picture, box)
+            if picture is not None:
+                self._pictures.keep(seen, picture)
+            self._hand_over(seen)
+            return True
 
     def hint(self, text: str | None, player: int | None = None) -> None:
         """Show a DICE player what to put right, until this is called with None or play moves on."""
-        with self._lock:
+        with self._locked():
             if text is None and self._hint:
                 self._tell(None)
-            elif text and self._building and text != (self._hint or {}).get("text"):
+            elif text and self._building and not (self._hint and self._hint[1] == text):
                 self._tell(text, Event("put-right", player))
 
     def show_count(self, player: int | None, seconds: int = 0) -> None:
         """Show how long a palm has been over a DICE card. None is for when it lifts."""
-        with self._lock:
-            counting = player is not None and self._building
-            count = {"player": self._name(player), "seconds": seconds} if counting else None
+        with self._locked():
+            count = (player, seconds) if player is not None and self._building else None
             if count != self._count:
                 self._count = count
                 self._announce(*([Event("count", player)] if count and seconds else []))
 
     def show_camera(self, status: Mapping[str, object]) -> None:
-        with self._lock:
-            self._camera = status
-            self._announce()
-
-    def close(self) -> None:
-        with self._lock:
-            self._journal.close()
+        self.show_status("camera", status)
 
     # The rest runs under the lock.
 
-    @property
-    def _playing(self) -> Scorer:
-        """The scorer that the camera's sightings go to."""
-        return self._aside or self._scorer
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        with self._lock:
+            yield
+        let_catch_up(self._listeners)
 
     @property
     def _building(self) -> bool:
-        return isinstance(self.game, DiceGame) and not (self.game.over or self._paused)
+        return not (self.game.thrown or self.game.over or self._scorer.scene.paused)
 
     def _resume(self) -> None:
+        try:
+            self._load()
+        except JournalError as error:  # the page must come up, to say so and to free some space
+            log.error("%s", error)
+            with self._journal.in_memory():
+                self._load()
+        moment = self._scorer.resumed_moment()
+        self._happenings: deque[tuple[int, str]] = deque(maxlen=3)
+        self._note_change(moment)
+        self._show(moment)
+        self._tell(self._journal.warning or self._journal.failure)
+
+    def _load(self) -> None:
         journal = self._journal
+        journal.confirm()
         with journal.saving():
-            if journal.warning:  # it may have been on in the journal that was lost
+            self._scorer = Scorer(journal)
+            corners, silent, cup = map(journal.note, SWITCHES)
+            self._silent, self.cup = bool(silent), bool(cup)
+            self.outline = corners and tuple((x, y) for x, y in corners)
+            game = self._scorer.main.game
+            # It may have been on in what was lost.
+            if journal.warning or (game.silent and not game.over):
                 journal.set_note("silent", True)
-            saved = journal.match(journal.note("match"))
-            saved = saved or journal.begin_match(FreeRoll.name, [], {}, number=0)
-        self._scorer = self._scorer_of(saved)
-        aside = self.game.over and journal.note("aside") and journal.match(journal.note("aside"))
-        self._aside = self._scorer_of(aside) if aside else None
-        self._playing.backlog = Backlog.from_json(journal.note("backlog"))
-        self._paused, self._silent = bool(journal.note("paused")), bool(journal.note("silent"))
-        corners = journal.note("outline")
-        self.outline = corners and tuple((x, y) for x, y in corners)
+                self._silent = True
 
-    def _scorer_of(self, saved: Saved) -> Scorer:
-        return Scorer(saved, self._journal, self._album, self._tell)
+    def _erase(self) -> OSError | None:
+        """Returns why pictures remain, if they do. They go first, which makes room on the disk."""
+        journal, failure = self._journal, None
+        with journal.erasing():
+            try:
+                self._pictures.erase()
+            except OSError as error:
+                failure = error
+            journal.next_revision()
+            journal.erase({key: journal.note(key) for key in SWITCHES})
+        self._resume()
+        return failure
 
-    def _scorer_for(self, move: Move) -> Scorer:
-        aside = self._aside
-        if aside and (move.word in FREE_ROLL_MOVES or (move.word == "undo" and aside.can_undo)):
-            return aside
-        return self._scorer
+    def _check(self, after: int | str | None) -> None:
+        if after is None or str(after) == str(self.revision):
+            return
+        since = [words for revision, words in self._happenings if _is_later(revision, after)]
+        what = listed(since) if since else "another change"
+        raise Stale(f"That was not done, because {what} came first.")
 
-    def _set_aside(self) -> None:
-        with self._journal.saving():
-            saved = self._journal.begin_match(FreeRoll.name, [], {})
-            self._journal.set_note("match", self._scorer.number)
-            self._journal.set_note("aside", saved.number)
-        self._aside = self._scorer_of(saved)
+    @contextmanager
+    def _saving(self, request: str | None = None) -> Iterator[list[Moment]]:
+        scorer = self._scorer
+        scorer.middle = questions.tray_middle(self.outline)
+        try:
+            with scorer.saving(request) as moments:
+                yield moments
+                hush = scorer.main.game.silent and not scorer.main.game.over and not self._silent
+                if hush:
+                    self._journal.set_note("silent", True)
+        except JournalError:
+            if self.state["trouble"] != self._trouble:
+                self._announce()
+            raise
+        self._silent |= hush
+        for moment in moments:
+            self._announce_moment(moment)
 
-    def _hand_over(self, seen: Sighting, picture: Image | None) -> None:
-        self._playing.see(seen)
-        if picture is not None:  # last, so that the call does not wait for it
-            self._album.keep(seen, picture)
+    def _sighting(self, event: tray.Event) -> Sighting:
+        seen = Sighting.of(replace(event, kind="throw") if event.kind == "offer" else event)
+        if event.picture is not None:
+            self._pictures.keep(seen, event.picture)
+        return seen
 
-    def _note(self, key: str, value: object, request: str | None = None) -> None:
+    def _offer(self, seen: Sighting | None) -> None:
+        with suppress(JournalError), self._saving():
+            self._scorer.offer(seen)
+        if seen is None:  # saved or not, dice that are gone must not be counted
+            self._scorer.offer(None)
+        self._show(self._scorer.moment())
+        self._announce()
+
+    def _hand_over(self, seen: Sighting) -> None:
+        try:
+            with self._saving():
+                self._scorer.see(seen)
+        except JournalError as error:
+            log.error("%s", error)
+            self._scorer.hold(seen)
+            self._show(self._scorer.moment())
+            self._tell(str(error), Event("check"))
+
+    def _note(self, key: str, value: object) -> None:
         with self._journal.saving():
             self._journal.set_note(key, value)
-            self._journal.add_request(request)
 
-    def _name(self, player: int | None) -> str:
-        return self.game.thrower if player is None else self.game.names[player]
+    @property
+    def _trouble(self) -> str | None:
+        return self._journal.failure or self._journal.warning
 
-    def _silent_because(self) -> str | None:
-        if self.game.silent and not self.game.over:
-            return f"{self.game.title} is played in silence."
+    def _silent_because(self, game: Game) -> str | None:
+        if game.silent and not game.over:
+            return f"{game.title} is played in silence."
         return "dicewatch was started with --silent." if self._always_silent else None
 
-    def _tell(self, notice: str | None, *events: Event) -> None:
-        if not self.game.over:
-            self._aside = None
+    def _show(self, moment: Moment) -> None:
+        self._moment = moment
+        self._shown = state_of(moment, self._scorer.last, self._tray_now is not None)
+        self.expected, self.last_call = dice_expected(moment), self._journal.counters.call
+        game, waiting = moment.game, moment.scene.backlog.throws
+        self.foreseen = game if game.thrown else stations.foresee(game, waiting)
+
+    def _note_change(self, moment: Moment) -> None:
+        self._latest_move = moment.move
+        if moment.happened:
+            self._happenings.append((moment.revision, moment.happened))
+
+    def _announce_moment(self, moment: Moment) -> None:
+        if moment.revision != self._moment.revision:
+            self._note_change(moment)
+        if moment.game_id != self._moment.game_id and not moment.move:
+            self._journal.warning = None  # a new game: the damage has been told
+        self._show(moment)
+        answer = None
+        if moment.answered:
+            seen, move = moment.answered
+            self._pictures.label(seen, move)
+            answer = Answer(seen, move, partial(self._pictures.jpeg, name_of(seen)))
+        if (moment.move or "").startswith("rename") and self._hint:
+            self._announce(*moment.events)
+        else:
+            self._tell(moment.notice, *moment.events, answer=answer)
+
+    def _tell(self, notice: str | None, *events: Event, answer: Answer | None = None) -> None:
+        game = self._moment.game
         self._notice, self._hint, self._count = notice, None, None
         for event in events:
             if event.kind == "put-right":
-                self._hint = {"player": self._name(event.player), "text": notice or self.game.say}
-        self._announce(*events)
+                self._hint = game.turn if event.player is None else event.player, notice or game.say
+        self._announce(*events, answer=answer)
 
-    def _announce(self, *events: Event) -> None:
-        game, playing = self.game, self._playing
-        self._silent |= game.silent and not game.over
-        playing.middle = questions.tray_middle(self.outline)
-        self.expected = () if self._paused or playing.game.over else playing.expected
-        self.foreseen = self._scorer.foreseen
-        self.state = (
-            game.as_json()
-            | playing.backlog_json()
-            | {
-                "running": not (game.over or isinstance(game, FreeRoll)),
-                "free_roll": self._aside and self._aside.game.as_json(),
-                "paused": self._paused,
-                "silent": self._silent or self._always_silent,
-                "silent_because": self._silent_because(),
-                "can_undo": self._scorer.can_undo or playing.can_undo,
-                "notice": self._notice,
-                "hint": self._hint,
-                "count": self._count,
-                "tray": {"outline": self.outline, "middle": playing.middle},
-                "camera": self._camera,
-            }
-        )
+    def _announce(self, *events: Event, answer: Answer | None = None) -> State:
+        game, hint, count = self._moment.game, self._hint, self._count
+        habit = self._moment.scene.offers_counted >= OFFERS_BEFORE_A_CUP
+        state = self._shown | {
+            "latest_move": self._latest_move,
+            "table": self.name,
+            "silent": self._silent or self._always_silent,
+            "silent_because": self._silent_because(game),
+            "cup": self.cup,
+            "suggest_cup": habit and not (self.cup or self._cup_is_settled),
+            "notice": self._notice,
+            "trouble": self._trouble,
+            "hint": hint and {"player": game.names[hint[0]], "text": hint[1]},
+            "count": count and {"player": game.names[count[0]], "seconds": count[1]},
+            "tray": {"outline": self.outline, "middle": questions.tray_middle(self.outline)},
+        }
+        self.latest = News(state | self._statuses, game, events, answer)
         for listener in self._listeners:
-            listener(News(self.state, game, events))
+            listener.post(self.latest)
+        return self.state
+
+
+def _is_later(revision: int, after: int | str) -> bool:
+    return not str(after).isdecimal() or revision > int(after)

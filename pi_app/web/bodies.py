@@ -48,6 +48,13 @@ def text(body: dict[str, Any], key: str) -> str:
     return value
 
 
+def switch(key: str) -> bool:
+    value = read().get(key)
+    if not isinstance(value, bool):
+        _refuse(f'"{key}" must be true or false.')
+    return value
+
+
 def identifier(body: dict[str, Any], key: str) -> str | None:
     value = body.get(key)
     if value is None:

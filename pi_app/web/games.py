@@ -4,10 +4,10 @@ from dataclasses import asdict
 
 from flask import Blueprint, Response, abort, request
 
-from pi_app.cues.legend import LEGEND
+from pi_app.cues.legend import LEGEND, PLACE
 from pi_app.table import Table
 from pi_app.table.records import TEST_COLUMNS
-from pi_app.web import history
+from pi_app.web import spreadsheet
 from pi_app.web.roles import viewer
 
 
@@ -17,7 +17,7 @@ def routes(table: Table) -> Blueprint:
     @blueprint.get("/api/legend")
     @viewer
     def legend() -> dict[str, object]:
-        return {"signals": [asdict(signal) for signal in LEGEND]}
+        return {"signals": [asdict(signal) for signal in LEGEND], "place": asdict(PLACE)}
 
     @blueprint.get("/api/fairness")
     @viewer
@@ -30,8 +30,6 @@ def routes(table: Table) -> Blueprint:
         die = request.args.get("die", table.game.options.get("die"))
         if die is None:
             abort(400, "No die is being tested. Name one, as in: ?die=Old+Red")
-        rows = history.as_csv(TEST_COLUMNS, table.test_throws(die))
-        headers = {"Content-Disposition": 'attachment; filename="dicewatch-fairness.csv"'}
-        return Response(rows, mimetype="text/csv", headers=headers)
+        return spreadsheet.download("fairness", TEST_COLUMNS, table.test_throws(die))
 
     return blueprint

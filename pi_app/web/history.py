@@ -1,20 +1,15 @@
-"""Routes for past games, and CSV that is safe to open in a spreadsheet."""
+"""Routes for past games."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from flask import Blueprint, Response
+from flask import Blueprint, Response, abort, request
 
 from pi_app.storage.journal import HISTORY_COLUMNS
 from pi_app.table import State, Table
-from pi_app.web import bodies
+from pi_app.table.records import RESULT_COLUMNS
+from pi_app.web import bodies, spreadsheet
 from pi_app.web.roles import owner, player
-
-# Where a spreadsheet would see a formula begin. Some locales split cells at semicolons.
-FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
+from rules.moves import parse_number
 
 
 def blueprint(table: Table) -> Blueprint:
@@ -31,12 +26,22 @@ def blueprint(table: Table) -> Blueprint:
     def games() -> dict[str, Any]:
         return {"games": table.games(*bodies.paging())}
 
+    @routes.get("/api/history/<id>")
+    @player
+    def game(id: str) -> dict[str, Any]:
+        number, (count, before) = parse_number(id, "A game's id", 0, 10**9 - 1), bodies.paging()
+        found = table.past_game(number, count if "count" in request.args else None, before)
+        return found or abort(404, f"There is no game {number} in the history.")
+
     @routes.get("/api/history.csv")
     @player
     def download() -> Response:
-        headers = {"Content-Disposition": 'attachment; filename="dicewatch-history.csv"'}
-        rows = as_csv(HISTORY_COLUMNS, table.history())
-        return Response(rows, mimetype="text/csv", headers=headers)
+        return spreadsheet.download("history", HISTORY_COLUMNS, table.history())
+
+    @routes.get("/api/results.csv")
+    @player
+    def results() -> Response:
+        return spreadsheet.download("results", RESULT_COLUMNS, table.result_rows())
 
     @routes.post("/api/history/delete")
     @owner
@@ -44,17 +49,3 @@ def blueprint(table: Table) -> Blueprint:
         return table.delete_history()
 
     return routes
-
-
-def as_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    page = io.StringIO()
-    page.write("\N{BYTE ORDER MARK}")  # without it, Excel garbles names that are not ASCII
-    writer = csv.writer(page)
-    writer.writerow(columns)
-    for row in rows:
-        writer.writerow(FORMULA.sub("'", str(cell)) for cell in row)
-        if page.tell() > 32_000:
-            yield page.getvalue()
-            page.seek(0)
-            page.truncate()
-    yield page.getvalue()

@@ -1,26 +1,29 @@
 """Routes for playing: the state, new games, moves and events."""
 
-import threading
-from collections import deque
 from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
 from pi_app.access import Access
 from pi_app.pins import Pins
-from pi_app.table import State, Table
+from pi_app.table import AlreadyAnswered, Stale, State, Table
 from pi_app.web import bodies
 from pi_app.web.door import welcome_lasts
 from pi_app.web.feed import MOST_STREAMS, STATE, Feed
 from pi_app.web.roles import player, viewer
+from rules.match import Conflict
 
-STARTS_REMEMBERED = 100
+REASONS: dict[type, str] = {Stale: "stale", AlreadyAnswered: "answered", Conflict: "conflict"}
 
 
 def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint:
     routes = Blueprint("play", __name__)
-    starts: deque[str | None] = deque(maxlen=STARTS_REMEMBERED)
-    starting = threading.Lock()
+
+    @routes.errorhandler(AlreadyAnswered)
+    @routes.errorhandler(Conflict)
+    def clash(why: Exception) -> tuple[State, int]:
+        reason = REASONS[type(why)]
+        return {"error": str(why), "reason": reason, "revision": table.revision}, 409
 
     @routes.get("/api/state")
     @viewer
@@ -31,12 +34,13 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     @player
     def start_game() -> State:
         body = bodies.read()
-        start = bodies.identifier(body, "id")
-        with starting:
-            if start is None or start not in starts:
-                table.start(bodies.text(body, "game"), bodies.players(body), bodies.options(body))
-                starts.append(start)
-            return table.state
+        return table.start(
+            bodies.text(body, "game"),
+            bodies.players(body),
+            bodies.options(body),
+            request=bodies.identifier(body, "id"),
+            after=bodies.identifier(body, "after"),
+        )
 
     @routes.post("/api/move")
     @player
@@ -46,15 +50,18 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
             bodies.text(body, "move"),
             request=bodies.identifier(body, "id"),
             question=bodies.identifier(body, "question"),
+            after=bodies.identifier(body, "after"),
         )
 
     @routes.post("/api/silent")
     @player
     def silence() -> State:
-        silent = bodies.read().get("silent")
-        if not isinstance(silent, bool):
-            abort(400, '"silent" must be true or false.')
-        return table.set_silent(silent)
+        return table.set_silent(bodies.switch("silent"))
+
+    @routes.post("/api/cup")
+    @player
+    def cup() -> State:
+        return table.set_cup(bodies.switch("cup"))
 
     @routes.get("/api/moves")
     @viewer

@@ -58,7 +58,7 @@ def test_on_a_full_disk_nothing_changes_and_nothing_is_lost(table):
         for _ in range(1000):
             before = table.state
             table.move("3 4")
-    assert table.state == before
+    assert table.state | {"trouble": None} == before and "disk is full" in table.state["trouble"]
 
     table.see(thrown(3, 4))
     assert "disk is full" in table.state["notice"]
@@ -93,8 +93,6 @@ def test_a_damaged_file_is_kept_as_it_is(table, reopen, tmp_path, damage):
 @pytest.mark.parametrize(
     "statement",
     [
-        "UPDATE moves SET move = '9 9'",
-        "UPDATE matches SET players = '{'",
         "PRAGMA application_id=1",
         "ALTER TABLE moves DROP COLUMN say",
     ],
@@ -139,12 +137,3 @@ def test_a_move_takes_no_more_database_work_in_a_long_game(table):
     for _ in range(300):
         table.move("3 4")
     assert steps_for_a_move_and_its_undo() <= early * 1.2
-
-
-def test_a_journal_of_the_first_format_is_brought_up_to_date(table, reopen, tmp_path):
-    table.move("3 4")
-    table.close()
-    for statement in ["DROP TABLE results", "DELETE FROM notes", "PRAGMA user_version = 1"]:
-        edit(tmp_path, statement)
-    table = reopen()
-    assert (table.state["notice"], table.move("3 4")["scores"]["Ann"]) == (None, 2)

@@ -66,7 +66,8 @@ def test_throws_after_a_game_are_free_rolls_and_leave_its_result(table, reopen):
     table = reopen()
     state = table.move("17")
     assert (state["winner"], state["free_roll"]["kinds"]) == ("Ann", ["d20"])
-    assert table.move("undo")["over"]
+    assert table.move("undo")["question"]["guess"] == "d20:12"
+    assert (table.move("undo")["over"], table.state["free_roll"]) == (True, None)
     assert (table.move("undo")["over"], table.state["free_roll"]) == (False, None)
     table.move("end")
     assert reopen().state["free_roll"] is None

@@ -67,7 +67,7 @@ def test_a_doubt_costs_no_letter_and_later_moves_wait_behind_it(table, reopen):
     question = table.state["question"]
     assert [choice["words"] for choice in question["choices"]] == [
         "Bob's tower fell",
-        "Nothing happened",
+        "Nothing fell: every die is there",
     ]
     table.move(question["guess"], question=question["id"])
     assert (made(table), table.game.scores) == (["fell Bob", TOP], (0, 1, 0))

@@ -74,11 +74,10 @@ def test_two_answers_to_one_question_make_one_move(table):
     assert made(table) == ["3 4"]
 
 
-@pytest.mark.parametrize("move", ["discard", "undo"])
-def test_a_question_can_be_dropped_without_touching_earlier_moves(table, move):
+def test_a_question_can_be_dropped_without_touching_earlier_moves(table):
     for event in [thrown(3, 4), thrown(1, 1, doubt="blur"), thrown(2, 2)]:
         table.see(event)
-    table.move(move)
+    table.move("discard")
     assert made(table) == ["3 4", "2 2"]
 
 
@@ -167,9 +166,18 @@ def test_the_halves_are_those_of_the_marked_tray(roll_off):
 def test_a_roll_off_thrown_one_after_the_other(roll_off):
     roll_off.see(thrown(2, at=[0.7]))
     assert (roll_off.state["first_half"], roll_off.state["question"]) == (2, None)
-    roll_off.see(thrown(6, kind="void"))
     roll_off.see(thrown(5, at=[0.9]))
     assert (roll_off.state["scores"]["Bob"], roll_off.state["first_half"]) == (3, None)
+
+
+@pytest.mark.parametrize("mishap", ["fallen Cy", "void"])
+def test_after_a_mishap_in_a_roll_off_both_throw_afresh(roll_off, mishap):
+    roll_off.see(thrown(6))
+    assert roll_off.state["first_half_player"] == "Bob"
+    assert roll_off.move(mishap)["first_half"] is None
+    roll_off.see(thrown(1))
+    roll_off.see(thrown(3))
+    assert roll_off.state["say"].startswith("Bob one, Cy three.")
 
 
 @pytest.mark.parametrize(

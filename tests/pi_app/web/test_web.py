@@ -66,7 +66,8 @@ def test_a_move_answers_with_the_state(client):
 def test_undo_gives_the_very_same_state(client):
     before = client.move("2 2")
     client.move("3 4")
-    assert client.move("undo") == before
+    told = {"notice": "Undone: Ann's throw of 3 and 4.", "latest_move": "undo"}
+    assert client.move("undo") == before | told | {"revision": before["revision"] + 2}
 
 
 def test_options_may_be_numbers(client):
