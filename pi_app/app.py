@@ -16,8 +16,9 @@ from pi_app.pins.dimmer import Dimmer
 from pi_app.settings import Settings
 from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
+from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, games
+from pi_app.web import appliance, calibration, games, lights
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
@@ -69,14 +70,24 @@ def running(
         dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())
         pins.on_change()
-        table.listen(lambda news: feed.publish(STATE, news.state))
-        table.listen(parts.enter_context(closing(Announcer(pins))).hear)
+        parts.callback(table.listen(lambda news: feed.publish(STATE, news.state)))
+        parts.enter_context(table.attached(Announcer(pins)))
+        colours = ColourLights(
+            folder,
+            settings.strip,
+            settings.wled,
+            dimmer=lambda: pins.brightness,
+            publish=feed.publish,
+            report=table.show_status,
+        )
+        parts.enter_context(table.attached(colours))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         web = create_app(table, lookout, pins, feed, host, access, settings.origins)
         web.register_blueprint(appliance.routes(pins, dimmer))
         web.register_blueprint(calibration.blueprint(calibrator))
         web.register_blueprint(games.routes(table))
+        web.register_blueprint(lights.routes(colours))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

@@ -100,8 +100,8 @@ def parse_expression(typed: str) -> Expression:
     if re.search(r"[0-9] [0-9]", fold(typed)):
         _unreadable(typed)  # or 2d6 3 would become 2d63
     text = fold(typed).translate(SIGNS)
-    if len(text) > LONGEST or text.count("(") > 2:
-        raise Refused(f"An expression has at most {LONGEST} characters and two pairs of brackets.")
+    if len(text) > LONGEST:
+        raise Refused(f"An expression has at most {LONGEST} characters.")
     terms = tuple(map(_term, TERM.finditer(text)))
     arithmetic = re.sub(r"\b0+(?=[0-9])", "", TERM.sub("T", text))  # Python refuses 05
     if not terms or not SUM.fullmatch(arithmetic):

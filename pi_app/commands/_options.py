@@ -1,5 +1,6 @@
 """Flags for the commands that need the data folder or the settings."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,18 @@ def _loaded(_: click.Context, __: click.Parameter, file: Path | None) -> setting
         return settings.load(file)
     except settings.SettingsError as error:
         raise click.ClickException(str(error)) from None
+
+
+def checked_by(read: Callable[[str], object]) -> Callable[..., object]:
+    """Makes a ValueError wrong usage. The value may be secret, so it is not shown."""
+
+    def check(_: click.Context, __: click.Parameter, given: str | None) -> object:
+        try:
+            return None if given is None else read(given)
+        except ValueError as why:
+            raise click.BadParameter(str(why)) from None
+
+    return check
 
 
 source_option = click.option(

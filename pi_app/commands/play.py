@@ -4,14 +4,12 @@ import io
 import json
 import sys
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 import click
 
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
-from rules import fairness
 from rules.catalogue import GAMES
-from rules.free_roll import FreeRoll
 from rules.game import Game
 from rules.match import Match
 from rules.moves import LONGEST_MOVE, Refused, parse
@@ -71,8 +69,8 @@ def _print_json(state: dict[str, object]) -> None:
 
 def _describe(game: Game, word: str) -> str:
     call = {"undo": "Undone.", "correct": "Corrected."}.get(word, game.say)
-    if isinstance(game, FreeRoll):
-        test = game.tested and fairness.report(game.tested, game.counts, game.unanswered)
+    if not game.contest:
+        test: Any = game.panel().get("fairness")
         return f"{game.moves:3}  {call} {test['words'] if test else ''}".rstrip()
     scores = ", ".join(f"{game.names[seat]} {game.scores[seat]}" for seat in game.seats)
     return f"{game.moves:3}  {call}\n     [{scores}] {'' if game.over else game.prompt}".rstrip()

@@ -12,11 +12,14 @@ from pi_app.access import AccessError, links
 from pi_app.app import App, open_pins, open_table, running
 from pi_app.appliance.systemd import Watchdog
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
-from pi_app.commands._options import data_dir_option, settings_option, source_option
+from pi_app.commands._options import checked_by, data_dir_option, settings_option, source_option
 from pi_app.commands._signals import stop_on_signals
 from pi_app.settings import Settings
+from pi_app.settings.sections import wled_host
 from pi_app.storage.journal import JournalError
+from pi_app.table import Table
 from pi_app.web.server import ServerError
+from rules.game import Game
 from vision.cameras import CameraError, lasting_camera
 from vision.reader import Reader
 
@@ -53,6 +56,12 @@ log = logging.getLogger(__name__)
     "--logo", type=click.IntRange(1, 6), metavar="N", help="The face of a d6 that carries a logo."
 )
 @click.option(
+    "--wled",
+    metavar="HOST[:PORT]",
+    callback=checked_by(wled_host),
+    help="Show the lights on this WLED controller too.",
+)
+@click.option(
     "--service",
     is_flag=True,
     help="Run unattended: wait for a real camera in place of the demo, and print no codes.",
@@ -70,6 +79,7 @@ def serve(
     silent: bool,
     cup: bool,
     logo: int | None,
+    wled: str | None,
     service: bool,
 ) -> None:
     """Watch the tray, referee the game, and announce it on the page, LEDs and buzzer.
@@ -89,7 +99,11 @@ def serve(
     port = settings.port if port is None else port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     stop = stop_on_signals()
-    settings = replace(settings, kind=buzzer or settings.kind, cup=cup or settings.cup)
+    settings = replace(
+        settings,
+        kind=buzzer or settings.kind,
+        wled=replace(settings.wled, host=wled or settings.wled.host),
+    )
     try:
         with closing(open_table(data_dir, silent)) as table, closing(open_pins(settings)) as pins:
             pins.silent = silent
@@ -100,8 +114,7 @@ def serve(
             with running(
                 data_dir, table, camera, reader, pins, host, port, settings=settings
             ) as app:
-                if opening:
-                    table.start(opening.name, opening.players, opening.options)
+                _prepare(table, opening, cup or settings.cup, settings.warning)
                 click.echo(f"dicewatch is at {app.url}")
                 if not service:  # whose output is kept in the system's log
                     click.echo(links.welcome(app.access, host, app.port), err=True)
@@ -111,6 +124,19 @@ def serve(
                 _wait(app, stop)
     except (AccessError, CameraError, JournalError, ServerError) as error:
         raise click.ClickException(str(error)) from None
+
+
+def _prepare(table: Table, opening: Game | None, cup: bool, warning: str | None) -> None:
+    try:
+        if cup:
+            table.set_cup(True)
+        if opening:
+            table.start(opening.name, opening.players, opening.options)
+    except JournalError as error:  # the page must open all the same, since it can free space
+        warning = str(error)
+    if warning:
+        log.warning("%s", warning)
+        table.remark(warning)
 
 
 def _wait(app: App, stop: threading.Event) -> None:

@@ -7,7 +7,7 @@ from pi_app.strip import settings as strip
 from rules.names import clean_name
 
 
-def _wled_host(given: str) -> str:
+def wled_host(given: str) -> str:
     strip.parse_address(given)
     return given
 
@@ -44,7 +44,7 @@ RULES: dict[str, dict[str, Rule]] = {
         "order": word('"grb" or "rgb"', {order: order for order in strip.ORDERS}),
         **PIXELS,
     },
-    "wled": {"host": optional('"HOST", "HOST:PORT" or "none"', _wled_host), **PIXELS},
+    "wled": {"host": optional('"HOST", "HOST:PORT" or "none"', wled_host), **PIXELS},
     "buzzer": {"kind": word('"active" or "passive"', {"active": "active", "passive": "passive"})},
     "pins": dict.fromkeys(wiring.USUAL, PIN),
     "page": {

@@ -9,12 +9,10 @@ from werkzeug.exceptions import ClientDisconnected, HTTPException
 
 from pi_app.access import Access, AccessError, TooManyGuesses
 from pi_app.storage.journal import JournalError
-from pi_app.table import AlreadyAnswered
 from pi_app.web import bodies
 from pi_app.web.door import door, gate_page, wants_a_page
 from pi_app.web.guard import guard
 from pi_app.web.roles import viewer
-from rules.match import Conflict
 from rules.moves import Refused
 
 log = logging.getLogger(__name__)
@@ -58,7 +56,7 @@ def _refusal(error: Exception) -> Response:
 
 def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, Refused):
-        return 409 if isinstance(error, Conflict | AlreadyAnswered) else 400, str(error)
+        return 400, str(error)
     if isinstance(error, TooManyGuesses):
         return 429, str(error)
     if isinstance(error, ClientDisconnected):

@@ -21,6 +21,7 @@ WATCHING = {
 PLAYING = {
     *("POST /api/game", "POST /api/move", "POST /api/silent", "POST /api/demo/throw"),
     *("GET /api/players", "GET /api/history", "GET /api/history.csv"),
+    *("GET /api/history/x", "GET /api/results.csv", "POST /api/cup"),
     *("GET /api/codes", "GET /api/codes/player.svg", "GET /api/mat.pdf"),
 }
 
