@@ -1,0 +1,61 @@
+"""Routes for following a table's calls: by polling, or as server-sent events that can resume."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from flask import Blueprint, Response, abort, request
+
+from pi_app.access import Access
+from pi_app.table import Table
+from pi_app.web.door import welcome_lasts
+from pi_app.web.feed import MOST_STREAMS, STATE, Feed
+from pi_app.web.roles import viewer
+
+MOST_CALLS = 1000  # in one answer
+RETRY = 1000  # milliseconds that a browser waits before it connects again
+
+
+def blueprint(table: Table, feed: Feed, access: Access) -> Blueprint:
+    routes = Blueprint("calls", __name__)
+
+    @routes.get("/api/calls")
+    @viewer
+    def calls() -> dict[str, Any] | Response:
+        if request.accept_mimetypes.best == "text/event-stream":
+            return events()
+        found = table.calls(_call_id(request.args.get("after") or "0", "after"), MOST_CALLS + 1)
+        return {"calls": found[:MOST_CALLS], "more": len(found) > MOST_CALLS}
+
+    @routes.get("/api/calls/events")
+    @viewer
+    def events() -> Response:
+        # A browser that reconnects keeps its first address, so the header is the newer of the two.
+        if last_heard := request.headers.get("Last-Event-ID"):
+            after = _call_id(last_heard, "Last-Event-ID")
+        else:
+            after = _call_id(request.args.get("after") or str(table.last_call), "after")
+        stream = _stream(table, feed, min(after, table.last_call), welcome_lasts(access))
+        if not feed.places.acquire(blocking=False):
+            abort(503, f"The table is full: {MOST_STREAMS} pages are open. Close one to make room.")
+        response = Response(stream, mimetype="text/event-stream")
+        response.call_on_close(feed.places.release)
+        return response
+
+    return routes
+
+
+def _stream(table: Table, feed: Feed, after: int, welcome: Callable[[], bool]) -> Iterator[str]:
+    """Calls come from the journal, so none is skipped. The feed only says when to look again."""
+    yield f"retry: {RETRY}\nid: {after}\n\n"  # so that a break before the first call loses none
+    for _ in feed.stream(lambda name: name == STATE, welcome):
+        yield ": still here\n\n"
+        while calls := table.calls(after, MOST_CALLS):
+            after = calls[-1]["id"]
+            yield "".join(f"id: {call['id']}\ndata: {json.dumps(call)}\n\n" for call in calls)
+
+
+def _call_id(text: str, what: str) -> int:
+    if not (text.isdecimal() and len(text) <= 16):
+        abort(400, f"{what} must be the id of a call, or 0 for all of them.")
+    return int(text)
