@@ -1,0 +1,172 @@
+"""The output that publishes a table. Its own thread reads the journal, so play never waits."""
+
+import json
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from paho.mqtt.client import MQTTMessage
+
+from pi_app.identity import Identity
+from pi_app.mqtt import discovery, messages
+from pi_app.mqtt.broker import Broker, Connection
+from pi_app.mqtt.calls import CallSender
+from pi_app.mqtt.messages import PAGE, encode, oldest_that_fit
+from pi_app.table import News, Table
+
+log = logging.getLogger(__name__)
+
+TICK = 0.25  # seconds; also the least time between answers, however often the table is asked
+SESSION_SECONDS = 24 * 3600
+FAREWELL = 2.0  # seconds that closing waits for the last calls to be acknowledged
+LONGEST_REQUEST = 200  # bytes
+
+
+class Publisher:
+    """`address` gives where phones find the table's page, and is asked at each connection."""
+
+    def __init__(
+        self,
+        broker: Broker,
+        table: Table,
+        identity: Identity,
+        folder: Path,
+        address: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        self._broker, self._table, self._identity, self._address = broker, table, identity, address
+        self._wake, self._closing = threading.Event(), False
+        self._link = Connection(
+            broker,
+            f"dicewatch-{identity.id}",
+            [self._topic(messages.RESEND)],
+            self._note_request,
+            self._wake.set,
+        )
+        client = self._link.client
+        client.will_set(self._topic(messages.ONLINE), "offline", qos=1, retain=True)
+        self._calls = CallSender(client, self._topic(messages.CALL), table, identity, folder)
+        self._calls.on_progress = self._wake.set
+        self._status: dict[str, object] | None = None
+        self._connections_greeted = 0
+        self._retained: dict[str, bytes] = {}  # what this connection has published, by topic
+        self._site: str | None = None
+        self._announced: str | None = None  # the name that Home Assistant was given
+        self._shown: object = None
+        self._question: tuple[object, float] = None, 0.0  # which is open, and since when
+        self._results_after = self._last_result = identity.born_after
+        self._requests: dict[str, int] = {}
+        self._beat_due = self._answer_due = 0.0
+        self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
+        self._link.open(SESSION_SECONDS)
+        self._thread.start()
+
+    def hear(self, news: News) -> None:
+        self._wake.set()
+
+    def close(self) -> None:
+        self._closing = True
+        self._wake.set()
+        self._thread.join()
+        self._link.close()
+
+    def _run(self) -> None:
+        give_up, failure = math.inf, None
+        while time.monotonic() < give_up:
+            self._wake.wait(TICK)
+            self._wake.clear()
+            closing = self._closing  # read first, so that the last move still gets its turn
+            try:
+                self._step()
+                failure = None
+            except Exception as error:  # such as a journal that cannot be read just now
+                if repr(error) != failure:
+                    log.exception("The table could not be published.")
+                failure = repr(error)
+            if closing:
+                if not (self._link.connected and self._calls.behind):
+                    return
+                give_up = min(give_up, time.monotonic() + FAREWELL)
+
+    def _step(self) -> None:
+        link, now = self._link, time.monotonic()
+        if link.status != self._status:
+            self._status = link.status
+            self._table.show_status("mqtt", self._status)
+        state = self._table.state
+        asked = state["question"] and state["question"]["id"]
+        if asked != self._question[0]:
+            self._question = asked, now
+        self._calls.note_acknowledged()
+        if not link.connected:
+            return
+        if self._connections_greeted != link.times_connected:
+            # A broker that restarted may have forgotten all that it retained.
+            self._connections_greeted = link.times_connected
+            self._retained, self._announced, self._shown = {}, None, None
+            self._site = self._address()
+            self._calls.reconnected()
+        self._publish_changes(state, now - self._question[1])
+        self._calls.send()
+        if now >= self._beat_due:
+            self._beat_due = now + messages.HEARTBEAT
+            self._send(messages.BEAT, {"call": self._calls.sent, "result": self._last_result})
+        if self._requests and now >= self._answer_due:
+            self._answer_due = now + TICK
+            self._answer(*self._requests.popitem())
+
+    def _publish_changes(self, state: Mapping[str, Any], question_seconds: float) -> None:
+        name = self._identity.label
+        public = messages.public_state(state, question_seconds)
+        shown = public | {"id": self._identity.id, "table": name, "address": self._site}
+        if shown == self._shown:
+            return
+        if name != self._announced:
+            for each in discovery.announcements(self._broker, self._identity.id, name).items():
+                self._retain(*each)
+        self._retain(self._topic(messages.STATE), encode(shown))
+        self._retain(self._topic(messages.ONLINE), b"online")
+        self._retain(self._topic(messages.RESULTS), encode(self._latest_results()))
+        self._announced, self._shown = name, shown
+
+    def _latest_results(self) -> dict[str, object]:
+        """The newest page of results. Whoever lacks those before it can ask for them."""
+        while True:
+            results = self._table.results(self._results_after, 2 * PAGE)
+            left_out = len(results) - len(oldest_that_fit(results[::-1]))
+            if not left_out:
+                self._last_result = results[-1]["change"] if results else self._results_after
+                return {"after": self._results_after, "results": results}
+            self._results_after = results[left_out - 1]["change"]
+
+    def _note_request(self, message: MQTTMessage) -> None:
+        """The only message that a table takes. It can ask for nothing that was not published."""
+        if message.retain or len(message.payload) > LONGEST_REQUEST:
+            return
+        with suppress(ValueError, AttributeError):
+            for kind, after in json.loads(message.payload).items():
+                if kind in ("calls", "results") and type(after) is int and 0 <= after < 2**53:
+                    self._requests[kind] = after
+
+    def _answer(self, kind: str, after: int) -> None:
+        read = self._table.calls if kind == "calls" else self._table.results
+        page = oldest_that_fit(read(max(after, self._identity.born_after), PAGE))
+        topic = messages.RESENT_CALLS if kind == "calls" else messages.RESENT_RESULTS
+        self._send(topic, {"after": after, kind: page})
+
+    # These need no acknowledgement: each is sent again, or asked for again, after a break.
+
+    def _send(self, kind: str, content: Mapping[str, object]) -> None:
+        self._link.client.publish(self._topic(kind), encode(content))
+
+    def _retain(self, topic: str, payload: bytes) -> None:
+        if self._retained.get(topic) != payload:
+            self._retained[topic] = payload
+            self._link.client.publish(topic, payload, retain=True)
+
+    def _topic(self, kind: str) -> str:
+        return messages.topic(self._broker.prefix, self._identity.id, kind)
