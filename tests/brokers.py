@@ -8,7 +8,9 @@ import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from pi_app.hall.demo import DemoTable
 from pi_app.hall.mosquitto import Mosquitto, find_program
+from pi_app.mqtt.broker import Broker
 from tests.tables import eventually
 
 
@@ -54,3 +56,13 @@ class Listener:
     def close(self):
         self.client.disconnect()
         self.client.loop_stop()
+
+
+def published(folder, url, name="Red"):
+    """A table on the broker at `url`, until the block ends."""
+    return closing(DemoTable(folder, Broker.parse(url), name))
+
+
+def finish_a_game(table, winner="Ann", loser="Bob"):
+    table.start("hazard", [winner, loser], {"first-to": "1"})
+    assert table.move("3 4")["winner"] == winner

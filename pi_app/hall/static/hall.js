@@ -1,0 +1,102 @@
+// The hall's screen: keeps the latest of each event, and redraws only what changed, once a frame.
+
+import { $, fill, h, onChange, setText } from "/shared/dom.js";
+import { need, result, standingsTable, tableCard, why } from "./cards.js";
+import { follow } from "./events.js";
+
+const TURN_PAGE = 10_000; // milliseconds for which a TV shows each screenful
+const HANDS_OFF = 60_000; // milliseconds since the last touch, before pages turn by themselves
+const isOwner = document.body.dataset.role === "owner";
+const byName = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" }).compare;
+
+const tables = new Map();
+const cards = new Map();
+const changed = new Set();
+let status, lostBecause, frame, order;
+
+follow({
+  opened() {
+    for (const id of tables.keys()) changed.add(id);
+    tables.clear();
+    lostBecause = null;
+  },
+  heard(name, content) {
+    if (name === "results") return drawResults(content);
+    if (name === "hall") status = content;
+    else {
+      const id = name.replace("table-", "");
+      if (content) tables.set(id, content);
+      else tables.delete(id);
+      changed.add(id);
+    }
+    frame ??= requestAnimationFrame(draw);
+  },
+  lost(reason) {
+    lostBecause = reason;
+    frame ??= requestAnimationFrame(draw);
+  },
+});
+
+function draw() {
+  frame = null;
+  let reorder = false;
+  for (const id of changed) reorder = drawCard(id) || reorder;
+  changed.clear();
+  if (reorder || !order) {
+    order = [...tables.keys()].sort((a, b) => byName(tables.get(a).name, tables.get(b).name) || byName(a, b));
+    fill($("tables"), order.map((id) => cards.get(id)));
+  }
+  const all = order.map((id) => tables.get(id));
+  // With the broker away every table looks offline, and the one true fault would be buried.
+  const needy = status?.connected ? all.filter((table) => table.needs.length) : [];
+  drawNeeds(needy.map((table) => [table.id, table.name, why(table), table.online]));
+  const dropped = status?.dropped ? ` · Bad messages dropped: ${status.dropped}` : "";
+  setText($("count"), `${all.filter((table) => table.online).length} of ${all.length} online${dropped}`);
+  setText($("trouble"), lostBecause ?? status?.problem);
+  $("empty").hidden = all.length > 0;
+  document.body.classList.toggle("lost", Boolean(lostBecause));
+}
+
+/** True if the card's place among the others may have changed. */
+function drawCard(id) {
+  const table = tables.get(id);
+  if (!table) return cards.delete(id);
+  if (!cards.has(id)) cards.set(id, h("article", {}));
+  const card = fill(cards.get(id), tableCard(table));
+  const renamed = card.dataset.name !== table.name;
+  card.className = `card ${!table.online ? "offline" : table.needs.length ? "needy" : ""}`;
+  Object.assign(card.dataset, { name: table.name, revision: table.state?.revision });
+  return renamed;
+}
+
+const drawNeeds = onChange((needy) => {
+  $("needs").hidden = !needy.length;
+  const remover = (id) => () => post(`/api/tables/${id}/remove`);
+  fill($("needs"), needy.map(([id, name, reason, online]) => need(name, reason, isOwner && !online && remover(id))));
+});
+
+const drawResults = onChange(({ standings, results }) => {
+  fill($("standings"), standingsTable(standings));
+  fill($("results"), results.map(result));
+  if (isOwner) $("clear").hidden = !results.length;
+});
+
+$("clear")?.addEventListener("click", () => {
+  if (confirm("Clear all results and standings? This cannot be undone. Download the CSV first to keep them.")) post("/api/results/clear");
+});
+
+async function post(path) {
+  const response = await fetch(path, { method: "POST" }).catch(() => null);
+  if (!response?.ok) alert(response ? (await response.json()).error : "The hall cannot be reached.");
+}
+
+// Nobody can scroll a TV, so whatever does not fit takes its turn.
+let touched = -Infinity;
+for (const kind of ["pointerdown", "wheel", "keydown"]) addEventListener(kind, () => (touched = performance.now()), { passive: true });
+setInterval(() => {
+  if (performance.now() - touched < HANDS_OFF) return;
+  for (const box of [$("floor"), $("needs")]) {
+    const atEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 2;
+    box.scrollTo({ top: atEnd ? 0 : box.scrollTop + box.clientHeight * 0.8 });
+  }
+}, TURN_PAGE);

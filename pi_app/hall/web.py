@@ -1,0 +1,85 @@
+"""The hall's Flask application: its screen, its events, and its results."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, abort, g, render_template, send_from_directory
+
+from pi_app import web
+from pi_app.access import Access
+from pi_app.hall.hall import Hall
+from pi_app.hall.store import RESULT_COLUMNS, STANDING_COLUMNS, StoreError
+from pi_app.web.door import welcome_lasts
+from pi_app.web.feed import MOST_STREAMS
+from pi_app.web.guarded import guarded_app
+from pi_app.web.roles import owner, viewer
+from pi_app.web.spreadsheet import as_csv
+from rules.catalogue import GAMES
+
+TABLE_STATIC = Path(web.__file__).with_name("static")
+
+
+def create_app(hall: Hall, host: str, access: Access) -> Flask:
+    app = guarded_app(__package__ or __name__, host, access)
+    app.register_error_handler(StoreError, lambda error: ({"error": str(error)}, 507))
+
+    @app.get("/")
+    @viewer
+    def screen() -> str:
+        titles = {name: game.title for name, game in GAMES.items()}
+        return render_template("hall.html", role=g.role.word, titles=titles)
+
+    @app.get("/shared/<any('base.css', 'dom.js', 'icon.svg'):name>")
+    @viewer
+    def shared_with_tables(name: str) -> Response:
+        return send_from_directory(TABLE_STATIC, name)
+
+    @app.get("/api/tables")
+    @viewer
+    def tables() -> dict[str, Any]:
+        return {"tables": hall.tables(), **hall.status()}
+
+    @app.get("/api/events")
+    @viewer
+    def events() -> Response:
+        stream = hall.feed.stream(lambda _: True, welcome_lasts(access))
+        if not hall.feed.places.acquire(blocking=False):
+            abort(503, f"The hall is full: {MOST_STREAMS} screens are open. Close one.")
+        response = Response(stream, mimetype="text/event-stream")
+        response.call_on_close(hall.feed.places.release)
+        return response
+
+    @app.get("/api/results")
+    @viewer
+    def results() -> dict[str, Any]:
+        return hall.results()
+
+    @app.get("/api/results.csv")
+    @viewer
+    def results_csv() -> Response:
+        return _download("results", RESULT_COLUMNS, hall.store.rows())
+
+    @app.get("/api/standings.csv")
+    @viewer
+    def standings_csv() -> Response:
+        return _download("standings", STANDING_COLUMNS, hall.store.standings())
+
+    @app.post("/api/results/clear")
+    @owner
+    def clear_results() -> dict[str, Any]:
+        hall.clear_results()
+        return hall.results()
+
+    @app.post("/api/tables/<table_id>/remove")
+    @owner
+    def remove_table(table_id: str) -> dict[str, Any]:
+        hall.remove(table_id)
+        return tables()
+
+    return app
+
+
+def _download(what: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="dicewatch-hall-{what}.csv"'}
+    return Response(as_csv(columns, rows), mimetype="text/csv", headers=headers)
