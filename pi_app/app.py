@@ -5,11 +5,13 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pi_app.access import Access
+from pi_app.access import Access, links
 from pi_app.appliance import hotspot, memory
 from pi_app.calibration import Calibrator
 from pi_app.camera.loop import CameraLoop
 from pi_app.cues.announcer import Announcer
+from pi_app.identity import Identity
+from pi_app.mqtt.publisher import Publisher
 from pi_app.pins import Pins
 from pi_app.pins.button import TableButton
 from pi_app.pins.dimmer import Dimmer
@@ -18,7 +20,8 @@ from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, games, lights
+from pi_app.web import appliance, calibration, calls, games, lights
+from pi_app.web import name as naming
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
@@ -57,8 +60,12 @@ def running(
     port: int = 0,
     *,
     settings: Settings | None = None,
+    name: str | None = None,
 ) -> Iterator[App]:
-    """Serve a table until the block ends, which also closes the camera and the pins."""
+    """Serve a table until the block ends, which also closes the camera and the pins.
+
+    `name` renames the table. The name in the settings does so only when it has changed.
+    """
     settings = settings or Settings()
     memory.keep_small()
     with ExitStack() as parts:
@@ -67,6 +74,7 @@ def running(
         calibrator = Calibrator(None if isinstance(camera, DemoTray) else folder, table)
         lookout = parts.enter_context(closing(CameraLoop(camera, reader, table, calibrator)))
         access, feed = Access(folder, hotspot.installed()), Feed()
+        identity = Identity(folder, table, setting=settings.name or "", flag=name)
         dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())
         pins.on_change()
@@ -88,8 +96,14 @@ def running(
         web.register_blueprint(calibration.blueprint(calibrator))
         web.register_blueprint(games.routes(table))
         web.register_blueprint(lights.routes(colours))
+        web.register_blueprint(naming.blueprint(table, identity))
+        web.register_blueprint(calls.blueprint(table, feed, access))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)
         parts.callback(feed.close)  # before the server, whose threads the streams hold
-        yield App(table, lookout, access, server.url, int(server.bind_addr[1]))
+        port = int(server.bind_addr[1])
+        if broker := settings.broker:
+            publisher = Publisher(broker, table, identity, folder, lambda: links.site(host, port))
+            parts.enter_context(table.attached(publisher))
+        yield App(table, lookout, access, server.url, port)
