@@ -13,7 +13,7 @@ export function tableCard({ name: table, online, needs, state }) {
   return [
     h("header", {}, h("h2", {}, heading), tag && h("span", { class: "flag" }, tag)),
     state && [
-      h("p", { class: "game" }, title(state.game), state.turn && [" · ", h("strong", {}, name(state.turn), "’s turn")]),
+      h("p", { class: "game" }, title(state.game), state.turn && h("strong", {}, name(state.turn), "’s turn")),
       scores(state),
       h("p", { class: "say" }, state.say),
     ],
@@ -39,7 +39,7 @@ export function why({ needs, state }) {
 }
 
 export const need = (table, reason, remove) =>
-  h("p", { class: "banner bad" }, h("strong", {}, name(table)), h("span", {}, reason), remove && h("button", { class: "quiet", onclick: remove, "aria-label": `Remove ${table}` }, "Remove"));
+  h("p", { class: "banner bad" }, h("span", {}, h("strong", {}, name(table)), " ", reason), remove && h("button", { class: "quiet", onclick: remove, "aria-label": `Remove ${table}` }, "Remove"));
 
 export function standingsTable(standings) {
   if (!standings.length) return h("small", {}, "No game has finished yet.");

@@ -8,6 +8,7 @@ const TURN_PAGE = 10_000; // milliseconds for which a TV shows each screenful
 const HANDS_OFF = 60_000; // milliseconds since the last touch, before pages turn by themselves
 const isOwner = document.body.dataset.role === "owner";
 const byName = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" }).compare;
+const needyFirst = (a, b) => !a.needs.length - !b.needs.length || byName(a.name, b.name) || byName(a.id, b.id);
 
 const tables = new Map();
 const cards = new Map();
@@ -43,7 +44,7 @@ function draw() {
   for (const id of changed) reorder = drawCard(id) || reorder;
   changed.clear();
   if (reorder || !order) {
-    order = [...tables.keys()].sort((a, b) => byName(tables.get(a).name, tables.get(b).name) || byName(a, b));
+    order = [...tables.values()].sort(needyFirst).map((table) => table.id);
     fill($("tables"), order.map((id) => cards.get(id)));
   }
   const all = order.map((id) => tables.get(id));
@@ -63,10 +64,11 @@ function drawCard(id) {
   if (!table) return cards.delete(id);
   if (!cards.has(id)) cards.set(id, h("article", {}));
   const card = fill(cards.get(id), tableCard(table));
-  const renamed = card.dataset.name !== table.name;
-  card.className = `card ${!table.online ? "offline" : table.needs.length ? "needy" : ""}`;
+  const className = `card ${!table.online ? "offline" : table.needs.length ? "needy" : ""}`;
+  const moved = card.dataset.name !== table.name || card.className !== className;
+  card.className = className;
   Object.assign(card.dataset, { name: table.name, revision: table.state?.revision });
-  return renamed;
+  return moved;
 }
 
 const drawNeeds = onChange((needy) => {
