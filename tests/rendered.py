@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from training.render import dice, numerals
-from training.render.bodies import box, yaw
-from training.render.decals import atlas
+from training.render.bodies import TOP, box, yaw
+from training.render.decals import LOGOS, atlas
 from training.render.stage import LIGHT, View, draw
 from vision.geometry import Pose
 
@@ -21,6 +21,13 @@ def die(value, place=(0, 0), angle=0.0, colour=IVORY, **make):
         body[name] = setting
     dice.show(np.random.default_rng(value), body, value)
     body["centre"][:2], body["turn"] = place, yaw(angle)
+    return body
+
+
+def marked(logo, place=(0, 0), angle=0.0):
+    """A die with a logo on top."""
+    body = die(6, place, angle, decal_size=0.38, decal_ink=BLACK)
+    body["pips"][TOP], body["decal"][TOP] = 0, LOGOS + logo
     return body
 
 

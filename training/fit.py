@@ -22,7 +22,7 @@ def _muon(weights: Tensor, momentum: Tensor, rate: float) -> None:
     momentum.lerp_(weights.grad, 0.05)
     step = weights.grad.lerp(momentum, 0.95)
     rows = (step.permute(0, 2, 3, 1) if step.ndim == 4 else step).flatten(1)  # shares its memory
-    even = rows / (rows.norm() + 1e-7)
+    even = (rows / (rows.norm() + 1e-7)).to(torch.bfloat16 if HAS_BFLOAT16 else torch.float32)
     for _ in range(4):  # Newton and Schulz: bring every singular value near to one
         gram = even @ even.T
         even = torch.addmm(
@@ -80,7 +80,8 @@ def steady(network: nn.Module, batch: Batches, count: int) -> None:
 def export(network: nn.Module, batch: Batches, path: Path) -> None:
     free = {0: "count", 2: "height", 3: "width"}
     network.to(memory_format=torch.contiguous_format).eval()
-    example = torch.zeros(2, 3, *batch()[0][0].shape[:2])
+    rows, columns, channels = batch()[0][0].shape
+    example = torch.zeros(2, channels, rows, columns)
     is_map = network(example).ndim == 4
     axes = {"pixels": free if is_map else {0: "count"}, "answers": free if is_map else {0: "count"}}
     if is_map:

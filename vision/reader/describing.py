@@ -7,6 +7,7 @@ from pathlib import Path
 from vision.geometry import Pose
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
+from vision.reader.logos import Logos
 from vision.reader.numerals import NumeralReader
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, NUMERAL
 from vision.reader.stance import SUSPECT, Stance, StanceJudge, Vertical, askew
@@ -38,8 +39,8 @@ class Top:
 
 
 class Describer:
-    def __init__(self, weights: Path, crops: CropReader, logo: int | None = None) -> None:
-        self._crops, self._logo = crops, logo
+    def __init__(self, weights: Path, crops: CropReader, logos: Logos) -> None:
+        self._crops, self._logos = crops, logos
         self.numerals = NumeralReader(weights)
         self.stances = StanceJudge(weights, crops)
 
@@ -107,9 +108,11 @@ class Describer:
         if kind != "d6":
             return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
         likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
-        if face == LOGO and self._logo:
-            likely = (self._logo, *(value for value in likely if value != self._logo))
-            certainty += float(faces[self._logo])
+        if face == LOGO and (
+            logo := self._logos.learned_value(picture, verdict) or self._logos.named
+        ):
+            likely = (logo, *(value for value in likely if value != logo))
+            certainty += float(faces[logo])
             return Top(kind, likely, certainty, certainty >= SURE_FACE)
         return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
 

@@ -11,8 +11,9 @@ from vision.geometry import Pose
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import MAYBE_DIE, SURE_DIE, Describer
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
+from vision.reader.logos import Logos, face_of
 from vision.reader.network import WEIGHTS, Floats
-from vision.reader.outputs import HIDDEN, KINDS, MARGIN
+from vision.reader.outputs import HIDDEN, KINDS, LOGO, MARGIN, NUMERAL
 from vision.reader.searching import BEST, search, search_regions
 from vision.reader.vertical import EstimatedVertical, top_direction
 from vision.reading import Box, Die, Image, Reading
@@ -22,11 +23,10 @@ from vision.scaling import Pyramid
 class Reader:
     def __init__(self, weights: Path = WEIGHTS, *, logo: int | None = None) -> None:
         """`logo` is the value of the face on which a d6 has a logo instead of pips."""
-        if logo not in (None, *range(1, 7)):
-            raise ValueError(f"A logo stands for a face from 1 to 6, not {logo!r}.")
+        self.logos = Logos(logo)
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
-        self.describer = Describer(weights, self.crops, logo)
+        self.describer = Describer(weights, self.crops, self.logos)
 
     def read(
         self,
@@ -89,6 +89,13 @@ class Reader:
         for verdict in verdicts:
             self.crops.look_again(picture, verdict)
         return np.array([verdict.kinds for verdict in verdicts], np.float32).reshape(-1, len(KINDS))
+
+    def logo_in(self, image: Image, box: Box) -> Image | None:
+        """The face of the die in a box, for `logos.teach`, if it may be a logo and is not pips."""
+        picture = Pyramid(image)
+        (verdict,) = self.crops.judge(picture, [Spot.of(box)])
+        is_marked = verdict.faces[[LOGO, NUMERAL]].sum() > 0.5 and verdict.kind == "d6"
+        return face_of(picture, verdict) if is_marked and verdict.faces[LOGO] > 0.05 else None
 
     def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""

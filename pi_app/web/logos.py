@@ -1,0 +1,45 @@
+"""Routes for learned logos: players answer an offer, and the owner sees and forgets them."""
+
+from typing import Any
+
+from flask import Blueprint, Response, abort
+
+from pi_app.logos import LogoBook, LogoError
+from pi_app.web import bodies
+from pi_app.web.roles import owner, player
+
+
+def blueprint(book: LogoBook) -> Blueprint:
+    routes = Blueprint("logos", __name__)
+
+    @routes.errorhandler(LogoError)
+    def refuse(error: LogoError) -> tuple[dict[str, str], int]:
+        return {"error": str(error)}, 409
+
+    @routes.get("/api/logos")
+    @owner
+    def learned() -> dict[str, Any]:
+        return {"named": book.named, "logos": [logo.as_json() for logo in book.learned]}
+
+    @routes.get("/api/logos/<id>.png")
+    @player
+    def picture(id: str) -> Response:
+        logo = book.find(id) or abort(404, "There is no such logo.")
+        return Response(logo.png, mimetype="image/png")
+
+    @routes.post("/api/logos/offer")
+    @player
+    def answer() -> dict[str, Any]:
+        body = bodies.read()
+        if not isinstance(remember := body.get("remember"), bool):
+            abort(400, '"remember" must be true or false.')
+        book.answer_offer(bodies.text(body, "id"), remember)
+        return {"remembered": remember}
+
+    @routes.post("/api/logos/forget")
+    @owner
+    def forget() -> dict[str, Any]:
+        book.forget(bodies.text(bodies.read(), "id"))
+        return learned()
+
+    return routes
