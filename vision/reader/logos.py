@@ -69,7 +69,7 @@ def _poses(face: Image) -> Floats:
     for size in SIZES:
         for step in range(TURNS):
             warp = cv2.getRotationMatrix2D((middle, middle), 360 * step / TURNS, size)
-            warp[:, 2] += RADIUS - middle
+            warp = warp + np.array([0, 0, RADIUS - middle])
             discs.append(cv2.warpAffine(detail, warp, _DISC.shape)[_DISC])
     return _unit(np.array(discs))
 
