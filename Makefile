@@ -4,10 +4,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-quick test-oldest lint lint-deploy weights clean
+.PHONY: run hall test test-quick test-oldest test-machine lint lint-deploy weights clean
 
 run: .venv/has-runtime
 	$(BIN)/dicewatch $(ARGS)
+
+hall: .venv/has-runtime
+	deploy/hall-demo.sh
+	$(BIN)/dicewatch hall --demo $(ARGS)
 
 # Tests of the Pi camera take their signatures from these: Bookworm's release, and a recent one.
 PICAMERAS := .venv/picamera2/0.3.31 .venv/picamera2/0.3.38
@@ -22,6 +26,11 @@ test-quick: .venv/has-test | $(PICAMERAS)
 test-oldest: .venv/oldest/has-test | $(PICAMERAS)
 	.venv/oldest/bin/$(PYTEST) $(ARGS)
 
+# Boots the appliance in QEMU. It needs root and takes long, so it is no part of CI.
+test-machine: .venv/has-test
+	deploy/machine/build.sh
+	$(BIN)/python -m pytest deploy/machine --exitfirst --verbose $(ARGS)
+
 lint: .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -29,7 +38,7 @@ lint: .venv/has-lint
 	$(BIN)/lint-imports
 
 lint-deploy:
-	shellcheck deploy/*.sh .ci/run .ci/*.sh
+	shellcheck $(shell find deploy -name '*.sh') .ci/run .ci/*.sh
 	.ci/check_units.sh
 
 weights: .venv/has-train

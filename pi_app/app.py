@@ -11,6 +11,7 @@ from pi_app.calibration import Calibrator
 from pi_app.camera.loop import CameraLoop
 from pi_app.cues.announcer import Announcer
 from pi_app.identity import Identity
+from pi_app.logos import LogoBook
 from pi_app.mqtt.publisher import Publisher
 from pi_app.pins import Pins
 from pi_app.pins.button import TableButton
@@ -20,7 +21,7 @@ from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, calls, games, lights
+from pi_app.web import appliance, calibration, calls, games, lights, logos
 from pi_app.web import name as naming
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
@@ -89,6 +90,8 @@ def running(
             report=table.show_status,
         )
         parts.enter_context(table.attached(colours))
+        logo_book = LogoBook(folder, reader, table)
+        parts.enter_context(table.attached(logo_book))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         web = create_app(table, lookout, pins, feed, host, access, settings.origins)
@@ -98,6 +101,7 @@ def running(
         web.register_blueprint(lights.routes(colours))
         web.register_blueprint(naming.blueprint(table, identity))
         web.register_blueprint(calls.blueprint(table, feed, access))
+        web.register_blueprint(logos.blueprint(logo_book))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

@@ -14,6 +14,8 @@ from pi_app.appliance.systemd import Watchdog
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
 from pi_app.commands._options import checked_by, data_dir_option, settings_option, source_option
 from pi_app.commands._signals import stop_on_signals
+from pi_app.identity import IdentityError, clean_name
+from pi_app.mqtt.broker import Broker
 from pi_app.settings import Settings
 from pi_app.settings.sections import wled_host
 from pi_app.storage.journal import JournalError
@@ -62,6 +64,18 @@ log = logging.getLogger(__name__)
     help="Show the lights on this WLED controller too.",
 )
 @click.option(
+    "--name", callback=checked_by(clean_name), help="The table's name, which is kept from then on."
+)
+@click.option(
+    "--mqtt",
+    "broker",
+    metavar="URL",
+    envvar="DICEWATCH_MQTT",
+    show_envvar=True,
+    callback=checked_by(Broker.parse),
+    help="Publish the game to this broker, as in mqtt://USER:PASSWORD@HOST.",
+)
+@click.option(
     "--service",
     is_flag=True,
     help="Run unattended: wait for a real camera in place of the demo, and print no codes.",
@@ -80,6 +94,8 @@ def serve(
     cup: bool,
     logo: int | None,
     wled: str | None,
+    name: str | None,
+    broker: Broker | None,
     service: bool,
 ) -> None:
     """Watch the tray, referee the game, and announce it on the page, LEDs and buzzer.
@@ -102,6 +118,7 @@ def serve(
     settings = replace(
         settings,
         kind=buzzer or settings.kind,
+        broker=broker or settings.broker,
         wled=replace(settings.wled, host=wled or settings.wled.host),
     )
     try:
@@ -112,7 +129,7 @@ def serve(
             reader = Reader(logo=logo or settings.logo)
             camera = lasting_camera(source, settings.camera, or_demo=not service)
             with running(
-                data_dir, table, camera, reader, pins, host, port, settings=settings
+                data_dir, table, camera, reader, pins, host, port, settings=settings, name=name
             ) as app:
                 _prepare(table, opening, cup or settings.cup, settings.warning)
                 click.echo(f"dicewatch is at {app.url}")
@@ -122,7 +139,7 @@ def serve(
                     click.echo(f"Watching {demo or camera.name}. Ctrl-C stops.", err=True)
                 app.lookout.start()
                 _wait(app, stop)
-    except (AccessError, CameraError, JournalError, ServerError) as error:
+    except (AccessError, CameraError, IdentityError, JournalError, ServerError) as error:
         raise click.ClickException(str(error)) from None
 
 

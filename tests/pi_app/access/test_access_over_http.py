@@ -17,11 +17,13 @@ WATCHING = {
     *("GET /", "GET /tv", "GET /overlay", "GET /static/x", "GET /api/state", "GET /api/events"),
     *("GET /api/moves", "GET /api/pins", "GET /api/picture.jpg", "GET /api/pictures/x"),
     *("GET /api/legend", "GET /api/fairness", "GET /api/fairness.csv", "GET /api/calibration"),
+    *("GET /api/calls", "GET /api/calls/events"),
 }
 PLAYING = {
     *("POST /api/game", "POST /api/move", "POST /api/silent", "POST /api/demo/throw"),
     *("GET /api/players", "GET /api/history", "GET /api/history.csv"),
     *("GET /api/history/x", "GET /api/results.csv", "POST /api/cup"),
+    *("GET /api/logos/x.png", "POST /api/logos/offer"),
     *("GET /api/codes", "GET /api/codes/player.svg", "GET /api/mat.pdf"),
 }
 
