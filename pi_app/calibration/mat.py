@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from pi_app.cues.colours import LIGHT_COLOURS
+from pi_app.cues.colours import LIGHT_COLOURS, SEAT_COLOURS
 from pi_app.cues.legend import LEGEND, PLACE, TICK, Signal
 from vision.calibration import mat
 from vision.calibration.artwork import Light
@@ -21,4 +21,4 @@ LIGHTS = [_light(signal) for signal in (*LEGEND, PLACE)]
 
 @cache
 def pdf(paper: str, seats: int) -> bytes:
-    return mat.pdf(paper, seats, LIGHTS)
+    return mat.pdf(paper, seats, LIGHTS, SEAT_COLOURS)

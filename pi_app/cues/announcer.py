@@ -80,7 +80,7 @@ class Announcer(Sequencer[Beat]):
         super().__init__(lambda beat: pins.show(beat.lit, beat.pitch), Beat())
 
     def hear(self, news: News) -> None:
-        # First, and on the table's thread: a beep that is under way is cut off here and now.
+        # First, and without waiting for the tick: a beep that is under way is cut off here and now.
         self._pins.silent = news.state["silent"]
         self.play(beats.cue(news), beats.rest(news))
 

@@ -50,7 +50,7 @@ def over(track: Sequence[Scene], loop: Sequence[Scene]) -> list[Scene]:
 
 
 def seats_named(news: News, names: Iterable[str | None]) -> set[int]:
-    seats = news.state.get("seats") or {name: n for n, name in enumerate(news.game.players, 1)}
+    seats = news.state["seats"]
     return {seats[name] for name in names if name in seats}
 
 

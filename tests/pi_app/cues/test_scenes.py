@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pi_app.calibration.mat import LIGHTS
 from pi_app.cues import beats
 from pi_app.cues.colours import LIGHT_COLOURS, SEAT_COLOURS, stylesheet
 from pi_app.cues.game_lights import lights_of
@@ -12,7 +13,7 @@ from pi_app.cues.legend import LEGEND, PLACE
 from pi_app.cues.plain_lights import CHOOSING, WAITS
 from pi_app.cues.scenes import LEVELS, OWN, STATUS
 from rules.game import Event
-from tests.tables import eventually
+from vision.calibration import artwork
 
 THREE = ["Ann", "Bob", "Cy"]
 MARKS = {level: mark for mark, level in LEVELS.items()}
@@ -34,7 +35,7 @@ class Seen:
         table.listen(self._heard.append)
 
     def news(self, **changes):
-        eventually(lambda: self._heard and self._heard[-1].state is self.table.state)
+        assert self.table.catch_up(20)
         return replace(self._heard[-1], state=self.table.state | changes)
 
     def cue(self, move):
@@ -142,3 +143,9 @@ def test_seat_colours_differ_and_carry_dark_text():
     assert len(set(SEAT_COLOURS)) == 12
     assert min(map(luminance, SEAT_COLOURS)) + 0.05 >= 4.5 * (luminance("#0b0d0c") + 0.05)
     assert all(colour in stylesheet() for colour in [*SEAT_COLOURS, *LIGHT_COLOURS.values()])
+
+
+def test_a_printed_card_shows_its_seats_colour_and_every_lights():
+    printed = np.asarray(artwork.card(2, LIGHTS, SEAT_COLOURS))[::3, ::3].reshape(-1, 3)
+    inks = {f"#{ink.tobytes().hex()}" for ink in np.unique(printed, axis=0)}
+    assert inks >= set(LIGHT_COLOURS.values()) and inks & set(SEAT_COLOURS) == {SEAT_COLOURS[1]}

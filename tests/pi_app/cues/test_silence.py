@@ -28,10 +28,12 @@ class Board:
         self.parts.close()
         self.pins = self.parts.enter_context(closing(Pins(self.factory, passive=self.passive)))
         self.announcer = self.parts.enter_context(closing(announcer.Announcer(self.pins)))
+        self.table = table
         table.listen(self.announcer.hear)
         return table
 
     def play_out(self):
+        assert self.table.catch_up(20)
         eventually(lambda: not self.announcer._cue)
 
     def highs(self, pin):
@@ -85,7 +87,7 @@ def test_starting_dice_cuts_a_beep_short(board, table):
     board.pins.show((), 440.0)
     assert board.factory.pin(BUZZER).state
     table.start("dice", THREE)
-    assert not board.factory.pin(BUZZER).state
+    assert table.catch_up(20) and not board.factory.pin(BUZZER).state
 
 
 @pytest.mark.parametrize("move", ["undo", "rematch"])
@@ -142,6 +144,7 @@ def shown(table):
     def shown(*moves):
         for move in moves:
             table.move(move)
+        assert table.catch_up(20)
         return read(beats.cue(heard[-1]) or []), read(beats.rest(heard[-1]))
 
     return shown

@@ -15,7 +15,7 @@ export const strip = {
     const strips = (await get("/api/strips"))?.strips;
     if (!strips) return;
     if (!strips.length) return void fill(body, h("p", {}, NONE));
-    const [known, stage, buttons] = [h("p", { role: "status" }), h("div", { class: "rows" }), h("div", { class: "rows" })];
+    const [known, stage, buttons] = [h("small", { role: "status" }), h("div", { class: "rows" }), h("div", { class: "rows" })];
     let editor, stopHearing;
 
     function choose(chosen) {
@@ -23,7 +23,7 @@ export const strip = {
       editor = edit(chosen, stage, buttons, strips.length === 1 ? done : () => {});
       stopHearing = onState(({ lights }) => {
         const { says, problem } = lights?.[chosen.name] ?? chosen;
-        known.className = problem ? "banner bad" : "banner";
+        known.className = problem ? "banner bad" : "";
         setText(known, problem ?? says);
       });
     }
@@ -52,7 +52,7 @@ function edit(stored, stage, buttons, done) {
   const slider = h("input", { type: "range", min: 0, max: stored.pixels - 1, "aria-label": "The white light's place", oninput: () => hold(slider.valueAsNumber) });
   const pause = h("button", { onclick: () => ((running = !running), refresh()) });
   const begins = h("button", { class: "primary large", onclick: () => (marks.push(pixel), refresh()) });
-  const back = h("button", { onclick: () => hold(marks.pop()) }, "Take back a seat");
+  const back = h("button", { onclick: () => hold(marks.pop()) }, "Take back");
   const ends = h("button", { onclick: () => ((ended = true), (running = false), draw()) }, "It ends here");
 
   // Seats go clockwise. Against that, the light meets seat 1 and then the last seat.
