@@ -1,4 +1,6 @@
-"""How long a move takes in a new game and in a very long one, saving to disk included.
+"""How long a move takes in a new game and in a very long one, and how long resuming takes.
+
+Moves are timed by the clock, saving to disk included. Resuming is timed in CPU seconds.
 
 Run from the project's root: python -m benchmarks.journal
 """
@@ -35,10 +37,17 @@ def time_move_and_undo(table: Table, luck: random.Random) -> tuple[float, float]
     return move, milliseconds(lambda: table.move("undo"))
 
 
+def seconds_to_resume(folder: Path) -> float:
+    started = time.process_time()
+    with closing(open_table(folder)):
+        return time.process_time() - started
+
+
 @click.command(help=__doc__)
 @click.option("--moves", type=click.IntRange(1), default=10_000, show_default=True)
+@click.option("--corrections", type=click.IntRange(0), default=30, show_default=True)
 @click.option("--folder", type=click.Path(exists=True, file_okay=False), help="The disk to try.")
-def main(moves: int, folder: str | None) -> None:
+def main(moves: int, corrections: int, folder: str | None) -> None:
     luck = random.Random(1)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         with (
@@ -54,12 +63,14 @@ def main(moves: int, folder: str | None) -> None:
             for name, each in [("a new game", times[0::2]), (f"after {moves} moves", times[1::2])]:
                 move, undo = map(statistics.median, zip(*each, strict=True))
                 click.echo(f"{name:>20}: move {move:.2f} ms, undo {undo:.2f} ms (medians)")
-            correction = milliseconds(lambda: long.move("correct 1 1 2"))
+            correction = milliseconds(lambda: long.move("correct 1 1 2 anyway"))
             click.echo(f"{'correcting move 1':>20}: {correction:.0f} ms")
-            long.move("undo")
-            long.move("end")
-        resuming = milliseconds(lambda: open_table(Path(scratch, "long")).close())
-        click.echo(f"{'resuming':>20}: {resuming:.0f} ms")
+        click.echo(f"{'resuming':>20}: {seconds_to_resume(Path(scratch, 'long')):.2f} s")
+        with closing(open_table(Path(scratch, "long"))) as long:
+            for _ in range(corrections):
+                long.move(f"correct {luck.randint(1, moves)} 3 4 anyway")
+        seconds = seconds_to_resume(Path(scratch, "long"))
+        click.echo(f"{'resuming':>20}: {seconds:.2f} s after {corrections} more corrections")
 
 
 if __name__ == "__main__":

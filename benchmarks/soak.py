@@ -136,6 +136,7 @@ def live(folder: Path, throws: int, read_every: int, line: Connection) -> None:
                 player.roll()
             else:
                 player.hand_over(doubtful=number % 4 == 1)
+            table.catch_up()
             if told != number:
                 raise RuntimeError(f"After throw {number}, the game has {told} moves.")
         line.send((0, player.page.ask("/api/history.csv").decode("utf-8-sig")))

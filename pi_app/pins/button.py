@@ -47,7 +47,10 @@ class TableButton:
             self._table.remark("A press does nothing just now. Hold the button to undo.")
 
     def _move(self, move: str, seen: State) -> None:
+        about = seen["question"] or seen["offer"]
         try:
-            self._table.move(move, source="button", after=seen["revision"])
+            self._table.move(
+                move, source="button", question=about and about["id"], after=seen["revision"]
+            )
         except (Refused, JournalError) as why:
             self._table.remark(str(why))

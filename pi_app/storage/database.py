@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -103,7 +104,6 @@ class Database:
         try:
             return row and json.loads(row[0])
         except ValueError:
-            self.warn(f"The journal's note of the {key} was damaged, and is left out.")
             return None
 
     def set_note(self, key: str, value: object) -> None:
@@ -112,6 +112,9 @@ class Database:
     def warn(self, words: str) -> None:
         if words not in (self.warning or ""):
             self.warning = f"{self.warning or ''} {words}".strip()
+
+    def warn_of_note(self, key: str) -> None:
+        self.warn(f"The journal's note of the {key} was damaged, and is left out.")
 
     # Erasing.
 
@@ -184,6 +187,8 @@ class Database:
     def confirm(self) -> None:
         """Save the counters as they were found, which also shows whether the disk has room."""
         with self.saving():
+            for (key,) in self._all("DELETE FROM notes WHERE NOT json_valid(value) RETURNING key"):
+                self.warn_of_note(key)
             self.set_note("counters", self.counters._asdict())
             self.set_note("opened", time.time())  # SQLite skips a write that changes nothing
         if not self._in_memory:
@@ -232,6 +237,8 @@ class Database:
         self.failure = f"Nothing can be saved: {self._disk_full}"
 
     def _leave_memory(self) -> None:
+        if not self.path.exists():  # there may be room for the file, and none for its log
+            copy_whole(self._db, self.path)
         db = self._connect()
         try:
             self._db.backup(db)
@@ -288,7 +295,9 @@ class Database:
         except sqlite3.Error as error:
             if _is_damage(error):
                 why = f"{self.path} is damaged. Restart dicewatch to restore its backup."
-            elif _code(error) == sqlite3.SQLITE_FULL:
+            elif _code(error) == sqlite3.SQLITE_FULL or (
+                _code(error) in NO_ROOM and _is_full(folder)
+            ):
                 why = self._disk_full
             else:
                 why = f"{error}. Check that {folder} is writable and its disk is not full."
@@ -352,6 +361,11 @@ def _inspect(file: Path) -> str | None:
             "Upgrade, or choose another --data-dir."
         )
     return None if is_whole else "it failed SQLite's checks"
+
+
+def _is_full(folder: Path) -> bool:
+    """SQLite calls it an I/O error when there is no room for the log's index."""
+    return folder.is_dir() and shutil.disk_usage(folder).free < 100_000
 
 
 def _counters(saved: Any) -> Counters | None:

@@ -27,7 +27,7 @@ class Keeper:
             try:
                 self.scene = self.scene.with_notes({name: journal.note(name)})
             except SPOILT:
-                journal.warn(f"The journal's note of the {name} was damaged, and is left out.")
+                journal.warn_of_note(name)
                 journal.set_note(name, None)
         self._aside: Ledger | None = None
         if main := Ledger.resume(journal, journal.latest_game(journal.note("match"))):

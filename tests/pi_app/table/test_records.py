@@ -29,3 +29,48 @@ def test_deleting_history_leaves_no_name_or_picture_on_disk(table, reopen, tmp_p
     assert not any(b"Rumpel" in file.read_bytes() for file in tmp_path.glob("journal*"))
     table.see(thrown(3, 4))
     assert reopen().moves(1)[0]["picture"]
+
+
+def test_calls_give_each_move_once_and_say_what_they_retract(table):
+    for move in [
+        "1 1",
+        "3 4",
+        "pause",
+        "resume",
+        "main 6",
+        "undo",
+        "main 5",
+        "correct 2 2 2 anyway",
+    ]:
+        table.move(move)
+    table.move("undo")
+    assert [(call["id"], call["move"], call["retracts"]) for call in table.calls(after=1)] == [
+        (2, "3 4", None),
+        (3, "main 6", None),
+        (4, "undo", 3),
+        (5, "main 5", None),
+        (6, "correct 2 2 2 anyway", 2),
+        (7, "dropped", 5),
+        (8, "undo", 7),
+        (9, "undo", 6),
+    ]
+
+
+def test_ids_never_come_back_after_the_history_is_deleted(table, reopen):
+    game = table.move("3 4")["game_id"]
+    table.delete_history()
+    table = reopen()
+    assert table.start("hazard", ["Ann"])["game_id"] > game
+    table.move("3 4")
+    assert [call["id"] for call in table.calls()] == [2]
+
+
+def test_results_tell_of_an_ending_that_was_undone(table):
+    table.move("3 4")
+    assert table.results() == []
+    table.move("end")
+    (won,) = table.results()
+    assert (won["winner"], table.results(after=won["change"])) == ("Ann", [])
+    table.move("undo")
+    (reopened,) = table.results(after=won["change"])
+    assert (reopened["id"], reopened["over"]) == (won["id"], False)

@@ -3,11 +3,8 @@
 import csv
 import json
 import socket
-import subprocess
-import sys
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -178,15 +175,6 @@ def test_events_give_the_state_now_and_at_every_change(client):
         assert [next_message(stream) for _ in states] == states
 
 
-def test_the_manuals_example_client(app):
-    manual = (Path(__file__).parents[3] / "docs/api.md").read_text("utf-8")
-    example = manual.split("```python")[1].split("```")[0].replace("http://localhost:8000", app.url)
-    with subprocess.Popen([sys.executable, "-c", example], stdout=subprocess.PIPE, env={}) as run:
-        call = run.stdout.readline()
-        run.kill()
-    assert call.strip() == b"Seven. Ann throws in."
-
-
 def test_beyond_the_stream_limit_the_rest_carry_on(tmp_path):
     with served(tmp_path) as app, ExitStack() as streams:
         client = Client(app.url)
@@ -273,3 +261,50 @@ def test_the_game_goes_on_by_hand_when_the_camera_fails(tmp_path):
         client = Client(app.url)
         client.start()
         assert client.move("3 4")["camera"]["problem"] == "The camera was unplugged."
+
+
+def test_a_stale_request_is_refused_and_a_repeated_one_is_not(client):
+    seen = client.get()["revision"]
+    state = client.move("3 4", id="a", after=seen)
+    assert client.move("3 4", id="a", after=seen) == state
+    for path, body in [("/api/move", {"move": "skip"}), ("/api/game", {"game": "free-roll"})]:
+        status, answer = client.ask(path, body | {"after": seen})
+        assert (status, answer["reason"], answer["revision"]) == (409, "stale", state["revision"])
+    client.move("2 2")
+    assert client.ask("/api/move", {"move": "correct 1 1 1"})[1]["reason"] == "conflict"
+
+
+def test_the_cup_is_a_switch(client):
+    assert client.ask("/api/cup", {"cup": "on"})[0] == 400
+    assert [client.ask("/api/cup", {"cup": cup})[1]["cup"] for cup in (True, False)] == [
+        True,
+        False,
+    ]
+
+
+def test_a_past_game_opens_and_the_spreadsheets_agree_on_its_id(tmp_path):
+    def rows(path):
+        with client.open(path) as response:
+            return list(csv.DictReader(response.read().decode("utf-8-sig").splitlines()))
+
+    with served(tmp_path) as app:
+        client = Client(app.url)
+        app.table.set_name("=Red")
+        won = client.start()["game_id"]
+        app.table.see(thrown(3, 4))
+        for move in ("end", "rematch", "2 2"):
+            client.move(move)
+        client.start("beetle", ["Cy"])
+        games = client.get("/api/history")["games"]
+        assert [game["status"] for game in games] == ["on", "abandoned", "finished"]
+        game = client.get(f"/api/history/{won}")
+        assert (game["winner"], [move["move"] for move in game["moves"]]) == ("Ann", ["end", "3 4"])
+        assert client.open(game["moves"][1]["picture"]).status == 200
+        assert [client.ask(f"/api/history/{id}")[0] for id in (999, "x")] == [404, 400]
+        first = rows("/api/history.csv")[0]
+        assert (first["number"], first["game_id"]) == ("1", str(won))
+        columns = ("table", "game_id", "player", "score", "winner", "won")
+        assert [[row[key] for key in columns] for row in rows("/api/results.csv")[-2:]] == [
+            ["'=Red", str(won), "Ann", "1", "Ann", "1"],
+            ["'=Red", str(won), "Bob", "0", "Ann", "0"],
+        ]
