@@ -30,6 +30,7 @@ CUT_SHORT = "The camera stopped during this throw."
 
 @dataclass(frozen=True, eq=False)
 class View:
+    camera: Camera
     frame: Frame
     dice: tuple[Die, ...]
 
@@ -39,26 +40,32 @@ class CameraLoop:
         self, camera: Camera, reader: Reader, table: Table, calibrator: Calibrator
     ) -> None:
         self.calibrator = calibrator
-        self.demo = camera if isinstance(camera, DemoTray) else None
-        self._reconnecting = camera if isinstance(camera, Reconnecting) else None
-        self._camera, self._reader, self._table = camera, reader, table
+        self._reader, self._table = reader, table
+        self._use(camera)
         self._watcher: Watcher | None = None  # none while DICE has the frames
+        self._watching = threading.Lock()  # `read` comes to the watcher on a request's thread
         self._umpire = Umpire(table, reader)
-        self._players = DemoPlayers(table, self.demo) if self.demo else None
         self._view: View | None = None
         self._drawn: tuple[View, bytes] | None = None
         # One thread draws, so that phones that ask together share one picture.
         self._artist = ThreadPoolExecutor(1, "artist")
         self._status: dict[str, object] = {}
         self._busy_since: float | None = None
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="lookout", daemon=True)
+        self._switching = threading.Lock()
+        self._closed = False
+        self._thread: threading.Thread | None = None  # one for each camera, in turn
         self._report()
+
+    def _use(self, camera: Camera) -> None:
+        self._camera, self._stopping = camera, threading.Event()
+        self.demo = camera if isinstance(camera, DemoTray) else None
+        self._reconnecting = camera if isinstance(camera, Reconnecting) else None
+        self._players = DemoPlayers(self._table, self.demo) if self.demo else None
 
     @property
     def frame(self) -> Frame | None:
         view = self._view
-        return view.frame if view else None
+        return view.frame if view and view.camera is self._camera else None
 
     @property
     def camera_is_stuck(self) -> bool:
@@ -71,19 +78,37 @@ class CameraLoop:
         return 0.0 if since is None else time.monotonic() - since
 
     def start(self) -> None:
-        self._thread.start()
+        turn = self._camera, self._stopping, self._thread
+        thread = threading.Thread(target=self._run, args=turn, name="camera loop", daemon=True)
+        thread.start()
+        self._thread = thread
+
+    def switch(self, camera: Camera) -> None:
+        """Close the present camera and watch this one. It does not wait for frames."""
+        with self._switching:
+            if self._closed:
+                camera.close()
+                return
+            self._stopping.set()
+            self._camera.close()  # first, since the new one may be the same device
+            self._use(camera)
+            self._report()
+            if self._thread:
+                self.start()
 
     def wait(self, seconds: float) -> bool:
         """Wait for the frames to end, as a file's do. False if they have not in that time."""
-        self._thread.join(seconds)
-        return not self._thread.is_alive()
+        if thread := self._thread:
+            thread.join(seconds)
+        return not (thread and thread.is_alive())
 
     def close(self) -> None:
-        self._stopping.set()
-        self._artist.shutdown()
-        self._camera.close()
-        if self._thread.is_alive():
-            self._thread.join(5)
+        with self._switching:
+            self._closed = True
+            self._stopping.set()
+            self._artist.shutdown()
+            self._camera.close()
+        self.wait(5)
 
     def picture(self) -> bytes | None:
         """The newest frame with its dice marked, drawn only on demand and once for all phones."""
@@ -91,57 +116,76 @@ class CameraLoop:
 
     def _draw(self) -> bytes | None:
         view = self._view
-        if view and (self._drawn is None or self._drawn[0] is not view):
+        if view is None or view.camera is not self._camera:
+            return None
+        if self._drawn is None or self._drawn[0] is not view:
             self._drawn = view, _jpeg(annotate(view.frame.image, view.dice, self._table.outline))
-        return self._drawn[1] if self._drawn else None
+        return self._drawn[1]
 
-    def _run(self) -> None:
-        while True:
-            problem = self._watch()
-            if self._stopping.is_set():
+    def _run(
+        self, camera: Camera, stopping: threading.Event, earlier: threading.Thread | None
+    ) -> None:
+        if earlier:
+            earlier.join()
+            self._finish(cut_short=True)
+        while not stopping.is_set():
+            problem = self._watch(camera, stopping)
+            if stopping.is_set():
                 return
+            self._finish(cut_short=problem is not None)
+            self._report(problem=problem or f"{camera.name} has ended.")
+            if not (isinstance(camera, Reconnecting) and camera.live):
+                return
+            stopping.wait(RETRY_SECONDS)
+
+    def _finish(self, cut_short: bool) -> None:
+        with self._watching:
             watcher, self._watcher = self._watcher, None
-            for event in watcher.finish() if watcher else ():
-                self._table.see(doubted(event, CUT_SHORT) if problem else event)
-            self._report(problem=problem or f"{self._camera.name} has ended.")
-            live = self._reconnecting and self._reconnecting.live
-            if not live or self._stopping.wait(RETRY_SECONDS):
-                return
+        for event in watcher.finish() if watcher else ():
+            self._table.see(doubted(event, CUT_SHORT) if cut_short else event)
 
-    def _watch(self) -> str | None:
+    def _watch(self, camera: Camera, stopping: threading.Event) -> str | None:
         """Look at frames until they end, and say what went wrong, if anything did."""
         try:
-            for frame in self._camera.frames():
+            for frame in camera.frames():
+                if stopping.is_set():
+                    break
                 self._busy_since = time.monotonic()
-                self._look(frame)
+                self._look(camera, frame)
                 self._busy_since = None
         except CameraError as error:
             return str(error)
         except Exception as error:  # the game must go on by hand, and the players must be told
+            problem = f"The camera stopped: {type(error).__name__}: {error}"
+            if problem != self._status.get("problem"):  # it may recur at every retry
+                log.exception("The camera loop failed.")
+            return problem
+        finally:
             self._busy_since = None
-            return f"The camera stopped: {type(error).__name__}: {error}"
         return None
 
-    def _look(self, frame: Frame) -> None:
+    def _look(self, camera: Camera, frame: Frame) -> None:
         self.calibrator.see(frame)  # first: it may move the tray's outline
         self._umpire.see(frame, self.calibrator.current)
         if self._umpire.watching:
             self._watcher = None
-            self._view, advice = View(frame, self._umpire.dice), self._umpire.advice
+            self._view, advice = View(camera, frame, self._umpire.dice), self._umpire.advice
         else:
-            advice = self._look_at_the_tray(frame)
+            advice = self._look_at_the_tray(camera, frame)
         self._report(self.calibrator.advice or advice)
         if self._players:
             self._players.act()
 
-    def _look_at_the_tray(self, frame: Frame) -> str | None:
-        watcher = self._watcher = self._watcher or Watcher(self._reader)
-        watcher.expected, watcher.outline = self._table.expected, self._table.outline
-        watcher.pose = self.calibrator.pose
-        events = watcher.see(frame)
-        self._view = View(frame, watcher.dice)
+    def _look_at_the_tray(self, camera: Camera, frame: Frame) -> str | None:
+        table = self._table
+        with self._watching:
+            watcher = self._watcher = self._watcher or Watcher(self._reader)
+            watcher.expected, watcher.outline = table.expected, table.outline
+            watcher.pose, watcher.cup = self.calibrator.pose, table.cup
+            events = watcher.see(frame)
+            self._view = View(camera, frame, watcher.dice)
         for event in events:
-            self._table.see(event)
+            table.see(event)
         return watcher.advice
 
     def _report(self, advice: str | None = None, problem: str | None = None) -> None:

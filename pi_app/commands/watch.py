@@ -13,8 +13,6 @@ from vision.events import Event
 from vision.reader import Reader
 from vision.watcher import Watcher
 
-DEMO_SECONDS = 6  # between the demo's throws, since there is no page to press Throw on
-
 
 @click.command()
 @click.argument("source")
@@ -25,11 +23,19 @@ DEMO_SECONDS = 6  # between the demo's throws, since there is no page to press T
     metavar="N",
     help="A throw is complete when N dice rest. Without this, any number will do.",
 )
-def watch(source: str, as_json: bool, dice: int | None) -> None:
+@click.option("--cup", is_flag=True, help="Dice that are newly uncovered are a throw.")
+@click.option(
+    "--logo",
+    type=click.IntRange(1, 6),
+    metavar="N",
+    help="The face of a d6, 1 to 6, that has a logo instead of pips.",
+)
+def watch(source: str, as_json: bool, dice: int | None, cup: bool, logo: int | None) -> None:
     """Print throws as they happen, with no game.
 
     SOURCE is auto, pi, usb:N, demo, a stream's URL or a video file. A file runs as fast as it
-    decodes, and times are the file's own. A camera runs until Ctrl-C.
+    decodes, and times are the file's own. A camera runs until Ctrl-C. New dice that were not
+    seen to be thrown are printed as an offer.
 
     \b
     Examples:
@@ -40,23 +46,21 @@ def watch(source: str, as_json: bool, dice: int | None) -> None:
         with closing(open_camera(source, paced=False)) as camera:
             if isinstance(camera, DemoTray):
                 click.echo("Watching the demo tray, not a real camera. Ctrl-C stops.", err=True)
+                camera.keep_throwing(dice or 2)
             elif source == "auto":
                 click.echo(f"Watching {camera.name}.", err=True)
-            watcher = Watcher(Reader())
+            watcher = Watcher(Reader(logo=logo), cup)
             watcher.expected = (dice,) if dice else ()
             for event in _events(camera, watcher):
-                click.echo(json.dumps(event.as_json()) if as_json else _describe(event))
+                if event.kind != "lapsed":
+                    click.echo(json.dumps(event.as_json()) if as_json else _describe(event))
     except CameraError as error:
         raise click.ClickException(str(error)) from error
 
 
 def _events(camera: Camera, watcher: Watcher) -> Iterator[Event]:
     advice = None
-    next_throw = 0.5
     for frame in camera.frames():
-        if isinstance(camera, DemoTray) and frame.at >= next_throw:
-            camera.throw(min(watcher.expected, default=2))
-            next_throw = frame.at + DEMO_SECONDS
         yield from watcher.see(frame)
         if watcher.advice != advice:
             advice = watcher.advice
@@ -67,11 +71,12 @@ def _events(camera: Camera, watcher: Watcher) -> Iterator[Event]:
 
 def _describe(event: Event) -> str:
     words = [f"{event.at:7.2f} s ", event.kind]
-    if event.kind == "throw":
+    has_values = event.kind in ("throw", "offer")
+    if has_values:
         words.append(listing(event.reading.dice))
     elif event.tower:
         words.append(f"tower {event.tower}: {' '.join(die.kind for die in event.reading.dice)}")
     if event.reading.doubts:
         doubts = " ".join(event.reading.doubts)
-        words.append(f"(not sure: {doubts})" if event.kind == "throw" else f"({doubts})")
+        words.append(f"(not sure: {doubts})" if has_values else f"({doubts})")
     return " ".join(words)
