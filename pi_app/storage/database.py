@@ -1,6 +1,7 @@
 """The journal's file: opening it, noticing damage and loss, a full disk, and erasing it."""
 
 import json
+import logging
 import os
 import shutil
 import sqlite3
@@ -15,6 +16,8 @@ from filelock import FileLock, Timeout
 from pi_app.storage import formats
 from pi_app.storage.files import write_whole
 from pi_app.storage.upkeep import Upkeep, copy_whole
+
+log = logging.getLogger(__name__)
 
 SKIPPED = 1000  # ids and revisions, after a loss: the tally itself may be a little behind
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
@@ -263,7 +266,10 @@ class Database:
     def _read_tally(self) -> Counters | None:
         try:
             return _counters(json.loads(self._tally.read_bytes()))
-        except (OSError, ValueError):  # it is not synced, so a power cut may leave it empty
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError):  # no cause for alarm: a power cut may leave it empty
+            log.warning("%s is damaged, so missing moves would not be noticed now.", self._tally)
             return None
 
     def _write_tally(self) -> None:

@@ -15,6 +15,7 @@ HISTORY_COLUMNS = (
     "match", "game", "time", "player", "move", "call", "source", "undone", "number", "game_id",
 )  # fmt: skip
 CALL_KEYS = ("id", "move", "player", "say", "retracts", "game", "game_id", "number", "at")
+RESULT_KEYS = {"game", "players", "scores", "over", "winner", "moves"}
 WITH_MATCH = "games JOIN matches ON matches.id = match"
 MOVE = "SELECT id, number, player, move, throw, edition FROM moves"
 
@@ -204,10 +205,11 @@ class Journal(Database):
             f" WHERE game != ? AND json_valid(result) AND {which} LIMIT ?",
             *values,
         )
-        return [
+        found = (
             {"id": game, "at": at, **_object(result), "change": change}
             for game, at, change, result in rows
-        ]
+        )
+        return [game for game in found if game.keys() >= RESULT_KEYS]  # a damaged one lacks some
 
 
 def _object(text: str | None) -> dict[str, Any]:

@@ -31,6 +31,9 @@ class Shelf:
     def __init__(self, folder: Path, most_bytes: int, most_files: int) -> None:
         self.folder = folder
         self._most_bytes, self._most_files = most_bytes, most_files
+        with _forgiving():
+            for draft in folder.glob(".*.tmp"):  # left by a kill
+                draft.unlink()
         found = sorted((file.stat().st_mtime, file) for file in folder.glob("*.jpg"))
         self._sizes = {file.name: file.stat().st_size for _, file in found}
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from pi_app.storage.journal import Journal, SavedGame, SavedMove
 from pi_app.storage.sighting import Sighting
-from pi_app.table.replay import DROPPED, SPOILT, replay
+from pi_app.table.replay import DROPPED, SPOILT, load, replay
 from rules.game import Game, describe_throw
 from rules.match import Conflict, Match, Step, insists
 from rules.moves import THROW, Move, parse
@@ -37,7 +37,7 @@ class Ledger:
         if saved is None:
             return None
         try:
-            match, lost, damage = replay(journal, saved)
+            match, lost, damage = replay(*load(journal, saved))
         except SPOILT:
             journal.warn(f"The opening of game {saved.id} is damaged, so it cannot go on.")
             journal.forget_actions()
@@ -99,7 +99,7 @@ class Ledger:
         number, journal, player = step.position + 1, self._journal, self.game.maker_of(step.move)
         dropped = range(self.game.moves, step.game.moves, -1)
         words = [f"Move {number} is corrected to {listed(map(str, step.tail[0].dice))}."]
-        words += [self._hands(step, "became")]
+        words += [self._hands(step, "became")] if insists(step.move) else []
         words += [f"That drops the last {count(len(dropped), 'move')}."] if dropped else []
         say = " ".join(filter(None, words))
         was, seen = journal.standing_at(self.id, number)

@@ -6,8 +6,9 @@ from typing import Any
 
 from pi_app.storage.journal import Journal, SavedGame
 from pi_app.storage.sighting import Sighting
+from pi_app.table.bulletin import Bulletin
 from pi_app.table.picture_queue import PictureQueue
-from pi_app.table.replay import SPOILT, Replay, replay
+from pi_app.table.replay import SPOILT, Replay, load, replay
 from pi_app.table.scorer import Scorer
 from rules.free_roll import FreeRoll
 from rules.game import Game
@@ -23,7 +24,7 @@ RESULT_COLUMNS = ("table", "game_id", "time", "game", "player", "score", "winner
 class Records:
     """The half of the table that only reads."""
 
-    name: str | None
+    _bulletin: Bulletin
     _lock: threading.RLock
     _journal: Journal
     _pictures: PictureQueue
@@ -40,14 +41,14 @@ class Records:
         """One of `games`, with its moves, newest first."""
         with self._lock:
             listed, saved = self.games(1, before=id + 1), self._journal.game(id)
-            if not (saved and listed and listed[0]["id"] == id):
-                return None
-            try:
-                match, _, damage = self._replay(saved)
-                moves = self._moves(id, match, count or match.game.moves, before)
-                options = dict(match.game.options)
-            except SPOILT:
-                moves, options, damage = [], {}, "This game's opening is damaged in the journal."
+        if not (saved and listed and listed[0]["id"] == id):
+            return None
+        try:
+            match, _, damage = self._replay(saved)
+            moves = self._moves(id, match, count or match.game.moves, before)
+            options = dict(match.game.options)
+        except SPOILT:
+            moves, options, damage = [], {}, "This game's opening is damaged in the journal."
         more = {"options": options, "move_count": listed[0]["moves"], "damage": damage}
         return listed[0] | more | {"moves": moves}
 
@@ -85,23 +86,13 @@ class Records:
 
     def result_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of `RESULT_COLUMNS` for each player of each game, newest first."""
-        before = None
+        table, before = self._bulletin.statuses["table"] or "", None
         while games := self.games(PAGE, before):
             before = games[-1]["id"]
             for game in games:
-                start, winner = (
-                    (self.name or "", game["id"], game["at"], game["game"]),
-                    game["winner"],
-                )
+                start, winner = (table, game["id"], game["at"], game["game"]), game["winner"] or ""
                 for player, score in game["scores"].items():
-                    yield (
-                        *start,
-                        player,
-                        score,
-                        winner or "",
-                        int(player == winner),
-                        game["status"],
-                    )
+                    yield (*start, player, score, winner, int(player == winner), game["status"])
 
     def recent_players(self) -> list[str]:
         names: dict[str, str] = {}
@@ -122,12 +113,10 @@ class Records:
         """The throws that stand in a die's fairness test, as rows of `TEST_COLUMNS`."""
         with self._lock:
             saved, options = self._test_of(die)
-            if saved is None:
-                raise Refused(f"No die called {quote(die)} has been tested.")
-            match = self._replay(saved).match
-            played = [
-                (each.move.word, each.game.dice) for each in match.played(1, match.game.moves)
-            ]
+        if saved is None:
+            raise Refused(f"No die called {quote(die)} has been tested.")
+        match = self._replay(saved).match
+        played = ((each.move.word, each.game.dice) for each in match.played(1, match.game.moves))
         statuses = {THROW: "counted", "unanswered": "unanswered", "void": "void", "fallen": "void"}
         throws = ((statuses[word], (*dice, "")[0]) for word, dice in played if word in statuses)
         return (
@@ -136,15 +125,17 @@ class Records:
         )
 
     def _replay(self, saved: SavedGame) -> Replay:
-        main = self._scorer.main
-        return Replay(main.match, [], None) if saved.id == main.id else replay(self._journal, saved)
+        with self._lock:
+            stored = load(self._journal, saved)
+        return replay(*stored)  # outside the lock, so that play goes on meanwhile
 
     def _moves(self, id: int, match: Match, count: int, before: int | None) -> list[dict[str, Any]]:
         last = match.game.moves if before is None else min(match.game.moves, before - 1)
         moves = []
         for played in match.played(last - count + 1, last):
             game = played.game
-            seen = Sighting.from_text(self._journal.standing_at(id, game.moves)[1])
+            with self._lock:
+                seen = Sighting.from_text(self._journal.standing_at(id, game.moves)[1])
             moves.append(
                 {
                     "number": game.moves,

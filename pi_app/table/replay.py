@@ -22,13 +22,13 @@ class Replay(NamedTuple):
     damage: str | None
 
 
-def replay(journal: Journal, saved: SavedGame) -> Replay:
-    """Raises one of `SPOILT` if not even the game's opening can be read."""
-    return _replay(journal, saved, _opening(journal, saved))
+def load(journal: Journal, saved: SavedGame) -> tuple[Game, list[SavedMove]]:
+    """What `replay` needs. Raises one of `SPOILT` if not even the game's opening can be read."""
+    return _opening(journal, saved), journal.standing_moves(saved.id)
 
 
-def _replay(journal: Journal, saved: SavedGame, opening: Game) -> Replay:
-    rows = [row for row in journal.standing_moves(saved.id) if row.number]
+def replay(opening: Game, standing: Sequence[SavedMove]) -> Replay:
+    rows = [row for row in standing if row.number]  # without the rematch that opened it
     kept, damage = rows, None
     while True:
         try:
@@ -51,7 +51,7 @@ def _opening(journal: Journal, saved: SavedGame) -> Game:
     players, options = json.loads(saved.opening or f"[{saved.players}, {saved.options}]")
     game = catalogue.GAMES[saved.name].opening(players, options)
     for each in reversed(earlier):
-        game = _replay(journal, each, game).match.game.play(Move("rematch"))
+        game = replay(game, journal.standing_moves(each.id)).match.game.play(Move("rematch"))
     return game
 
 

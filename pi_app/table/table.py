@@ -17,7 +17,9 @@ from pi_app.table.picture_queue import PictureQueue
 from pi_app.table.records import Records
 from pi_app.table.scene import Moment
 from pi_app.table.scorer import AlreadyAnswered, Scorer
-from pi_app.table.state import State, dice_expected, state_of
+from pi_app.table.state import State
+from pi_app.table.switches import Switches
+from pi_app.table.bulletin import Bulletin
 from rules import catalogue
 from rules.game import Event, Game
 from rules.moves import Refused, parse
@@ -27,9 +29,7 @@ from vision.reading import Box, Image
 
 log = logging.getLogger(__name__)
 
-SWITCHES = ("outline", "silent", "cup")  # the notes that outlast the history
 STARTS_REMEMBERED = 100
-OFFERS_BEFORE_A_CUP = 2
 CLOSING_SECONDS = 5.0
 
 
@@ -41,15 +41,10 @@ class Table(Records):
     """Safe to call from any thread. Nothing changes, or is announced, until it is on disk."""
 
     def __init__(self, journal: Journal, album: PictureStore, silent: bool = False) -> None:
-        self._journal, self._pictures, self._always_silent = journal, PictureQueue(album), silent
+        self._journal, self._pictures = journal, PictureQueue(album)
         self._lock = threading.RLock()
-        self._listeners: tuple[Mailbox[News], ...] = ()
-        self._statuses: dict[str, object] = {"camera": None, "claims": None}
+        self._switches, self._bulletin = Switches(journal, silent), Bulletin(self._own_json)
         self._tray_now: Callable[[], tray.Event | None] | None = None
-        self._cup_is_settled = False
-        self._hint: tuple[int, str] | None = None
-        self._count: tuple[int, int] | None = None
-        self.name = None
         if journal.half_erased:
             self._erase()
         else:
@@ -57,12 +52,12 @@ class Table(Records):
 
     # What others may look at, without waiting for the lock.
 
-    latest: News  # the state and the game of one moment
-    outline: tray.Outline | None
-    cup: bool  # dice that are newly uncovered are a throw
-    expected: tuple[int, ...]  # how many dice make the next throw; empty for any number
-    foreseen: Game  # the game as it would be if every waiting guess at a DICE move were right
-    last_call: int
+    last_call: int  # the id of the newest of `calls`
+
+    @property
+    def latest(self) -> News:
+        """The state and the game of one moment."""
+        return self._bulletin.latest
 
     @property
     def state(self) -> State:
@@ -76,22 +71,32 @@ class Table(Records):
     def revision(self) -> int:
         return int(self.state["revision"])
 
+    @property
+    def expected(self) -> tuple[int, ...]:
+        """How many dice make the next throw; empty for any number."""
+        return self._bulletin.expected
+
+    @property
+    def foreseen(self) -> Game:
+        """The game as it would be if every waiting guess at a DICE move were right."""
+        return self._bulletin.foreseen
+
+    @property
+    def outline(self) -> tray.Outline | None:
+        return self._switches.outline
+
+    @property
+    def cup(self) -> bool:
+        """Whether dice that are newly uncovered are a throw."""
+        return bool(self.state["cup"])
+
     # Outputs.
 
     def listen(self, listener: Callable[[News], None]) -> Callable[[], None]:
         """Hear how things stand, then of every change. Returns the way to stop."""
-        name = f"The listener {getattr(listener, '__qualname__', listener)}"
-        mailbox = Mailbox(name, listener, MOST_UNHEARD)
         with self._locked():
-            self._listeners += (mailbox,)
-            mailbox.post(News(self.state, self.game, ()))
-
-        def stop() -> None:
-            with self._lock:
-                self._listeners = tuple(each for each in self._listeners if each is not mailbox)
-            mailbox.close(0 if mailbox.lagging else CLOSING_SECONDS)
-
-        return stop
+            mailbox = self._bulletin.subscribe(listener)
+        return partial(self._stop_telling, mailbox)
 
     @contextmanager
     def attached(self, output: Output) -> Iterator[None]:
@@ -106,28 +111,24 @@ class Table(Records):
     def show_status(self, key: str, value: object) -> None:
         """Put something in the state that is no part of the game, such as the lights' health."""
         with self._locked():
-            self._statuses[key] = value
-            self._announce()
+            self._bulletin.statuses[key] = value
+            self._bulletin.announce()
 
     def set_name(self, name: str | None) -> None:
-        with self._locked():
-            self.name = name
-            self._announce()
+        self.show_status("table", name)
 
     def remark(self, notice: str, cue: str = "refused") -> None:
         with self._locked():
-            self._tell(notice, Event(cue))
+            self._bulletin.tell(notice, Event(cue))
 
     def catch_up(self, seconds: float = CLOSING_SECONDS) -> bool:
         """Wait until every picture is filed and every listener has heard all."""
-        heard = all(each.wait(seconds) for each in self._listeners)
+        heard = all(each.wait(seconds) for each in self._bulletin.listeners)
         return heard and self._pictures.mailbox.wait(seconds)
 
     def close(self) -> None:
-        with self._lock:
-            listeners, self._listeners = self._listeners, ()
-        for mailbox in listeners:
-            mailbox.close(0 if mailbox.lagging else CLOSING_SECONDS)
+        for mailbox in self._bulletin.listeners:
+            self._stop_telling(mailbox)
         self._pictures.mailbox.close(CLOSING_SECONDS)
         with self._lock:
             self._journal.close()
@@ -185,23 +186,18 @@ class Table(Records):
 
     def set_silent(self, silent: bool) -> State:
         with self._locked():
-            if not silent and (why := self._silent_because(self.game)):
-                raise Refused(why)
-            self._note("silent", silent)
-            self._silent = silent
-            return self._announce()
+            self._switches.set_silent(silent, self.game)
+            return self._bulletin.announce()
 
     def set_cup(self, cup: bool) -> State:
         with self._locked():
-            self._note("cup", cup)
-            self.cup, self._cup_is_settled = cup, True
-            return self._announce()
+            self._switches.set("cup", cup)
+            return self._bulletin.announce()
 
     def mark_tray(self, outline: tray.Outline | None) -> State:
         with self._locked():
-            self._note("outline", outline)
-            self.outline = outline
-            return self._announce()
+            self._switches.set("outline", outline)
+            return self._bulletin.announce()
 
     def delete_history(self) -> State:
         """Forget every game, name and picture. The tray's outline and the switches stay."""
@@ -222,8 +218,8 @@ class Table(Records):
         with self._locked():
             if look != self._tray_now:
                 self._tray_now = look
-                self._show(self._moment)
-                self._announce()
+                self._show(self._bulletin.moment)
+                self._bulletin.announce()
 
     def see(self, event: tray.Event) -> None:
         if event.kind in ("stacked", "toppled"):
@@ -237,7 +233,7 @@ class Table(Records):
             if event.kind not in ("throw", "void", "fallen") or not watching:
                 return
             if scene.paused:
-                self._tell(questions.practice(Sighting.of(event)))
+                self._bulletin.tell(questions.practice(Sighting.of(event)))
             else:
                 self._hand_over(self._sighting(event))
 
@@ -278,29 +274,36 @@ class Table(Records):
     def hint(self, text: str | None, player: int | None = None) -> None:
         """Show a DICE player what to put right, until this is called with None or play moves on."""
         with self._locked():
-            if text is None and self._hint:
-                self._tell(None)
-            elif text and self._building and not (self._hint and self._hint[1] == text):
-                self._tell(text, Event("put-right", player))
+            shown = self._bulletin.hint
+            if text is None and shown:
+                self._bulletin.tell(None)
+            elif text and self._building and not (shown and shown[1] == text):
+                self._bulletin.tell(text, Event("put-right", player))
 
     def show_count(self, player: int | None, seconds: int = 0) -> None:
         """Show how long a palm has been over a DICE card. None is for when it lifts."""
         with self._locked():
             count = (player, seconds) if player is not None and self._building else None
-            if count != self._count:
-                self._count = count
-                self._announce(*([Event("count", player)] if count and seconds else []))
+            if count != self._bulletin.count:
+                self._bulletin.count = count
+                self._bulletin.announce(*([Event("count", player)] if count and seconds else []))
 
     def show_camera(self, status: Mapping[str, object]) -> None:
         self.show_status("camera", status)
 
-    # The rest runs under the lock.
+    def _stop_telling(self, mailbox: Mailbox[News]) -> None:
+        with self._lock:
+            listeners = self._bulletin.listeners
+            self._bulletin.listeners = tuple(each for each in listeners if each is not mailbox)
+        mailbox.close(0 if mailbox.lagging else CLOSING_SECONDS)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._lock:
             yield
-        let_catch_up(self._listeners)
+        let_catch_up(self._bulletin.listeners)
+
+    # The rest runs under the lock.
 
     @property
     def _building(self) -> bool:
@@ -314,24 +317,24 @@ class Table(Records):
             with self._journal.in_memory():
                 self._load()
         moment = self._scorer.resumed_moment()
-        self._happenings: deque[tuple[int, str]] = deque(maxlen=3)
-        self._note_change(moment)
+        self._bulletin.forget_changes()
+        self._bulletin.note_change(moment)
         self._show(moment)
-        self._tell(self._journal.warning or self._journal.failure)
+        self._bulletin.tell(self._journal.warning or self._journal.failure)
 
     def _load(self) -> None:
         journal = self._journal
         journal.confirm()
         with journal.saving():
             self._scorer = Scorer(journal)
-            corners, silent, cup = map(journal.note, SWITCHES)
-            self._silent, self.cup = bool(silent), bool(cup)
-            self.outline = corners and tuple((x, y) for x, y in corners)
-            game = self._scorer.main.game
-            # It may have been on in what was lost.
-            if journal.warning or (game.silent and not game.over):
-                journal.set_note("silent", True)
-                self._silent = True
+            # Silence may have been on in what was lost.
+            if journal.warning or self._needs_silence:
+                self._switches.hush()
+
+    @property
+    def _needs_silence(self) -> bool:
+        game = self._scorer.main.game
+        return game.silent and not game.over and not self._switches.notes["silent"]
 
     def _erase(self) -> OSError | None:
         """Returns why pictures remain, if they do. They go first, which makes room on the disk."""
@@ -342,14 +345,14 @@ class Table(Records):
             except OSError as error:
                 failure = error
             journal.next_revision()
-            journal.erase({key: journal.note(key) for key in SWITCHES})
+            journal.erase(self._switches.notes)
         self._resume()
         return failure
 
     def _check(self, after: int | str | None) -> None:
         if after is None or str(after) == str(self.revision):
             return
-        since = [words for revision, words in self._happenings if _is_later(revision, after)]
+        since = self._bulletin.changes_since(int(after) if str(after).isdecimal() else 0)
         what = listed(since) if since else "another change"
         raise Stale(f"That was not done, because {what} came first.")
 
@@ -360,14 +363,12 @@ class Table(Records):
         try:
             with scorer.saving(request) as moments:
                 yield moments
-                hush = scorer.main.game.silent and not scorer.main.game.over and not self._silent
-                if hush:
-                    self._journal.set_note("silent", True)
+                if self._needs_silence:
+                    self._switches.hush()
         except JournalError:
             if self.state["trouble"] != self._trouble:
-                self._announce()
+                self._bulletin.announce()
             raise
-        self._silent |= hush
         for moment in moments:
             self._announce_moment(moment)
 
@@ -383,7 +384,7 @@ class Table(Records):
         if seen is None:  # saved or not, dice that are gone must not be counted
             self._scorer.offer(None)
         self._show(self._scorer.moment())
-        self._announce()
+        self._bulletin.announce()
 
     def _hand_over(self, seen: Sighting) -> None:
         try:
@@ -393,78 +394,32 @@ class Table(Records):
             log.error("%s", error)
             self._scorer.hold(seen)
             self._show(self._scorer.moment())
-            self._tell(str(error), Event("check"))
-
-    def _note(self, key: str, value: object) -> None:
-        with self._journal.saving():
-            self._journal.set_note(key, value)
+            self._bulletin.tell(str(error), Event("check"))
 
     @property
     def _trouble(self) -> str | None:
         return self._journal.failure or self._journal.warning
 
-    def _silent_because(self, game: Game) -> str | None:
-        if game.silent and not game.over:
-            return f"{game.title} is played in silence."
-        return "dicewatch was started with --silent." if self._always_silent else None
+    def _own_json(self, moment: Moment) -> State:
+        switches = self._switches.as_json(moment.game, moment.scene.offers_counted)
+        return switches | {"trouble": self._trouble}
 
     def _show(self, moment: Moment) -> None:
-        self._moment = moment
-        self._shown = state_of(moment, self._scorer.last, self._tray_now is not None)
-        self.expected, self.last_call = dice_expected(moment), self._journal.counters.call
-        game, waiting = moment.game, moment.scene.backlog.throws
-        self.foreseen = game if game.thrown else stations.foresee(game, waiting)
-
-    def _note_change(self, moment: Moment) -> None:
-        self._latest_move = moment.move
-        if moment.happened:
-            self._happenings.append((moment.revision, moment.happened))
+        self._bulletin.show(moment, self._scorer.last, can_read=self._tray_now is not None)
+        self.last_call = self._journal.counters.call
 
     def _announce_moment(self, moment: Moment) -> None:
-        if moment.revision != self._moment.revision:
-            self._note_change(moment)
-        if moment.game_id != self._moment.game_id and not moment.move:
+        bulletin, answer = self._bulletin, None
+        if moment.revision != bulletin.moment.revision:
+            bulletin.note_change(moment)
+        if moment.game_id != bulletin.moment.game_id and not moment.move:
             self._journal.warning = None  # a new game: the damage has been told
         self._show(moment)
-        answer = None
         if moment.answered:
             seen, move = moment.answered
             self._pictures.label(seen, move)
             answer = Answer(seen, move, partial(self._pictures.jpeg, name_of(seen)))
-        if (moment.move or "").startswith("rename") and self._hint:
-            self._announce(*moment.events)
+        if bulletin.hint and (moment.move or "").startswith("rename"):  # which puts nothing right
+            bulletin.announce(*moment.events)
         else:
-            self._tell(moment.notice, *moment.events, answer=answer)
-
-    def _tell(self, notice: str | None, *events: Event, answer: Answer | None = None) -> None:
-        game = self._moment.game
-        self._notice, self._hint, self._count = notice, None, None
-        for event in events:
-            if event.kind == "put-right":
-                self._hint = game.turn if event.player is None else event.player, notice or game.say
-        self._announce(*events, answer=answer)
-
-    def _announce(self, *events: Event, answer: Answer | None = None) -> State:
-        game, hint, count = self._moment.game, self._hint, self._count
-        habit = self._moment.scene.offers_counted >= OFFERS_BEFORE_A_CUP
-        state = self._shown | {
-            "latest_move": self._latest_move,
-            "table": self.name,
-            "silent": self._silent or self._always_silent,
-            "silent_because": self._silent_because(game),
-            "cup": self.cup,
-            "suggest_cup": habit and not (self.cup or self._cup_is_settled),
-            "notice": self._notice,
-            "trouble": self._trouble,
-            "hint": hint and {"player": game.names[hint[0]], "text": hint[1]},
-            "count": count and {"player": game.names[count[0]], "seconds": count[1]},
-            "tray": {"outline": self.outline, "middle": questions.tray_middle(self.outline)},
-        }
-        self.latest = News(state | self._statuses, game, events, answer)
-        for listener in self._listeners:
-            listener.post(self.latest)
-        return self.state
-
-
-def _is_later(revision: int, after: int | str) -> bool:
-    return not str(after).isdecimal() or revision > int(after)
+            bulletin.tell(moment.notice, *moment.events, answer=answer)
