@@ -63,18 +63,19 @@ def main(kills: int, folder: str | None) -> None:
             child = fork.Process(target=live, args=(Path(scratch), theirs, life))
             child.start()
             theirs.close()
-            if luck.random() < 0.9:  # the rest are killed while they open the journal
-                ours.poll(60)
-            time.sleep(luck.uniform(0, 0.06))
+            # With none, the kill falls while the journal is being opened.
+            heard = [ours.recv() for _ in range(luck.randrange(10))]
+            time.sleep(luck.uniform(0, 0.02))
             child.kill()
             child.join()
             with suppress(EOFError), ours:
                 while True:
-                    now, trouble, game, number, say, move = ours.recv()
-                    went_back += now < revision
-                    revision, troubles = now, troubles + bool(trouble)
-                    if move not in (None, "undo", "discard"):
-                        announced.add((game, number, say))
+                    heard.append(ours.recv())
+            for now, trouble, game, number, say, move in heard:
+                went_back += now < revision
+                revision, troubles = now, troubles + bool(trouble)
+                if move not in (None, "undo", "discard"):
+                    announced.add((game, number, say))
         with closing(open_table(Path(scratch))) as table:
             calls = table.calls(limit=table.last_call)
             went_back += table.revision < revision

@@ -15,7 +15,9 @@ class Switches:
     def __init__(self, journal: Journal, always_silent: bool) -> None:
         self._journal, self._always_silent = journal, always_silent
         self._cup_is_settled = False
-        self.notes: dict[str, Any] = {key: journal.note(key) for key in ("outline", "silent", "cup")}
+        self.notes: dict[str, Any] = {
+            key: journal.note(key) for key in ("outline", "silent", "cup")
+        }
 
     @property
     def outline(self) -> Outline | None:

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -11,15 +10,15 @@ from functools import partial
 from pi_app.storage.journal import Journal, JournalError
 from pi_app.storage.pictures import PictureStore, name_of
 from pi_app.storage.sighting import Sighting
-from pi_app.table import questions, stations
-from pi_app.table.listeners import MOST_UNHEARD, Answer, Mailbox, News, Output, let_catch_up
+from pi_app.table import questions
+from pi_app.table.bulletin import Bulletin
+from pi_app.table.listeners import Answer, Mailbox, News, Output, let_catch_up
 from pi_app.table.picture_queue import PictureQueue
 from pi_app.table.records import Records
 from pi_app.table.scene import Moment
 from pi_app.table.scorer import AlreadyAnswered, Scorer
 from pi_app.table.state import State
 from pi_app.table.switches import Switches
-from pi_app.table.bulletin import Bulletin
 from rules import catalogue
 from rules.game import Event, Game
 from rules.moves import Refused, parse

@@ -82,7 +82,7 @@ class Evening:
     def tap(self):
         screen = self.luck.choice([*self.screens, self.state, self.state])
         self.under_way.append(Tap(self.luck.randbytes(8).hex(), *self.choose(screen), screen))
-        if self.luck.random() < 0.6:  # the network is not always bad
+        for _ in range(self.luck.randrange(3)):  # at once, and perhaps its retry too
             self.deliver(-1)
 
     def deliver(self, which=None):
