@@ -2,7 +2,6 @@
 
 import json
 import logging
-from contextlib import suppress
 from pathlib import Path
 
 from pi_app.pins import Pins
@@ -17,10 +16,14 @@ class Dimmer:
     def __init__(self, pins: Pins, folder: Path) -> None:
         self._pins, self._file = pins, folder / "brightness.json"
         self._note = {"format": FORMAT, "in_place_of": pins.brightness}
-        with suppress(OSError, ValueError, KeyError, TypeError):  # the settings' value will do
+        try:
             saved = json.loads(self._file.read_bytes())
             if saved | self._note == saved and saved["brightness"] in range(1, 101):
                 pins.brightness = saved["brightness"]
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, KeyError, TypeError):
+            log.warning("%s is damaged, so the settings' brightness is used.", self._file)
 
     def set(self, brightness: int) -> None:
         self._pins.brightness = brightness

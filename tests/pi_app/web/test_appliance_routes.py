@@ -36,3 +36,10 @@ def test_a_laptop_is_never_shut_down(client):
     assert client.get("/api/appliance")["can_shut_down"] is False
     status, answer = client.ask("/api/shutdown", {})
     assert status == 409 and "installed service" in answer["error"]
+
+
+def test_a_damaged_brightness_is_named_and_gives_way_to_the_settings(tmp_path, caplog):
+    (tmp_path / "brightness.json").write_bytes(b"\0\0")
+    with served(tmp_path) as app:
+        assert Client(app.url).get("/api/appliance")["brightness"] == 100
+    assert "brightness.json is damaged" in caplog.text
