@@ -105,6 +105,8 @@ class _Capture:
         return True
 
     def get(self, name):
+        if name == cv2.CAP_PROP_FRAME_HEIGHT:
+            return len(PICTURE)
         assert name == cv2.CAP_PROP_FOURCC
         return cv2.VideoWriter.fourcc(*self._webcam.formats[0])
 
@@ -112,6 +114,8 @@ class _Capture:
         time.sleep(0.005)
         if not self._webcam.works:
             return False, None
+        if self._webcam.formats == ["BGR3"]:  # as OpenCV 4.11 does
+            return True, PICTURE.reshape(1, -1)
         jpeg = np.frombuffer(self._webcam.jpeg, np.uint8)
         if self._webcam.settings.get(cv2.CAP_PROP_CONVERT_RGB) == 0:
             return True, jpeg.reshape(1, -1)

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import gc
 import os
 import threading
 import time
@@ -146,6 +147,7 @@ def _claim(picamera: Any) -> Any:
     place = _place(picamera)
     if place is None:
         raise NoCamera(f"No Pi camera found. {CHECK_CABLE}")
+    gc.collect()  # or each closed Picamera2 keeps three files open, and a loose cable makes many
     # In two steps, because a refusal leaves a pipe open and we may be refused all evening.
     camera = picamera.__new__(picamera)
     try:
@@ -154,7 +156,8 @@ def _claim(picamera: Any) -> Any:
         with contextlib.suppress(AttributeError, OSError):
             os.close(camera.notifyme_w)
         raise CameraError(
-            "The Pi camera is busy. Stop the other program that uses it, or restart the Pi."
+            "The Pi camera is busy, or will not open. "
+            "Stop any other program that uses it, or restart the Pi."
         ) from error
     return camera
 

@@ -128,15 +128,18 @@ def _start(name: str, capture: cv2.VideoCapture, setup: Setup) -> Newest:
 def _next_image(capture: cv2.VideoCapture, patience: float) -> Image | None:
     deadline = time.monotonic() + patience
     for _ in range(TRIES):
-        with suppress(cv2.error, OSError):
+        with suppress(cv2.error, OSError, ValueError):
             read, image = capture.read()
             if read:
-                return np.asarray(image if image.ndim == 3 else _decode(image.tobytes()), np.uint8)
+                return np.asarray(image if image.ndim == 3 else _unpack(image, capture), np.uint8)
         if time.monotonic() >= deadline:
             break
     return None
 
 
-def _decode(jpeg: bytes) -> cv2.typing.MatLike:
-    with PIL.Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as picture:
+def _unpack(row: cv2.typing.MatLike, capture: cv2.VideoCapture) -> cv2.typing.MatLike:
+    """From one row of bytes, as the camera sent them."""
+    if capture.get(cv2.CAP_PROP_FOURCC) != MJPG:  # OpenCV 4.11 leaves plain BGR pictures flat
+        return row.reshape(int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)), -1, 3)
+    with PIL.Image.open(io.BytesIO(row.tobytes()), formats=["JPEG"]) as picture:
         return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)

@@ -14,7 +14,7 @@ import videodev2
 
 from tests.picamera import EXPOSURE, RELEASES, RIBBON, WEBCAM, Board
 from tests.tables import eventually
-from tests.webcams import Machine
+from tests.webcams import PICTURE, Machine
 from vision.cameras import (
     CameraError,
     NoCamera,
@@ -290,6 +290,12 @@ def test_a_webcam_that_pads_its_jpegs_is_read_in_silence(webcam, capfd):
     with closing(open_camera("usb:0")) as camera:
         assert np.abs(next(camera.frames()).image.astype(int) - expected).max() <= 2
     assert capfd.readouterr().err == ""
+
+
+def test_a_camera_that_sends_plain_pixels_gives_pictures(machine):
+    machine.plug_in(formats=["BGR3"])
+    with closing(open_camera("usb:0")) as camera:
+        assert np.array_equal(next(camera.frames()).image, PICTURE)
 
 
 def test_a_webcam_that_sends_only_broken_jpegs_gives_no_picture(webcam):
