@@ -14,10 +14,11 @@ import click
 
 from pi_app import settings as settings_file
 from pi_app.app import open_pins
+from pi_app.camera.choice import CameraChoice
 from pi_app.commands._options import data_dir_option, settings_file_option, source_option
 from pi_app.doctor import machine
 from pi_app.doctor.findings import Finding
-from pi_app.doctor.parts import check_parts, someone_is_there
+from pi_app.doctor.parts import check_parts, check_strips, someone_is_there
 from pi_app.doctor.picture import PictureChecks
 from pi_app.doctor.report import write_report
 from pi_app.settings import Settings, SettingsError
@@ -51,7 +52,7 @@ def doctor(
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
     settings, about_settings = _check_settings(file)
-    settings = settings if source is None else replace(settings, source=source)
+    settings = replace(settings, source=CameraChoice(data_dir, settings, source).chosen.source)
     picture = PictureChecks(settings.source, settings.camera)
     parts = _check_pins(settings, silent, known=about_settings.verdict == "ok")
     findings = []
@@ -88,6 +89,7 @@ def _check_pins(settings: Settings, silent: bool, known: bool) -> Iterator[Findi
             yield Finding("pins", "skip", "This machine has none: no LEDs, buzzer or button.")
         else:
             yield from check_parts(pins, settings.pins, someone_is_there())
+    yield from check_strips(settings.strip, settings.wled, someone_is_there())
 
 
 def _check_machine(folder: Path) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import cv2
 
+from pi_app.camera.choice import Source
 from pi_app.doctor.findings import Finding
 from pi_app.doctor.machine import output_of
 from pi_app.doctor.picture import PictureChecks
@@ -25,7 +26,6 @@ PACKAGES = ("dicewatch", "numpy", "opencv-python-headless", "onnxruntime", "pica
 def write_report(
     file: Path, findings: Sequence[Finding], settings: Settings, picture: PictureChecks
 ) -> None:
-    source = without_secrets(settings.source) if "://" in settings.source else settings.source
     log = output_of("journalctl", "--unit=dicewatch", "--lines=200", "--no-pager", "--quiet")
     lines = [
         f"dicewatch report, format {FORMAT}",
@@ -35,9 +35,9 @@ def write_report(
         "",
         *map(str, findings),
         "",
-        str(replace(settings, source=source)),
+        str(replace(settings, source=Source(settings.source).shown)),
         "",
-        re.sub(r"code=\S+", "code=...", log) or "No service log can be read.",
+        _without_secrets(log) or "No service log can be read.",
     ]
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("report.txt", "\n".join(lines).encode(errors="replace"))
@@ -45,6 +45,12 @@ def write_report(
             marked = annotate(picture.image, picture.dice)
             for name, image in (("picture.jpg", picture.image), ("marked.jpg", marked)):
                 archive.writestr(name, cv2.imencode(".jpg", image)[1].tobytes())
+
+
+def _without_secrets(log: str) -> str:
+    """The log may reach back to a version that printed a stream's path."""
+    log = re.sub(r"code=\S+", "code=...", log)
+    return re.sub(r"\w+://\S+", lambda url: without_secrets(url[0]), log)
 
 
 def _version(package: str) -> str:

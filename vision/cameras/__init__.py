@@ -3,7 +3,13 @@
 from vision.cameras.camera import Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import VideoFile
 from vision.cameras.reconnecting import Reconnecting
-from vision.cameras.sources import attached_cameras, lasting_camera, open_attached, open_camera
+from vision.cameras.sources import (
+    attached_cameras,
+    lasting_camera,
+    lasting_stream,
+    open_attached,
+    open_camera,
+)
 
 __all__ = [
     "Camera",
@@ -14,6 +20,7 @@ __all__ = [
     "VideoFile",
     "attached_cameras",
     "lasting_camera",
+    "lasting_stream",
     "open_attached",
     "open_camera",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from vision.cameras import pi
+from vision.cameras import pi, v4l2
 from vision.cameras.camera import USUAL, Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import Recording, VideoFile
 from vision.cameras.newest import Newest
@@ -46,10 +46,13 @@ def open_camera(source: str, paced: bool = True, setup: Setup = USUAL) -> Camera
     return Newest(video, paced=True) if paced else video
 
 
-def lasting_camera(source: str, setup: Setup = USUAL, or_demo: bool = True) -> Camera:
+def lasting_camera(
+    source: str, setup: Setup = USUAL, or_demo: bool = True, name: str | None = None
+) -> Camera:
     """Like `open_camera`, but a camera that fails, now or later, can be tried again.
 
-    Without `or_demo`, `auto` waits for a real camera however long there is none.
+    Without `or_demo`, `auto` waits for a real camera however long there is none. `name` is what
+    to call a device, in place of its path.
     """
     if source.lower() == "auto":
         attached, first = partial(open_attached, setup), None
@@ -60,11 +63,20 @@ def lasting_camera(source: str, setup: Setup = USUAL, or_demo: bool = True) -> C
         except CameraError:
             pass  # it will be met again, and told, when its frames are asked for
         return Reconnecting("the camera", attached, first)
-    if opener := _opener(source, setup):
-        return Reconnecting(source, opener)
+    if opener := _opener(source, setup, name):
+        return Reconnecting(name or source, opener)
     if URL.match(source):
         return Reconnecting(without_secrets(source), lambda: _newest(open_stream(source)))
     return open_camera(source)
+
+
+def lasting_stream(url: str) -> Camera:
+    """Like `lasting_camera`, for an address that must give live video now."""
+    first = open_stream(url)
+    if isinstance(first, Recording):
+        first.close()
+        raise CameraError(f"{first.name} is a recording, not a live camera.")
+    return Reconnecting(first.name, lambda: _newest(open_stream(url)), Newest(first))
 
 
 def open_attached(setup: Setup = USUAL) -> Newest:
@@ -90,14 +102,14 @@ def attached_cameras() -> dict[str, str]:
     return ({"pi": pi.PiCamera.name} if pi.is_attached() else {}) | usb_cameras()
 
 
-def _opener(source: str, setup: Setup) -> Callable[[], Newest] | None:
+def _opener(source: str, setup: Setup, name: str | None = None) -> Callable[[], Newest] | None:
     """For a camera that is plugged into this machine."""
     if source.lower() == "pi":
         return lambda: Newest(pi.PiCamera(setup))
     if usb := re.fullmatch(r"usb(?::(\d{1,3}))?", source.lower()):
         return partial(open_usb, int(usb[1] or 0), setup)
-    if source.startswith(("/dev/video", "/dev/v4l/")):
-        return partial(open_device, Path(source), source, setup)
+    if source.startswith((f"{v4l2.DEV}/video", f"{v4l2.DEV}/v4l/")):
+        return partial(open_device, Path(source), name or source, setup)
     return None
 
 

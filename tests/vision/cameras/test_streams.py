@@ -12,12 +12,10 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.streams import MJPEG, PAGE, part
 from tests.videos import number_of, numbered, write_video
 from vision.cameras import CameraError, open_camera
 from vision.cameras.stream import open_stream, without_secrets
-
-MJPEG = "multipart/x-mixed-replace; boundary=frame"
-PAGE = b"<!doctype html><title>IP Webcam</title>" + b"<p>Watch in the browser.</p>" * 200
 
 
 class NetworkCamera(BaseHTTPRequestHandler):
@@ -45,12 +43,6 @@ class NetworkCamera(BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         pass
-
-
-def part(image):
-    jpeg = cv2.imencode(".jpg", image)[1].tobytes()
-    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-    return head.encode() + jpeg + b"\r\n"
 
 
 def h264(images):
