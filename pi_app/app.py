@@ -8,6 +8,7 @@ from pathlib import Path
 from pi_app.access import Access, links
 from pi_app.appliance import hotspot, memory
 from pi_app.calibration import Calibrator
+from pi_app.camera.choice import CameraChoice
 from pi_app.camera.loop import CameraLoop
 from pi_app.cues.announcer import Announcer
 from pi_app.identity import Identity
@@ -21,7 +22,7 @@ from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, calls, games, lights, logos
+from pi_app.web import appliance, calibration, calls, cameras, games, lights, logos
 from pi_app.web import name as naming
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.routes import create_app
@@ -62,6 +63,7 @@ def running(
     *,
     settings: Settings | None = None,
     name: str | None = None,
+    choice: CameraChoice | None = None,
 ) -> Iterator[App]:
     """Serve a table until the block ends, which also closes the camera and the pins.
 
@@ -97,6 +99,7 @@ def running(
         web = create_app(table, lookout, pins, feed, host, access, settings.origins)
         web.register_blueprint(appliance.routes(pins, dimmer))
         web.register_blueprint(calibration.blueprint(calibrator))
+        web.register_blueprint(cameras.blueprint(choice or CameraChoice(folder, settings), lookout))
         web.register_blueprint(games.routes(table))
         web.register_blueprint(lights.routes(colours))
         web.register_blueprint(naming.blueprint(table, identity))

@@ -11,6 +11,7 @@ import click
 from pi_app.access import AccessError, links
 from pi_app.app import App, open_pins, open_table, running
 from pi_app.appliance.systemd import Watchdog
+from pi_app.camera.choice import CameraChoice
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
 from pi_app.commands._options import checked_by, data_dir_option, settings_option, source_option
 from pi_app.commands._signals import stop_on_signals
@@ -22,7 +23,7 @@ from pi_app.storage.journal import JournalError
 from pi_app.table import Table
 from pi_app.web.server import ServerError
 from rules.game import Game
-from vision.cameras import CameraError, lasting_camera
+from vision.cameras import CameraError
 from vision.reader import Reader
 
 log = logging.getLogger(__name__)
@@ -111,7 +112,7 @@ def serve(
     if host is not None and not host.strip():
         raise WrongUsage("Give --host an address, such as 127.0.0.1 or 0.0.0.0.")
     opening = game_from_flags(game, players or "", options) if game else None
-    source, host = settings.source if source is None else source, host or settings.host
+    host = host or settings.host
     port = settings.port if port is None else port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     stop = stop_on_signals()
@@ -127,9 +128,19 @@ def serve(
             if table.state["notice"]:
                 log.warning("%s", table.state["notice"])
             reader = Reader(logo=logo or settings.logo)
-            camera = lasting_camera(source, settings.camera, or_demo=not service)
+            choice = CameraChoice(data_dir, settings, source)
+            camera = choice.open(or_demo=not service)
             with running(
-                data_dir, table, camera, reader, pins, host, port, settings=settings, name=name
+                data_dir,
+                table,
+                camera,
+                reader,
+                pins,
+                host,
+                port,
+                settings=settings,
+                name=name,
+                choice=choice,
             ) as app:
                 _prepare(table, opening, cup or settings.cup, settings.warning)
                 click.echo(f"dicewatch is at {app.url}")
