@@ -39,7 +39,6 @@ class Game(ABC):
     summary: ClassVar[str]
     emblem: ClassVar[tuple[tuple[str, int], ...]] = (("d6", 5),)  # the dice on its card
     how_to_play: ClassVar[tuple[str, ...]] = ()  # paragraphs, if the page has no template for it
-    cues: ClassVar[Mapping[str, str]] = {}  # the standard cue for each event kind of its own
     fewest_players: ClassVar[int] = 1
     most_players: ClassVar[int] = MOST_PLAYERS
     contest: ClassVar[bool] = True  # it has turns and a winner, and waits for every answer
@@ -173,11 +172,6 @@ class Game(ABC):
     def rivals(self) -> tuple[int, ...]:
         """The players who now throw one die each, in the order that their dice are given."""
         return ()
-
-    @property
-    def acting(self) -> tuple[int, ...]:
-        """The players whom the table is waiting for."""
-        return () if self.over or not self.contest else self.rivals or (self.turn,)
 
     @property
     def only_kind(self) -> str | None:
