@@ -129,8 +129,9 @@ class Connection:
         wishes = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
         wishes.MaximumPacketSize = LARGEST_PACKET
         wishes.SessionExpiryInterval = session_seconds
-        broker = self._broker
-        self.client.connect_async(broker.host, broker.port, KEEPALIVE, properties=wishes)
+        # Mosquitto 2.0.11 does not save a session that began with a clean start.
+        host, port, clean = self._broker.host, self._broker.port, not session_seconds
+        self.client.connect_async(host, port, KEEPALIVE, clean_start=clean, properties=wishes)
         self.client.loop_start()
 
     def close(self) -> None:

@@ -19,8 +19,8 @@ from pi_app.table import Table
 log = logging.getLogger(__name__)
 
 FORMAT = 1
-BATCH = 20  # as many as Mosquitto lets one client have under way
-HEAD_START = 2.0  # seconds for listeners to return to a restarted broker before missed calls do
+BATCH = 10  # Mosquitto lets one client have 20 under way
+HEAD_START = 2.0  # seconds for listeners to return to a restarted broker before calls go on
 
 
 class CallSender:
@@ -44,9 +44,9 @@ class CallSender:
     def behind(self) -> bool:
         return bool(self._under_way) or self.sent < self._table.last_call
 
-    def reconnected(self) -> None:
+    def connected(self, again: bool) -> None:
         self._missed_until = self._table.last_call
-        if self.sent < self._missed_until:
+        if again or self.sent < self._missed_until:
             self._resume_at = time.monotonic() + HEAD_START
 
     def note_acknowledged(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from pi_app.mqtt.broker import Broker
 from pi_app.mqtt.messages import CALL, ONLINE, STATE, topic
 
-# Home Assistant takes a value of None for unknown, and refuses one over 255 characters.
+# Home Assistant refuses a value of over 255 characters.
 ENTITIES: dict[tuple[str, str], dict[str, Any]] = {
     ("sensor", "game"): {
         "name": "Game",
@@ -21,12 +21,12 @@ ENTITIES: dict[tuple[str, str], dict[str, Any]] = {
     ("sensor", "turn"): {
         "name": "Turn",
         "icon": "mdi:account",
-        "value_template": "{{ value_json.turn }}",
+        "value_template": "{{ value_json.turn or 'Nobody' }}",
     },
     ("sensor", "last_call"): {
         "name": "Last call",
         "icon": "mdi:bullhorn",
-        "value_template": "{{ value_json.say[:255] or None }}",
+        "value_template": "{{ value_json.say[:255] }}",
     },
     ("binary_sensor", "attention"): {
         "name": "Needs attention",

@@ -21,7 +21,7 @@ from pi_app.table import News, Table
 
 log = logging.getLogger(__name__)
 
-TICK = 0.25  # seconds; also the least time between answers, however often the table is asked
+TICK = 0.25  # seconds between answers, however often the table is asked
 SESSION_SECONDS = 24 * 3600
 FAREWELL = 2.0  # seconds that closing waits for the last calls to be acknowledged
 LONGEST_REQUEST = 200  # bytes
@@ -77,7 +77,8 @@ class Publisher:
     def _run(self) -> None:
         give_up, failure = math.inf, None
         while time.monotonic() < give_up:
-            self._wake.wait(TICK)
+            busy = self._link.connected and (self._requests or self._calls.behind)
+            self._wake.wait(TICK if busy else self._beat_due - time.monotonic())
             self._wake.clear()
             closing = self._closing  # read first, so that the last move still gets its turn
             try:
@@ -94,6 +95,8 @@ class Publisher:
 
     def _step(self) -> None:
         link, now = self._link, time.monotonic()
+        if beat_is_due := now >= self._beat_due:
+            self._beat_due = now + messages.HEARTBEAT
         if link.status != self._status:
             self._status = link.status
             self._table.show_status("mqtt", self._status)
@@ -109,11 +112,10 @@ class Publisher:
             self._connections_greeted = link.times_connected
             self._retained, self._announced, self._shown = {}, None, None
             self._site = self._address()
-            self._calls.reconnected()
+            self._calls.connected(again=link.times_connected > 1)
         self._publish_changes(state, now - self._question[1])
         self._calls.send()
-        if now >= self._beat_due:
-            self._beat_due = now + messages.HEARTBEAT
+        if beat_is_due:
             self._send(messages.BEAT, {"call": self._calls.sent, "result": self._last_result})
         if self._requests and now >= self._answer_due:
             self._answer_due = now + TICK
@@ -151,6 +153,7 @@ class Publisher:
             for kind, after in json.loads(message.payload).items():
                 if kind in ("calls", "results") and type(after) is int and 0 <= after < 2**53:
                     self._requests[kind] = after
+                    self._wake.set()
 
     def _answer(self, kind: str, after: int) -> None:
         read = self._table.calls if kind == "calls" else self._table.results

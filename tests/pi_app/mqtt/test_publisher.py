@@ -8,6 +8,7 @@ import threading
 from contextlib import closing
 
 import pytest
+from paho.mqtt.client import Client
 
 from pi_app.app import open_table
 from pi_app.mqtt import messages
@@ -63,6 +64,23 @@ def test_a_broker_restart_in_mid_game_loses_and_doubles_no_call(tmp_path, mosqui
         assert len(calls) == 91 and ids(calls) == ids(red.table.calls(0))
         assert [call["previous"] for call in calls[1:]] == ids(calls[:-1])
         assert calls[-1]["late"] and red.table.state["mqtt"]["connected"]
+
+
+def test_a_call_that_is_half_handed_over_outlives_a_restart(
+    tmp_path, mosquitto, listener, monkeypatch
+):
+    """At QoS 2 the broker holds a call until the table releases it. Here it stops in between."""
+    with published(tmp_path / "red", mosquitto.url) as red:
+        red.table.start("hazard", ["Ann", "Bob"])
+        with monkeypatch.context() as patch:
+            held = []
+            patch.setattr(Client, "_send_pubrel", lambda _, number: held.append(number) or 0)
+            red.table.move("2 2")
+            eventually(lambda: held)
+            mosquitto.close()
+        mosquitto.start()
+        red.table.move("3 3")
+        assert [call["move"] for call in wait_for_calls(listener, red.table)] == ["2 2", "3 3"]
 
 
 def test_a_table_that_restarts_sends_just_what_was_missed(tmp_path, mosquitto, listener):
