@@ -62,7 +62,8 @@ def play(
             time.sleep(max(0, at - time.time()))
             made = time.time()
             moves.append((name, tables[name].play(chance)["revision"], made))
-        ready.wait()  # so that no table's closing slows another's last move
+        ready.wait()  # all have played
+        ready.wait()  # and the screen has been read, so closing slows no move
     return moves
 
 
@@ -108,14 +109,16 @@ def measure(tables: int, every: float, seconds: float) -> None:
         page.get_by_text(f"{tables} of {tables} online").wait_for(timeout=120_000)
         page.evaluate(NOTE_PAINTS)
         ready.wait()
-        cpu = cpu_seconds(hall.pid)
-        page.wait_for_timeout(1000 * (seconds + 2))
-        cpu = cpu_seconds(hall.pid) - cpu
+        cpu, began = cpu_seconds(hall.pid), time.monotonic()
+        ready.wait()
+        cpu, seconds = cpu_seconds(hall.pid) - cpu, time.monotonic() - began
+        page.wait_for_timeout(3000)
         painted = page.evaluate("painted")
         ready.wait()
         taken = delays([move for job in jobs for move in job.result()], painted)
         middle, high, worst = np.percentile(taken, [50, 99, 100], method="higher")
-        print(f"{tables} tables, {len(taken)} moves, {int(np.isinf(taken).sum())} never shown")
+        lost = int(np.isinf(taken).sum())
+        print(f"{tables} tables, {len(taken)} moves in {seconds:.0f} s, {lost} never shown")
         print(f"To the screen: median {middle:.0f} ms, 99% {high:.0f} ms, worst {worst:.0f} ms")
         print(f"The hall: {peak_megabytes(hall.pid):.0f} MB at most, {cpu / seconds:.0%} of a core")
 

@@ -30,21 +30,21 @@ class Stored:
     id: str
     born_after: int  # the newest call when the id was made
     name: str = ""
-    setting: str | None = None  # the name in the settings when they were last seen
+    setting: str = ""  # the name in the settings when they were last seen
 
 
 class Identity:
     """Gives a table its id and name. Of the flag, the page and the settings, the latest wins."""
 
     def __init__(
-        self, folder: Path, table: "Table", setting: str | None = None, flag: str | None = None
+        self, folder: Path, table: "Table", setting: str = "", flag: str | None = None
     ) -> None:
         self._file, self._table = folder / "table.json", table
         self._lock = threading.Lock()
         found = self._read()
         stored = found or Stored(secrets.token_hex(6), table.last_call)
         if setting != stored.setting:
-            stored = replace(stored, name=clean_name(setting or ""), setting=setting)
+            stored = replace(stored, name=clean_name(setting), setting=setting)
         if flag is not None:
             stored = replace(stored, name=clean_name(flag))
         if stored != found:

@@ -52,7 +52,8 @@ def hall(
     """
     if not host.strip():
         raise WrongUsage("Give --host an address, such as 127.0.0.1 or 0.0.0.0.")
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    # Ctrl-C stops the demo's broker too, and each of its tables would warn of that.
+    logging.basicConfig(format="%(message)s", level=logging.ERROR if demo else logging.WARNING)
     folder = data_dir / "hall"  # apart from a table's, so that the two share no codes
     try:
         if codes:

@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, abort, g, render_template, send_from_directory
+from flask import Flask, Response, g, render_template, send_from_directory
 
 from pi_app import web
 from pi_app.access import Access
 from pi_app.hall.hall import Hall
 from pi_app.hall.store import RESULT_COLUMNS, STANDING_COLUMNS, StoreError
 from pi_app.web.door import welcome_lasts
-from pi_app.web.feed import MOST_STREAMS
 from pi_app.web.guarded import guarded_app
 from pi_app.web.roles import owner, viewer
 from pi_app.web.spreadsheet import as_csv
+from pi_app.web.streams import event_response
 from rules.catalogue import GAMES
 
 TABLE_STATIC = Path(web.__file__).with_name("static")
@@ -44,11 +44,7 @@ def create_app(hall: Hall, host: str, access: Access) -> Flask:
     @viewer
     def events() -> Response:
         stream = hall.feed.stream(lambda _: True, welcome_lasts(access))
-        if not hall.feed.places.acquire(blocking=False):
-            abort(503, f"The hall is full: {MOST_STREAMS} screens are open. Close one.")
-        response = Response(stream, mimetype="text/event-stream")
-        response.call_on_close(hall.feed.places.release)
-        return response
+        return event_response(hall.feed, stream, "hall")
 
     @app.get("/api/results")
     @viewer

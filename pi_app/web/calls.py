@@ -9,8 +9,9 @@ from flask import Blueprint, Response, abort, request
 from pi_app.access import Access
 from pi_app.table import Table
 from pi_app.web.door import welcome_lasts
-from pi_app.web.feed import MOST_STREAMS, STATE, Feed
+from pi_app.web.feed import STATE, Feed
 from pi_app.web.roles import viewer
+from pi_app.web.streams import event_response
 
 MOST_CALLS = 1000  # in one answer
 RETRY = 1000  # milliseconds that a browser waits before it connects again
@@ -36,11 +37,7 @@ def blueprint(table: Table, feed: Feed, access: Access) -> Blueprint:
         else:
             after = _call_id(request.args.get("after") or str(table.last_call), "after")
         stream = _stream(table, feed, min(after, table.last_call), welcome_lasts(access))
-        if not feed.places.acquire(blocking=False):
-            abort(503, f"The table is full: {MOST_STREAMS} pages are open. Close one to make room.")
-        response = Response(stream, mimetype="text/event-stream")
-        response.call_on_close(feed.places.release)
-        return response
+        return event_response(feed, stream)
 
     return routes
 

@@ -1,9 +1,10 @@
-// The hall's screen: keeps the latest of each event, and redraws only what changed, once a frame.
+// The hall's screen: keeps the latest of each event, and redraws only what changed.
 
 import { $, fill, h, onChange, setText } from "/shared/dom.js";
 import { need, result, standingsTable, tableCard, why } from "./cards.js";
 import { follow } from "./events.js";
 
+const FRAME = 40; // milliseconds between drawings: a TV's browser is slow, and a busy hall never rests
 const TURN_PAGE = 10_000; // milliseconds for which a TV shows each screenful
 const HANDS_OFF = 60_000; // milliseconds since the last touch, before pages turn by themselves
 const isOwner = document.body.dataset.role === "owner";
@@ -13,7 +14,8 @@ const needyFirst = (a, b) => !a.needs.length - !b.needs.length || byName(a.name,
 const tables = new Map();
 const cards = new Map();
 const changed = new Set();
-let status, lostBecause, frame, order;
+let status, lostBecause, order, waiting;
+let drawnAt = 0;
 
 follow({
   opened() {
@@ -30,16 +32,21 @@ follow({
       else tables.delete(id);
       changed.add(id);
     }
-    frame ??= requestAnimationFrame(draw);
+    drawSoon();
   },
   lost(reason) {
     lostBecause = reason;
-    frame ??= requestAnimationFrame(draw);
+    drawSoon();
   },
 });
 
+function drawSoon() {
+  waiting ??= setTimeout(() => requestAnimationFrame(draw), drawnAt + FRAME - performance.now());
+}
+
 function draw() {
-  frame = null;
+  waiting = null;
+  drawnAt = performance.now();
   let reorder = false;
   for (const id of changed) reorder = drawCard(id) || reorder;
   changed.clear();
