@@ -20,6 +20,7 @@ from pi_app.storage.upkeep import Upkeep, copy_whole
 log = logging.getLogger(__name__)
 
 SKIPPED = 1000  # ids and revisions, after a loss: the tally itself may be a little behind
+RESERVE = 1_000_000  # bytes
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -51,6 +52,7 @@ class Database:
         self._backup = folder / "journal-backup.sqlite3"
         self._tally = folder / "journal-tally.json"
         self._erasing = folder / "erasing"
+        self._reserve = folder / "reserve"
         self._in_memory = self._starting = False
         self._lock = _claim(folder)
         try:
@@ -59,6 +61,7 @@ class Database:
         except JournalError:
             self._lock.release()
             raise
+        self._keep_a_reserve()
         self._upkeep = Upkeep(self.path, self._backup)
 
     def close(self) -> None:
@@ -135,10 +138,17 @@ class Database:
         finally:
             self._erasing.unlink(missing_ok=True)
 
+    def _keep_a_reserve(self) -> None:
+        """Space for `erase` to give back, so that play goes on however short the history was."""
+        with suppress(OSError):
+            if not (self._reserve.exists() or _is_full(self.path.parent)):
+                size = min(RESERVE, shutil.disk_usage(self.path.parent).free // 4)
+                write_whole(self._reserve, bytes(size), sync=False)
+
     def erase(self, notes: Mapping[str, object]) -> None:
         """Leave nothing but these notes and the counters. It needs no free space."""
         with self._explained(), self._upkeep.working:
-            for file in (self._backup, *self.path.parent.glob("journal-damaged-*")):
+            for file in (self._reserve, self._backup, *self.path.parent.glob("journal-damaged-*")):
                 file.unlink(missing_ok=True)
             self._db.close()
             self._enter_memory(None)

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, request
 
 from pi_app.access import Access
 from pi_app.pins import Pins
 from pi_app.table import AlreadyAnswered, Stale, State, Table
 from pi_app.web import bodies
 from pi_app.web.door import welcome_lasts
-from pi_app.web.feed import MOST_STREAMS, STATE, Feed
+from pi_app.web.feed import STATE, Feed
 from pi_app.web.roles import player, viewer
+from pi_app.web.streams import event_response
 from rules.match import Conflict
 
 REASONS: dict[type, str] = {Stale: "stale", AlreadyAnswered: "answered", Conflict: "conflict"}
@@ -73,11 +74,7 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     def events() -> Response:
         asked = {STATE, *request.args}
         stream = feed.stream(lambda name: name in asked or "all" in asked, welcome_lasts(access))
-        if not feed.places.acquire(blocking=False):
-            abort(503, f"The table is full: {MOST_STREAMS} pages are open. Close one to make room.")
-        response = Response(stream, mimetype="text/event-stream")
-        response.call_on_close(feed.places.release)
-        return response
+        return event_response(feed, stream)
 
     @routes.get("/api/pins")
     @viewer

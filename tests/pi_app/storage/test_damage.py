@@ -138,11 +138,13 @@ def test_a_deletion_that_was_killed_is_finished_at_the_next_start(
     table.set_cup(True)
     table.catch_up()
     killed = tmp_path_factory.mktemp("killed")
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            table._pictures, "erase", lambda: shutil.copytree(tmp_path, killed, dirs_exist_ok=True)
-        )
-        table.delete_history()
+
+    def copy_as_if_killed():
+        with table._journal._upkeep.working:
+            shutil.copytree(tmp_path, killed, dirs_exist_ok=True)
+
+    monkeypatch.setattr(table._pictures, "erase", copy_as_if_killed)
+    table.delete_history()
     assert list(killed.rglob("*.jpg"))
     with closing(open_table(killed)) as table:
         assert (table.games(9), table.cup, table.state["notice"]) == ([], True, None)
@@ -193,6 +195,13 @@ table.close()
 fill()
 table = open_table(folder)
 table.delete_history()
+table.start("hazard", ["Rumpelstiltskin"])
+told["going on"] = table.move("3 4")["scores"], table.state["trouble"]
+table.close()
+(folder / "journal-backup.sqlite3").unlink()
+fill()  # and now there is no reserve either
+table = open_table(folder)
+table.delete_history()
 table.close()
 (folder / "filler").unlink()
 table = open_table(folder)
@@ -220,4 +229,5 @@ def test_on_a_really_full_disk_the_table_starts_says_so_and_frees_space(tmp_path
     assert told["start"][0] == {"Rumpelstiltskin": 1} and "disk is full" in told["start"][1]
     assert "full" in told["move"]
     assert told["freed"] == [{"Rumpelstiltskin": 2}, None]
+    assert told["going on"] == [{"Rumpelstiltskin": 1}, None]
     assert told["deleted"] == [[], True, False, None]

@@ -36,8 +36,9 @@ def test_a_move_is_on_disk_before_it_is_announced(table, tmp_path):
             on_disk.append([move for (move,) in db.execute("SELECT move FROM moves")])
 
     table.listen(look)
+    assert table.catch_up()
     table.see(thrown(3, 4))
-    assert on_disk == [[], ["3 4"]]
+    assert table.catch_up() and on_disk == [[], ["3 4"]]
 
 
 def test_a_second_instance_is_refused(table, tmp_path):

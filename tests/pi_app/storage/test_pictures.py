@@ -29,7 +29,7 @@ def test_answers_and_corrections_are_kept_for_evaluate(table, labelled, tmp_path
     table.see(thrown(2, 2, doubt="blur"))
     table.move("void")
     table.move("correct 1 1 2")
-    assert labelled() == [[3, 5, 6], [None, None], [1, 2]]
+    assert table.catch_up() and labelled() == [[3, 5, 6], [None, None], [1, 2]]
     first = json.loads((tmp_path / "labelled/labels.jsonl").read_text().splitlines()[0])
     assert (first["labelled_by"], first["read"]) == ("player", [3, 4])
     assert json.loads((tmp_path / "labelled/source.json").read_text())["format"] == 1
@@ -41,7 +41,7 @@ def test_a_label_follows_the_players_last_word(table, labelled):
         table.move("3 4")
     table.move("undo")
     table.move("correct 1 5 6")
-    assert labelled() == [[5, 6]]
+    assert table.catch_up() and labelled() == [[5, 6]]
 
 
 def test_the_oldest_pictures_make_room(tmp_path, labelled):
@@ -59,4 +59,4 @@ def test_the_game_goes_on_when_pictures_cannot_be_written(table, tmp_path, caplo
     (tmp_path / "recent").touch()
     table.see(thrown(3, 4, doubt="blur"))
     assert table.move("3 4")["scores"]["Ann"] == 1
-    assert "picture was not saved" in caplog.text
+    assert table.catch_up() and "picture was not saved" in caplog.text

@@ -24,7 +24,8 @@ def seen(*dice, **more):
     return replace(event, reading=replace(event.reading, dice=changed))
 
 
-def labels(folder):
+def labels(table, folder):
+    assert table.catch_up()
     lines = (folder / "labelled/labels.jsonl").read_text().splitlines()
     return [[tuple(die.values()) for die in json.loads(line)["dice"]] for line in lines]
 
@@ -48,9 +49,9 @@ def test_an_unsure_die_is_asked_about_and_the_answer_keeps_its_kind(free, tmp_pa
     assert (question["guess"], question["dice"][1]["likely"][:3]) == ("d4:2 d12:6", [6, 9, 8])
     assert (len(question["dice"][1]["likely"]), free.state["moves"]) == (12, 0)
     assert free.move("2 9")["kinds"] == ["d4", "d12"]
-    assert labels(tmp_path) == [[("d4", 2), ("d12", 9), ("d8", 8)]]
+    assert labels(free, tmp_path) == [[("d4", 2), ("d12", 9), ("d8", 8)]]
     free.move("correct 1 d4:2 d20:9")
-    assert labels(tmp_path) == [[("d4", 2), ("d20", 9), ("d8", 8)]]
+    assert labels(free, tmp_path) == [[("d4", 2), ("d20", 9), ("d8", 8)]]
 
 
 def test_the_watcher_expects_the_dice_of_the_expression(free):
@@ -127,7 +128,7 @@ def test_another_kind_of_die_is_pointed_out_and_never_scored_as_a_d6(table, kind
 def test_the_d6_that_came_with_a_stranger_can_be_counted(table, tmp_path):
     table.see(seen(("d6", 3), ("d20", 4), ("d6", 4)))
     assert table.move("3 4")["scores"]["Ann"] == 1
-    assert labels(tmp_path) == [[("d6", 3), ("d6", 4), ("d20", None)]]
+    assert labels(table, tmp_path) == [[("d6", 3), ("d6", 4), ("d20", None)]]
 
 
 @pytest.mark.parametrize("kind", ["void", "throw"])
