@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -11,6 +12,11 @@ from tests.tables import ELSEWHERE
 DOUBLE_TAP = 400  # milliseconds, within which the page drops a second tap on the same spot
 # Headless Chromium has no voices, so what would be spoken is noted.
 NOTE_SPEECH = "window.said = []; speechSynthesis.speak = ({text}) => said.push(text);"
+
+LAYOUT = (Path(__file__).parent / "layout.js").read_text()
+SIZES = ((320, 568), (360, 640), (640, 360), (820, 1100), (1280, 720))
+KEY_PARTS = """#say, #remark, #turn, #call-dice, #question h2, #question .faces, #scores li,
+    #dock button, #dock input, nav button, .sheet-foot :is(button, a), .sheet-head button"""
 
 expect.set_options(timeout=20_000)
 
@@ -50,6 +56,20 @@ def too_wide(page):
         "[document.documentElement, ...document.querySelectorAll('dialog')]"
         ".some((box) => box.scrollWidth > box.clientWidth)"
     )
+
+
+def layout_faults(page, sizes=SIZES, parts=KEY_PARTS, smallest=10.5):
+    """At each size: key parts that are out of view or covered, and words that break or spill."""
+    faults = []
+    for width, height in sizes:
+        page.set_viewport_size({"width": width, "height": height})
+        found = page.evaluate(LAYOUT, {"parts": parts, "smallest": smallest})
+        faults += [f"{width}x{height} {fault}" for fault in dict.fromkeys(found)]
+    return faults
+
+
+def catch_up(page, table):
+    expect(page.locator("body")).to_have_attribute("data-revision", str(table.state["revision"]))
 
 
 def button(page, name):

@@ -6,9 +6,9 @@ from pathlib import Path
 from flask import Blueprint, Response, g, render_template, request
 
 from pi_app.access import Access, Role
+from pi_app.cues import colours
 from pi_app.web.roles import viewer
 from rules.catalogue import GAMES
-from rules.names import MOST_PLAYERS
 
 STATIC = Path(__file__).parent / "static"
 TEXT = ("text/css", "text/javascript", "application/javascript")
@@ -17,11 +17,11 @@ TEXT = ("text/css", "text/javascript", "application/javascript")
 def blueprint(access: Access) -> Blueprint:
     routes = Blueprint("pages", __name__)
     parts = [file.relative_to(STATIC).as_posix() for file in sorted(STATIC.glob("*/*.css"))]
+    panels = {file.stem for file in STATIC.glob("panels/*.js")}  # a game may have none
 
     def render(template: str) -> str:
-        return render_template(
-            template, role=g.role.word, games=GAMES.values(), most_players=MOST_PLAYERS, parts=parts
-        )
+        games = GAMES.values()
+        return render_template(template, role=g.role.word, games=games, panels=panels, parts=parts)
 
     @routes.get("/")
     @viewer
@@ -39,6 +39,11 @@ def blueprint(access: Access) -> Blueprint:
     @viewer
     def overlay() -> str:
         return render("overlay.html")
+
+    @routes.get("/colours.css")
+    @viewer
+    def seat_colours() -> Response:
+        return Response(colours.stylesheet(), mimetype="text/css")
 
     @routes.after_app_request
     def compress(response: Response) -> Response:

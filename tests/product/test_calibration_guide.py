@@ -1,4 +1,4 @@
-"""The calibration guide, in Chromium at the size of a phone."""
+"""Setting a table up, in Chromium at the size of a phone."""
 
 import threading
 
@@ -6,17 +6,24 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import chromium
+from pi_app.access import Role
+from tests import browser
+from tests.browser import SIZES, chromium, layout_faults
 from tests.printed import TRAY, Scene, module_3
+from tests.scenes import cocked
 from tests.tables import served
 from vision.calibration.fitting import laid
+from vision.demo import DemoTray
 from vision.events import Frame
 
 POSE = module_3(430, 30, size=(1280, 720))
 CORNERS = POSE.project(TRAY) / POSE.size
 CARDS = {1: laid(1, -80, 0, -1.5), 2: laid(2, 80, 0, 1.5)}
+NOTE_LIGHTING = """(lamp) => {
+    new MutationObserver(() => (lamp.hasLit ||= lamp.matches(".on"))).observe(lamp, {attributes: 1})
+}"""
 
-expect.set_options(timeout=20_000)
+pytestmark = pytest.mark.slow
 
 
 class Still:
@@ -35,8 +42,8 @@ class Still:
 
 @pytest.fixture(scope="module")
 def phone():
-    with chromium() as browser:
-        yield browser.new_page(viewport={"width": 360, "height": 740}, reduced_motion="reduce")
+    with chromium() as running:
+        yield running.new_page(viewport={"width": 360, "height": 740}, reduced_motion="reduce")
 
 
 def open_guide(page, app):
@@ -92,9 +99,11 @@ def test_without_a_printer(phone, tmp_path):
 def test_with_printed_cards(phone, tmp_path):
     with served(tmp_path, Still(Scene(POSE, CARDS, tray=True))) as app:
         guide = open_guide(phone, app)
+        press(guide, "Print the mat…")
         with phone.expect_download() as download:
-            guide.get_by_role("link", name="Letter").click()
+            phone.get_by_role("link", name="Letter").click()
         assert download.value.path().read_bytes().startswith(b"%PDF")
+        phone.keyboard.press("Escape")
         press(guide, "Use the markers")
         expect(guide).to_contain_text("tilted 30°")
         press(guide, "No tray")
@@ -103,3 +112,72 @@ def test_with_printed_cards(phone, tmp_path):
         press(guide, "Done")
         expect(guide).to_be_hidden()
         assert len(app.lookout.calibrator.current.stations) == 2
+
+
+def onwards(page, title):
+    heading = page.locator("dialog h2")
+    while title not in (now := heading.text_content()):
+        browser.tap(page, "Next")
+        expect(heading).not_to_have_text(now)
+
+
+def test_a_player_unlocks_the_guide_which_loses_no_tap_and_is_offered_once(phone, tmp_path):
+    with served(tmp_path, Still(Scene(POSE, tray=True))) as app:
+        app.lookout.start()
+        link = f"{app.url}/?code={app.access.code(Role.PLAYER)}"
+        with browser.phone(phone.context.browser, link, stranger=True) as page:
+            browser.tap(page, "Set it up")
+            page.get_by_label("The owner's code").fill(app.access.code(Role.OWNER))
+            browser.tap(page, "Unlock")
+            guide = page.get_by_role("dialog", name="Setting up")
+            expect(guide).to_be_visible()
+            onwards(page, "Calibrate")
+            expect(page.locator(".markable:not(.waiting)")).to_be_visible()
+            press(guide, "No printer")
+            tap(guide, *CORNERS[[0, 1, 3, 2]])
+            press(guide, "Next")
+            expect(page.get_by_role("alert")).to_contain_text("crosses itself")
+            for _ in range(2):
+                press(guide, "Undo a tap")
+            tap(guide, *CORNERS[2:])
+            guide.get_by_label("Length, cm").fill("30")
+            guide.get_by_label("Width, cm").fill("22")
+            assert not layout_faults(page, SIZES[:3], f"{browser.KEY_PARTS}, .prompt")
+            assert guide.locator(".markable").bounding_box()["width"] > 340  # on its side
+            press(guide, "Next")
+            expect(guide).to_contain_text("Waiting for a throw")
+            assert np.array(app.table.outline) == pytest.approx(CORNERS, abs=0.01)
+
+            app.table.see(cocked(3, 4))
+            expect(guide).to_contain_text("A die is cocked")
+            app.table.show_camera({"name": "a webcam", "problem": "The camera is unplugged."})
+            expect(guide).to_contain_text("The camera is unplugged.")
+
+        with phone.expect_response("**/api/calibration"):
+            guide = open_guide(phone, app)
+        expect(phone.locator("#welcome")).to_be_hidden()
+        press(guide, "Forget it all…")
+        browser.tap(phone, "Cancel")
+        assert app.table.outline
+
+
+def test_the_demo_makes_a_test_throw_tries_the_lights_and_shows_a_mishap(phone, tmp_path):
+    with served(tmp_path, DemoTray(seed=1)) as app:
+        app.lookout.start()
+        phone.goto(app.url)
+        browser.tap(phone, "Set it up")
+        onwards(phone, "test throw")
+        browser.tap(phone, "Throw in the demo tray")
+        expect(phone.locator(".reading")).to_have_class("banner reading good")
+        onwards(phone, "lights")
+        lamp = phone.locator("dialog [data-pin=seat1]")
+        lamp.evaluate(NOTE_LIGHTING)
+        browser.tap(phone, "Try them")
+        expect(lamp).to_have_js_property("hasLit", True)
+        browser.tap(phone, "Finish")
+        expect(phone.locator("#welcome")).to_be_hidden()
+
+        app.table.start("three-man", ["Ann", "Bob"])
+        browser.tap(phone, "Drop one")
+        expect(phone.locator("#question")).to_be_visible()
+        assert app.table.state["question"]["guess"] == "fallen"

@@ -2,21 +2,18 @@
 
 import csv
 import re
-import socket
-from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import DOUBLE_TAP, button, chromium, phone, tap, tap_later, too_wide
+from tests.scenes import cocked
 from tests.tables import eventually, rolled, served, thrown
-from vision.demo import DemoTray
+
+pytestmark = pytest.mark.slow
 
 THREE = ["Ann", "Bob", "Cy"]
 MARKUP = "<img src=x onerror=alert(1)>"
-NOTE_LIGHTING = """(lamp) => {
-    new MutationObserver(() => (lamp.hasLit ||= lamp.matches(".on"))).observe(lamp, {attributes: 1})
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -26,14 +23,8 @@ def browser():
 
 
 @pytest.fixture
-def camera():
-    return None
-
-
-@pytest.fixture
-def app(tmp_path, camera):
-    with served(tmp_path, camera) as app:
-        app.lookout.start()
+def app(tmp_path):
+    with served(tmp_path) as app:
         yield app
 
 
@@ -51,11 +42,11 @@ def start(page, app, game, players=THREE):
 
 def test_hazard_from_the_lobby_to_a_win_and_on_to_another_game_in_three_taps(page, app):
     tap(page, "Hazard")
-    page.get_by_label("Add a player").fill("Ann")
+    page.get_by_label("Add players").fill("Ann")
     tap(page, "Add")
     page.get_by_text("Options").click()
     page.get_by_label("Rounds needed to win").fill("1")
-    page.get_by_label("Add a player").fill("Bob")
+    page.get_by_label("Add players").fill("Bob")
     tap(page, "Start", "Call 6")
     expect(page.locator("#panel")).to_contain_text("6961/14256")
     tap(page, "Rules")
@@ -63,9 +54,10 @@ def test_hazard_from_the_lobby_to_a_win_and_on_to_another_game_in_three_taps(pag
     tap(page, "Close")
     app.table.see(thrown(6, 6))
     expect(page.locator("#say")).to_have_text("Twelve. Ann throws in. Ann wins the game.")
-    expect(page.locator("[data-pin=seat1]")).to_have_class("lamp on")
+    expect(page.locator("#lights .lamp").first).to_have_class(re.compile(r"\bon\b"))
     tap(page, "Undo")
     expect(page.locator("#say")).to_have_text("Ann calls six.")
+    expect(page.locator("#remark")).to_contain_text("Undone: Ann's throw of 6 and 6")
 
     tap(page, "Games", "Beetle", "Start")
     expect(page.locator("#title")).to_have_text("Beetle")
@@ -76,7 +68,7 @@ def test_one_tap_answers_a_question_and_a_misread_is_corrected(page, app):
     start(page, app, "hazard")
     app.table.see(thrown(3, 5, doubt="glare hides a die"))
     app.table.see(thrown(5, 6))
-    expect(page.locator("#question")).to_contain_text("One more is waiting")
+    expect(page.locator("#question")).to_contain_text("1 more waiting")
     expect(page.locator("#question .close-up")).to_be_visible()
     tap(page, "Die 2: 4")
     expect(page.locator("#say")).to_have_text("Eleven. Ann throws in.")
@@ -84,7 +76,7 @@ def test_one_tap_answers_a_question_and_a_misread_is_corrected(page, app):
 
     tap_later(page, re.compile("2 Eleven"))
     expect(page.get_by_alt_text("The throw")).to_have_js_property("naturalWidth", 320)
-    tap(page, "Die 2: 5", "Correct it")
+    tap(page, "Die 2 shows 6", "Die 2: 5", "Correct it")
     expect(page.get_by_role("dialog")).to_contain_text("move 3 (main 5) illegal")
     assert app.table.state["scores"]["Ann"] == 2
     tap_later(page, "Correct it anyway")
@@ -93,21 +85,59 @@ def test_one_tap_answers_a_question_and_a_misread_is_corrected(page, app):
 
 def test_a_cocked_die_is_marked_and_one_tap_overrules_it(page, app):
     start(page, app, "hazard")
-    void = thrown(3, 4, kind="void", doubt="a die is cocked")
-    flat, leaning = void.reading.dice
-    dice = (flat, replace(leaning, cocked=True))
-    app.table.see(replace(void, reading=replace(void.reading, dice=dice)))
-    expect(page.locator("#void")).to_contain_text("A die is cocked.")
-    expect(page.locator("#void .photo .doubt")).to_have_attribute("x", str(leaning.box[0]))
-    tap(page, re.compile("Count it anyway"))
+    app.table.see(void := cocked(3, 4))
+    tap(page, "A die is cocked.")
+    left = void.reading.dice[1].box[0]
+    expect(page.locator("dialog .photo .doubt")).to_have_attribute("x", str(left))
+    tap(page, "Close", "Count 3, 4 anyway")
     expect(page.locator("#say")).to_have_text("Seven. Ann throws in.")
-    expect(page.locator("#void")).to_be_hidden()
+    expect(page.locator("#strip")).to_be_hidden()
+
+
+def test_offers_are_counted_until_a_cup_is_suggested_and_the_tray_can_be_read(page, app):
+    start(page, app, "beetle")
+    app.table.see(thrown(5, kind="offer"))
+    tap(page, "Not a throw")
+    expect(page.locator("#strip")).to_be_hidden()
+    for name in THREE[:2]:
+        app.table.see(thrown(6, kind="offer"))
+        tap_later(page, f"{name}: Count it")
+        expect(page.locator("#say")).to_contain_text(f"{name} draws the body")
+    tap_later(page, "Use a cup")
+    app.table.tray_now = lambda: thrown(6)
+    tap(page, "More")
+    expect(page.get_by_role("switch", name="Dice cup")).to_be_checked()
+    tap(page, "Read the tray")
+    expect(page.locator("#say")).to_contain_text("Cy draws the body")
+
+
+def test_the_lobby_splits_a_list_of_names_and_keeps_it_when_its_sheet_closes(page, app):
+    tap(page, "Hazard")
+    page.get_by_label("Add players").fill("Ann, Bob,Cy")
+    tap(page, "Add")
+    page.get_by_label("Add players").fill("Dee; ann")
+    tap(page, "Close", "Beetle", "Start")
+    expect(page.locator("#scores bdi")).to_have_text([*THREE, "Dee"])
+
+
+def test_a_pause_hides_nobody_s_turn_and_a_finished_game_offers_no_seat(page, app):
+    start(page, app, "dice")
+    tap(page, "Pause")
+    expect(page.locator("#remark")).to_have_text("Paused: the camera counts nothing.")
+    expect(page.locator("#prompt")).to_contain_text("Ann leads")
+    tap(page, "More", "Type a move")
+    hints = page.locator("dialog .chip").all_text_contents()
+    assert "pass" in hints and not {"3 4", "stand", "void"} & set(hints)
+    tap(page, "Close", "End the game")
+    expect(button(page, "Rematch")).to_be_visible()
+    tap(page, "More", "Players")
+    expect(button(page, "Join")).to_be_disabled()
 
 
 def test_a_beetle_is_drawn_and_names_stay_text_in_every_view(page, app):
     tap(page, "Beetle")
     for name in (MARKUP, "W" * 40):
-        page.get_by_label("Add a player").fill(name)
+        page.get_by_label("Add players").fill(name)
         tap(page, "Add")
     assert not too_wide(page)
     tap(page, "Start")
@@ -129,7 +159,8 @@ def test_antes_standing_and_changing_players(page, app):
     tap(page, "Raise the ante")
     expect(page.locator("#say")).to_have_text("The ante is two tokens.")
     app.table.see(thrown(6, 5, 4, 6, 6))
-    tap(page, "Stand on 12", "More", "Players", "Leave: Bob")
+    tap_later(page, "Ann: Stand on 12")
+    tap(page, "More", "Players", "Leave: Bob")
     expect(page.get_by_label("Rename Bob")).to_be_hidden()
     page.get_by_label("New player").fill("ann")
     tap(page, "Join")
@@ -146,8 +177,12 @@ def test_a_roll_off(page, app):
     app.table.see(thrown(2, 2))
     tap(page, "Cy", "Bob")
     expect(page.locator("#halves span")).to_have_text(["Cy", "Bob"])
+    app.table.see(thrown(4, at=[0.2]))
+    expect(page.locator("#prompt")).to_have_text("Cy threw 4. Bob to throw.")
+    tap(page, "More", "Bob: Dropped a die")
+    expect(page.locator("#say")).to_contain_text("Sloppy Jalopy! Bob")
     app.table.see(thrown(1, 6, at=[0.1, 0.2]))
-    tap_later(page, "Cy 6, Bob 1")
+    tap_later(page, re.compile("Cy 6.*Bob 1"))
     expect(page.locator(".drinks")).to_contain_text("+5Bob")
 
 
@@ -162,16 +197,16 @@ def test_dice_is_played_dimly_and_no_page_speaks_until_silent_mode_is_switched_o
     app.table.see_doubt("Which die did Bob add?", ["place d10 left", "place d8 left"], player=1)
     tap_later(page, "A d8 on the left")
     expect(page.locator("#question")).to_be_hidden()
-    tap_later(page, "d20")
-    tap(page, "Top")
-    tap_later(page, "Matched")
+    tap_later(page, "Ann: Adds…")
+    tap(page, "d20", "Top")
+    tap_later(page, "Bob: Matched")
     expect(page.get_by_role("img", name="d8 on the left, d20 on top")).to_have_count(2)
     app.table.move("fell Bob")
     expect(page.locator("#say")).to_have_text(app.table.state["say"])
-    tap(page, "Speak the calls", "More")
+    tap(page, "Silent mode is on", "More")
     silent = page.get_by_role("switch", name="Silent mode")
-    silent.click()
-    expect(page.get_by_role("alert")).to_contain_text("played in silence")
+    expect(silent).to_be_disabled()
+    expect(silent).to_contain_text("played in silence")
     start(page, app, "hazard")
     expect(silent).to_be_checked()
     assert page.evaluate("said") == []
@@ -188,9 +223,7 @@ def test_free_roll_reads_any_dice_and_asks_about_a_doubtful_one(page, app):
     expect(page.locator("#call-dice").get_by_role("img", name="d20: 17")).to_be_visible()
     expect(page.locator("#say")).to_contain_text("21")
     app.table.see(rolled(("d8", 3), ("d20", 6), doubt="a 6 or a 9"))
-    tap(page, "Another face or kind")
-    page.get_by_label("Kind of Die 2").select_option("d100")
-    tap(page, "Die 2: 0")
+    tap(page, "Other…", "d100", "Die 2: 0")
     expect(page.locator("#call-dice").get_by_role("img", name="d100: 0")).to_be_visible()
     assert app.table.state["dice"] == [3, 0]
 
@@ -211,136 +244,39 @@ def test_a_game_by_keyboard_and_live_region_alone(page, app):
     page.keyboard.press("a")
     expect(heard).to_contain_text("Player 2 draws the body.")
     page.keyboard.press("u")
-    expect(heard).to_contain_text("Player 2 to throw.")
+    expect(heard).to_contain_text(re.compile("Undone: Player 2's throw of 6.*Please check"))
     page.keyboard.press("s")
     expect(heard).to_have_text("Player 1 1. Player 2 0.")
     assert page.evaluate("said") == []  # speech is for those who ask for it
 
 
-def test_history_is_listed_downloaded_and_deleted(page, app):
+def test_history_is_listed_opened_downloaded_and_deleted(page, app):
     start(page, app, "hazard", ["Dee", "Eve"])
-    for move in ("3 4", "end"):
-        app.table.move(move)
+    app.table.see(thrown(3, 4))
+    app.table.move("end")
     start(page, app, "beetle")
     tap(page, "Games", "Hazard", "Add Dee")
     expect(button(page, "Remove Dee")).to_be_visible()
+    for _ in range(20):
+        app.table.move("6")
+        app.table.start("beetle", THREE)
     tap(page, "Close", "Close", "More", "History")
-    expect(page.locator(".past")).to_contain_text("Dee won")
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Download CSV").click()
-    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert [(row["player"], row["move"]) for row in rows] == [("Dee", "3 4"), ("Dee", "end")]
+    button(page, "Older games").evaluate("(older) => (older.click(), older.click())")
+    expect(page.locator(".result")).to_have_text(["On now", *["Abandoned"] * 20, "Dee won"])
+    tap(page, re.compile("Dee won"), re.compile("1 Seven"))
+    expect(page.get_by_alt_text("The throw")).to_have_js_property("naturalWidth", 320)
+    tap(page, "Close", "Close")
+
+    def downloaded(link):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=link).click()
+        return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+
+    assert [row["move"] for row in downloaded("Moves CSV") if row["player"] == "Dee"] == [
+        "3 4",
+        "end",
+    ]
+    assert [row["score"] for row in downloaded("Results CSV") if row["player"] == "Dee"] == ["1"]
     tap(page, "Delete…", "Delete everything")
     expect(page.locator("#lobby")).to_be_visible()
     assert app.table.games(5) == []
-
-
-class TestOneMoveNeverTwo:
-    def test_a_double_tap_on_undo(self, page, app):
-        start(page, app, "hazard")
-        for move in ("2 2", "5 5", "6 6"):
-            app.table.move(move)
-        expect(page.locator("#say")).to_contain_text("Twelve")
-        spot = button(page, "Undo").bounding_box()
-        touch = page.context.new_cdp_session(page)
-        where = {"x": spot["x"] + 9, "y": spot["y"] + 9, "button": "left", "clickCount": 1}
-        began = page.evaluate("Date.now() / 1000")
-        for after in (0, 0.2):  # the first tap's move is made before the second lands
-            for kind in ("mousePressed", "mouseReleased"):
-                stamped = {"type": kind, "timestamp": began + after}
-                touch.send("Input.dispatchMouseEvent", where | stamped)
-            expect(page.locator("#say")).not_to_contain_text("Twelve")
-        tap(page, "Pause")
-        expect(page.locator("#prompt")).to_contain_text("Paused")
-        assert app.table.state["moves"] == 2
-
-    def test_a_request_whose_answer_is_lost(self, page, app):
-        start(page, app, "hazard")
-        page.route("**/api/move", lambda call: (call.fetch(), call.abort()), times=1)
-        tap(page, "More", "Skip this turn")
-        expect(page.get_by_role("dialog")).to_be_hidden()
-        assert app.table.state["turn"] == "Bob"
-
-    def test_two_phones_at_once(self, browser, page, app):
-        def both_tap(mine, theirs):
-            held = []
-            other.route("**/api/move", lambda call: held.append(call), times=1)
-            with other.expect_request("**/api/move"):
-                tap_later(other, theirs)
-            with page.expect_response("**/api/move"):
-                tap(page, mine)
-            with other.expect_response("**/api/move"):
-                held[0].continue_()
-
-        start(page, app, "hazard")
-        with phone(browser, app.url) as other:
-            for _ in range(2):
-                app.table.see(thrown(2, 2, doubt="glare"))
-            expect(page.locator("#question")).to_contain_text("waiting")
-            both_tap("Die 2: 3", "Die 2: 4")
-            expect(other.get_by_role("alert")).to_contain_text("answered already")
-            assert app.table.state["dice"] == [2, 3] and app.table.state["question"]
-            both_tap("Undo", "Undo")
-            assert app.table.state["dice"] == [2, 3] and not app.table.state["question"]
-
-
-class TestCatchingUp:
-    def test_after_losing_the_network(self, page, app):
-        start(page, app, "hazard")
-        app.table.move("2 2")
-        expect(button(page, "Undo")).to_be_enabled()
-        page.context.set_offline(True)
-        expect(page.locator("#stale")).to_contain_text("Not connected")
-        app.table.move("1 3")
-        tap(page, "Undo")
-        expect(page.get_by_role("alert")).to_contain_text("nothing was sent")
-        page.context.set_offline(False)
-        expect(page.locator("#say")).to_have_text(app.table.state["say"])
-        expect(page.locator("#stale")).to_be_hidden()
-        assert app.table.state["moves"] == 2
-
-    def test_after_the_line_goes_quiet(self, page, app):
-        page.clock.install()
-        page.reload()
-        start(page, app, "hazard")
-        page.route("**/api/events*", lambda call: call.abort())
-        page.clock.fast_forward(13_000)
-        expect(page.locator("#stale")).to_be_visible()
-        page.unroute("**/api/events*")
-        expect(page.locator("#stale")).to_be_hidden()
-
-    def test_after_the_table_restarts(self, browser, tmp_path):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        with phone(browser, "about:blank") as page:
-            with served(tmp_path, port=port) as app:
-                page.goto(app.url)
-                start(page, app, "hazard")
-            expect(page.locator("#stale")).to_be_visible()
-            with served(tmp_path, port=port) as app:
-                app.table.move("3 4")
-                expect(page.locator("#say")).to_have_text("Seven. Ann throws in.")
-                expect(page.locator("#stale")).to_be_hidden()
-
-
-class TestTheDemo:
-    @pytest.fixture
-    def camera(self):
-        return DemoTray(seed=1)
-
-    def test_the_first_run_guide_sees_a_throw_and_tries_the_lights(self, page, app):
-        tap(page, "Set it up")
-        expect(page.locator("dialog .live img")).to_be_visible()
-        tap(page, "Next")
-        expect(page.get_by_role("dialog")).to_contain_text("Step 2 of 4")
-        page.locator(".stays").get_by_role("button", name="Next").click()
-        tap(page, "Throw in the demo tray")
-        expect(page.locator(".reading")).not_to_contain_text("Waiting")
-        assert app.table.state["dice"] or app.table.state["question"]
-        tap(page, "Next")
-        lamp = page.locator("dialog [data-pin=seat1]")
-        lamp.evaluate(NOTE_LIGHTING)
-        tap(page, "Try them")
-        expect(lamp).to_have_js_property("hasLit", True)
-        tap(page, "Finish")
-        expect(page.locator("#welcome")).to_be_hidden()

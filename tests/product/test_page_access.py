@@ -10,6 +10,8 @@ from pi_app.appliance.hotspot import Hotspot
 from tests.browser import button, chromium, phone, tap
 from tests.tables import served
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -27,6 +29,11 @@ def app(tmp_path):
 def scan(element):
     picture = cv2.imdecode(np.frombuffer(element.screenshot(), np.uint8), cv2.IMREAD_COLOR)
     return cv2.QRCodeDetectorAruco().detectAndDecode(cv2.resize(picture, None, fx=3, fy=3))[0]
+
+
+def opacity(page):
+    shot = np.frombuffer(page.screenshot(omit_background=True), np.uint8)
+    return cv2.imdecode(shot, cv2.IMREAD_UNCHANGED)[..., 3]
 
 
 def test_the_card_lets_a_phone_in_and_its_slip_unlocks_set_up(browser, app):
@@ -49,9 +56,12 @@ def test_the_card_lets_a_phone_in_and_its_slip_unlocks_set_up(browser, app):
         expect(page.get_by_role("alert")).to_contain_text("not the owner's code")
         page.get_by_label("The owner's code").fill(slip.partition("=")[2])
         page.keyboard.press("Enter")
-        tap(page, "Codes and the table card", "Change the table's code", "Change it")
+        tap(page, "Codes and the table card", "Change the table's code")
+        watching = app.access.code(Role.VIEWER)
+        tap(page, "Change it")
         expect(page.get_by_role("dialog", name="Codes")).not_to_contain_text(link[-9:])
         expect(page.locator("dialog .code").first).to_have_text(app.access.code(Role.PLAYER))
+        assert app.access.code(Role.VIEWER) != watching
 
 
 def test_a_stranger_types_the_code_is_shut_out_and_is_let_in_by_the_button(browser, app):
@@ -79,17 +89,40 @@ def test_a_view_only_link_shows_a_full_table_and_offers_no_move(browser, app):
     with phone(browser, link, stranger=True, size=(1280, 720)) as page:
         app.table.move("6 5 4 3 3")
         expect(page.locator("#say")).to_contain_text("Cargo six")
-        for part in ("#call-dice", "#turn", "#panel"):
+        for part in ("#call-dice", "#turn", "#scores"):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         expect(page.get_by_role("button")).to_have_count(0)
 
         page.goto(f"{app.url}/overlay")
-        expect(page.locator("#standings li")).to_have_count(12)
-        shot = np.frombuffer(page.screenshot(omit_background=True), np.uint8)
-        opacity = cv2.imdecode(shot, cv2.IMREAD_UNCHANGED)[..., 3]
-        assert not opacity[:360].any() and opacity[360:].any()
+        expect(page.locator("#scores li")).to_have_count(12)
+        assert not opacity(page)[:360].any() and opacity(page)[360:].any()
 
         page.goto(app.url)
         expect(page.locator("#say")).to_contain_text("Cargo six")
-        for move in ("Undo", "Stand on 6"):
+        for move in ("Undo", "Player 0: Stand on 6"):
             expect(button(page, move)).to_be_hidden()
+        tap(page, "Type the code")
+        page.get_by_label("The table's code").fill(app.access.code(Role.PLAYER))
+        tap(page, "Unlock")
+        expect(button(page, "Player 0: Stand on 6")).to_be_visible()
+
+
+def test_an_overlay_whose_code_has_changed_leaves_the_stream_clear(browser, app):
+    link = f"{app.url}/overlay?code={app.access.code(Role.VIEWER)}"
+    with phone(browser, link, stranger=True, size=(1280, 720)) as page:
+        expect(page.locator("#say")).to_have_text("Ann starts.")
+        app.access.change(Role.VIEWER)
+        app.table.move("3 4")
+        expect(page.locator("h1")).to_contain_text("needs a new link")
+        assert (opacity(page) > 0).mean() < 0.02
+
+
+def test_the_table_s_name_is_set_on_the_page_and_shows_in_every_view(browser, app):
+    with phone(browser, app.url) as page:
+        tap(page, "More", "Set-up", "Name this table")
+        page.get_by_label("The table's name").fill("<i>Red")
+        tap(page, "Close", "Save")
+        expect(page.locator("#table-name")).to_have_text("<i>Red")
+        for view in ("/tv", "/card"):
+            page.goto(app.url + view)
+            expect(page.get_by_text("<i>Red")).to_be_visible()

@@ -10,6 +10,8 @@ from tests.browser import chromium, phone, tap, too_wide
 from tests.tables import rolled, served, thrown
 from vision.demo import DemoTray
 
+pytestmark = pytest.mark.slow
+
 GAMES = {
     "hazard": ["3 4"],
     "beetle": ["6", "6", "3"],
@@ -47,7 +49,7 @@ def test_axe_finds_nothing_in_any_game_or_view(browser, tmp_path):
             audit(page)
         app.table.move("pick Ann, Cy")
         app.table.see(thrown(1, 6, 2, doubt="one die too many"))
-        expect(page.locator("#question .minor .primary")).to_be_visible()
+        expect(page.locator("#answers .others .primary")).to_be_visible()
         audit(page)
         page.set_viewport_size({"width": 1280, "height": 720})
         for view in ("/tv", "/overlay", "/card"):
@@ -67,7 +69,8 @@ def test_axe_finds_nothing_in_any_sheet(browser, tmp_path):
             (["Close", "Rules"], "At this table"),
             (["Close", "Games", "Three Man"], "This ends the game"),
             (["Close", "Close", "More"], "Silent mode"),
-            (["Players"], "Edit a name"),
+            (["Type a move"], "For example"),
+            (["Close", "Players"], "Whoever leaves"),
             (["Close", "Invite a phone or TV"], "Scan it"),
             (["Close", "History"], "Ann 1"),
             (["Close", "Set-up", "Codes and the table card"], "Print"),

@@ -1,14 +1,15 @@
 // Asking things of the table.
 
 import { $, setText } from "./dom.js";
-import { connect, stale, stateId } from "./feed.js";
+import { change, stale, state, takeAnswer } from "./feed.js";
 
 const PATIENCE = 4000; // milliseconds
 const DOUBLE_TAP = 350;
+const SAME_IDEA = 1200; // within which two people who make one move mean one move
 const ROLES = ["viewer", "player", "owner"];
 const sending = new Set();
-let made = { on: "", count: 0 }; // our moves that the stream has yet to show
 let lastTap, sentByTap, toastTimer;
+let ours; // the revision that this phone's last move made
 
 export const may = (role) => ROLES.indexOf(document.body.dataset.role) >= ROLES.indexOf(role);
 
@@ -20,61 +21,71 @@ export function toast(text) {
   if (text) toastTimer = setTimeout(() => toast(""), 6000);
 }
 
-/** Resolves to the status and the body; status 0 means that the table could not be reached. */
-export async function send(path, body, patience = 15_000) {
+async function ask(path, body, patience = 15_000) {
   const request = body && {
     method: "POST",
     body: body instanceof URLSearchParams ? body : new Blob([JSON.stringify(body)], { type: "application/json" }),
   };
   try {
     const response = await fetch(path, { ...request, signal: AbortSignal.timeout?.(patience) });
-    return { ...(await response.json()), status: response.status };
+    return [response.status, await response.json()];
   } catch {
-    return { status: 0, error: "The table cannot be reached." };
+    return [0, { error: "The table cannot be reached." }];
   }
+}
+
+/** Resolves to the status and the body; status 0 means that the table could not be reached. */
+export async function send(path, body, patience) {
+  const [status, answer] = await ask(path, body, patience);
+  return { ...answer, status };
 }
 
 /** Resolves to the answer, or to null after showing the player why not. */
 export async function post(path, body = {}) {
   sentByTap = lastTap;
-  const answer = await send(path, body);
+  const [status, answer] = await ask(path, body);
   toast(answer.error);
-  return answer.status === 200 ? answer : null;
+  return status === 200 ? answer : null;
 }
 
 export async function get(path) {
-  const answer = await send(path);
-  if (answer.status === 200) return answer;
+  const [status, answer] = await ask(path);
+  if (status === 200) return answer;
   toast(answer.error);
   return null;
 }
 
 /**
- * Send something that must count once. Its id comes from the state that it was made on, so a
- * retry repeats the id, and so does another phone that makes the same move at the same moment.
+ * Send something that must count once, and only on the revision `body.after`. Its id comes from
+ * those two, so a retry repeats the id, and so does another phone that does the same at once.
  */
 export async function sendOnce(path, body) {
-  const what = JSON.stringify(body);
-  if (sending.has(what)) return { status: 0 };
+  const id = `${body.after}/${hash(JSON.stringify(body))}`;
+  if (sending.has(id)) return { status: 0 };
   if (stale()) return { status: 0, error: "Not connected, so nothing was sent." };
-  if (made.on !== stateId) made = { on: stateId, count: 0 };
-  const before = made;
-  const numbered = { ...body, id: `${before.on}/${before.count}/${hash(what)}` };
   sentByTap = lastTap;
-  sending.add(what);
-  let answer = await send(path, numbered, PATIENCE);
-  if (!answer.status) answer = await send(path, numbered, PATIENCE);
-  sending.delete(what);
-  if (answer.status === 200) before.count++;
-  // If the stream does not show what came of it, the stream is dead.
-  if (answer.status < 400) setTimeout(() => stateId === before.on && connect(), 1500);
-  return answer;
+  sending.add(id);
+  let [status, answer] = await ask(path, { ...body, id }, PATIENCE);
+  if (!status) [status, answer] = await ask(path, { ...body, id }, PATIENCE);
+  sending.delete(id);
+  if (status === 200) ours = answer.revision;
+  if (!status || answer.revision) takeAnswer(status === 200 ? answer : null, answer.revision);
+  if (!status) answer.error = "The table did not answer. Try again: it will count only once.";
+  return { ...answer, status };
 }
 
-export const sendMove = (move, question) => sendOnce("/api/move", { move, question });
+/** The revision that a tap was aimed at: the one before, if someone else has just made this move. */
+function aimedAt(move) {
+  const { revision, latest_move: latest } = state();
+  const twin = move === latest && revision !== ours && performance.now() - change.at < SAME_IDEA;
+  return twin ? change.from : revision;
+}
 
-export async function play(move, question) {
-  const answer = await sendMove(move, question);
+/** `question` is the id of what the move answers. A sheet gives the revision that it shows as `after`. */
+export const sendMove = (move, { question, after = aimedAt(move) } = {}) => sendOnce("/api/move", { move, question, after });
+
+export async function play(move, about) {
+  const answer = await sendMove(move, about);
   toast(answer.error);
   return answer.status === 200;
 }

@@ -1,32 +1,36 @@
-// The call and the game's panel: what every view shows.
+// The heading and the call: what every view shows.
 
 import { dice } from "./dice.js";
-import { $, fill, h, onChange, setText } from "./dom.js";
-import { gameCalled, idle } from "./games.js";
-import { panels } from "./panels/index.js";
+import { $, fill, h, onChange, patch, setText } from "./dom.js";
+import { atHome, gameCalled, latestCall } from "./games.js";
+import { panelOf } from "./panel.js";
 import { counter } from "./seats.js";
 
-/** After a game, the latest throw may be a free roll. */
-export const latestCall = (state) => (state.free_roll?.moves ? state.free_roll : state);
+export const PAUSED = "Paused: the camera counts nothing.";
 
-export function promptOf(state) {
-  if (state.paused) return "Paused: throws do not count.";
-  return state.over ? "" : state.prompt;
-}
+export const promptOf = (state) => (state.over ? "" : panelOf(state.game).prompt(state).words);
 
 export function showCall(state) {
-  const { say, dice: values, kinds, moves } = latestCall(state);
-  const title = gameCalled(state.game).title;
-  document.title = idle(state) ? "dicewatch" : `${title} · dicewatch`;
-  setText($("title"), idle(state) && !values?.length ? "dicewatch" : title);
-  $("call").classList.toggle("long", say.length > 44);
+  const call = latestCall(state);
+  const panel = panelOf(call.game);
+  const title = state.options.die ? "Fairness test" : atHome(state) && !state.moves ? "dicewatch" : gameCalled(state.game).title;
+  document.title = [...new Set([title, state.table, "dicewatch"])].filter(Boolean).join(" · ");
+  document.body.dataset.revision = state.revision;
+  setText($("title"), title);
+  setText($("table-name"), state.table);
+
+  $("call").classList.toggle("long", call.say.length > 44);
   $("call").classList.toggle("won", Boolean(state.winner));
-  drawWords(say);
-  const prompt = state.winner ? `Winner: ${state.winner}` : promptOf(state);
-  setText($("prompt"), prompt);
-  $("turn").hidden = !prompt;
-  fill($("turn-seat"), !state.paused && counter(state.players, state.winner ?? state.turn));
-  drawDice({ values, kinds, moves }); // two equal throws are two throws
+  $("call").classList.toggle("paused", state.paused);
+  drawWords(call.say);
+  drawDice({ ...panel.dice(call), moves: call.moves }); // two equal throws are two throws
+  const notice = state.notice !== state.void?.text && state.notice;
+  setText($("remark"), [state.paused && PAUSED, notice].filter(Boolean).join("\n") || (!state.over && panel.help(state)));
+
+  const { player, words } = state.over ? { player: state.winner, words: state.winner && `Winner: ${state.winner}` } : panel.prompt(state);
+  setText($("prompt"), words);
+  $("turn").hidden = !words;
+  patch($("turn-seat"), counter(player, state.seats[player]));
 }
 
 // Each sentence stays on one line if it can.
@@ -36,15 +40,6 @@ const drawWords = onChange((say) =>
 
 const drawDice = onChange(({ values, kinds }) => {
   const many = values?.length || 1;
-  $("call-dice").style.setProperty("--many", many > 6 ? Math.max(5, many / Math.ceil(many / 8)) : many); // to a row
+  $("call-dice").style.setProperty("--many", many > 6 ? Math.ceil(Math.sqrt(many * 5)) + 1 : many); // to a row
   fill($("call-dice"), dice(values, kinds));
-});
-
-export function showPanel({ game, players, turn, scores, over, winner, options, panel }) {
-  drawPanel({ game, players, turn, scores, over, winner, options, panel });
-}
-
-const drawPanel = onChange((state) => {
-  fill($("panel"), panels[state.game]?.(state));
-  $("panel").hidden = !$("panel").firstChild;
 });

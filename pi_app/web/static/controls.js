@@ -12,6 +12,9 @@ export function lineForm(label, words, act, more = {}) {
   return h("form", { class: "inline", onsubmit }, input, h("button", {}, words));
 }
 
+/** "Ann, Bob, Cy" is three players. */
+export const namesIn = (typed) => typed.split(/[,;，、،]/).map((name) => name.trim().replace(/\s+/g, " ")).filter(Boolean);
+
 export const toggle = (label, note, on, set) =>
   h(
     "button",

@@ -15,10 +15,33 @@ export const icon = (name) =>
 export function fill(element, ...children) {
   const focused = document.activeElement;
   const held = focused !== element && element.contains(focused);
-  element.replaceChildren(...children.flat(4).filter((child) => child || child === 0));
+  element.replaceChildren(...present(children));
   if (held) refocus(element, focused);
   return element;
 }
+
+/** As `fill`, but children that have not changed stay, with any finger or typing that is on them. */
+export function patch(element, ...children) {
+  const [old, next] = [[...element.childNodes], present(children)];
+  if (old.length !== next.length || next.some((child) => !child.nodeType)) return fill(element, next);
+  const focused = document.activeElement;
+  const held = element.contains(focused);
+  old.forEach((child, place) => child.isEqualNode(next[place]) || child.replaceWith(next[place]));
+  if (held && !focused.isConnected) refocus(element, focused);
+  return element;
+}
+
+const present = (children) => children.flat(4).filter((child) => child || child === 0);
+
+/** Take no tap for a moment. A finger that is on its way was aimed at what was here before. */
+export function deafen(element) {
+  element.classList.add("deaf");
+  clearTimeout(element.hearsAgain);
+  element.hearsAgain = setTimeout(() => element.classList.remove("deaf"), 500);
+}
+
+/** Bring the call back into view, whichever box scrolls at this size. */
+export const toTop = () => document.querySelectorAll("main, .column").forEach((box) => box.scrollTo(0, 0));
 
 /** Set an element's text, and hide the element if there is none. */
 export function setText(element, text) {

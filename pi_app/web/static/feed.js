@@ -8,9 +8,10 @@ const LOST = "Not connected. This may be out of date. Trying again…";
 const latest = new Map();
 const listeners = new Map();
 let line, timer;
+let streamed = null; // the newest revision that this line has brought
 
-/** Names the state that the page shows, in the same words on every phone. */
-export let stateId = "";
+/** When the revision last changed, and what it was before. */
+export const change = { at: -Infinity, from: null };
 
 /** Hear the latest event of this name, and each new one. Returns a function that stops it. */
 export function onEvent(name, listener) {
@@ -33,6 +34,7 @@ export async function connect() {
   line?.abort();
   clearTimeout(timer);
   if (document.hidden) return tell("stale", "Catching up…"); // a pocketed phone frees its place
+  streamed = null;
   const mine = (line = new AbortController());
   const watch = () => {
     clearTimeout(timer);
@@ -68,10 +70,27 @@ async function read(reader, heard) {
 function take(block) {
   const field = (name) => block.match(new RegExp(`^${name}: (.*)`, "m"))?.[1];
   if (!field("data")) return;
-  const name = field("event") ?? "message";
-  if (name === "message") stateId = field("id");
-  tell(name, JSON.parse(field("data")));
-  if (name === "message" && stale() !== null) tell("stale", null);
+  const content = JSON.parse(field("data"));
+  if (field("event")) return tell(field("event"), content);
+  // A move's answer may have overtaken the stream. A new line's first state is always the truth.
+  if (streamed === null || content.revision >= state().revision) show(content);
+  streamed = content.revision;
+  if (stale() !== null) tell("stale", null);
+}
+
+/** The answer to a move has the new state, or at least its revision, often before the stream does. */
+export function takeAnswer(next, revision = Infinity) {
+  if (next?.revision > state().revision) show(next);
+  const before = streamed;
+  setTimeout(() => streamed === before && streamed < revision && connect(), RETRY); // the stream is dead
+}
+
+/** For when what the page makes of the state has changed, though the state has not. */
+export const showAgain = () => tell("message", state());
+
+function show(next) {
+  if (state() && next.revision !== state().revision) Object.assign(change, { at: performance.now(), from: state().revision });
+  tell("message", next);
 }
 
 function tell(name, content) {

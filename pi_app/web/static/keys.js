@@ -10,15 +10,16 @@ import { sayCall, sayScores } from "./voice.js";
 const press = (id) => () => $(id).offsetParent && $(id).click();
 
 function accept() {
-  const { question } = state();
-  if (question?.guess) play(question.guess, question.id);
+  const { question, offer } = state();
+  if (question?.guess) play(question.guess, { question: question.id });
+  else if (offer && !question) play("accept", { question: offer.id });
 }
 
 export const KEYS = {
   u: ["Undo", press("undo")],
   p: ["Pause or resume", press("pause")],
   m: ["Type a move; any digit begins a throw", () => may("player") && typeMove()],
-  a: ["Accept a question's best guess", accept],
+  a: ["Accept a question's best guess, or the dice on offer", accept],
   c: ["Say the call again", sayCall],
   s: ["Say the scores", sayScores],
   g: ["Games", press("games")],

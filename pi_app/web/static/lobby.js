@@ -1,35 +1,34 @@
 // Choosing a game, its players and its options: one tap on the game, and one on Start.
 
-import { may, send, sendOnce, toast } from "./api.js";
-import { lineForm } from "./controls.js";
-import { dice, die } from "./dice.js";
-import { fill, h, icon } from "./dom.js";
+import { may, send, toast } from "./api.js";
+import { lineForm, namesIn } from "./controls.js";
+import { fill, h, icon, svg } from "./dom.js";
 import { state } from "./feed.js";
-import { FREE_ROLL, gameCalled, games, idle } from "./games.js";
-import { wholeBeetle } from "./panels/beetle.js";
+import { games } from "./games.js";
+import { panelOf } from "./panel.js";
 import { counter } from "./seats.js";
-import { closeSheets, openSheet } from "./sheet.js";
+import { openByName, openSheet } from "./sheet.js";
+import { startFoot } from "./starting.js";
 
-const MOST_PLAYERS = Number(document.querySelector("main").dataset.mostPlayers);
-const EMBLEMS = {
-  hazard: () => dice([4, 3]),
-  beetle: wholeBeetle,
-  "ship-captain-crew": () => dice([6, 5, 4]),
-  "three-man": () => dice([3, 3]),
-  dice: () => [die("", "d8"), die(2), die("", "d12")],
-  [FREE_ROLL]: () => dice([20, 7], ["d20", "d10"]),
-};
+// What was entered outlives its sheet, until a game starts or the table's players change.
+const drafts = { options: new Map(), seating: null };
 
 export function tiles() {
-  const tile = (game) =>
+  const tile = (name, title, summary, emblem, onclick) =>
     h(
       "button",
-      { class: "tile", "aria-label": game.title, onclick: () => setUp(game) },
-      h("span", { class: `emblem emblem-${game.name}`, "aria-hidden": "true" }, EMBLEMS[game.name]?.()),
-      h("strong", {}, game.title),
-      game.part("summary"),
+      { class: "tile", "aria-label": title, onclick },
+      h("span", { class: `emblem emblem-${name}`, "aria-hidden": "true" }, emblem),
+      h("strong", {}, title),
+      summary,
     );
-  return h("div", { class: "tiles" }, games.map(tile));
+  const bars = [22, 26, 20, 24, 38, 23].map((height, n) => svg("rect", { x: n * 10, y: 40 - height, width: 8, height, rx: 1.5 }));
+  return h(
+    "div",
+    { class: "tiles" },
+    games.map((game) => tile(game.name, game.title, game.part("summary"), panelOf(game.name).emblem(game), () => setUp(game))),
+    tile("fairness", "Is a die fair?", h("small", {}, "Throw one die again and again, and see how its faces compare."), svg("svg", { class: "bars", viewBox: "0 0 58 40" }, bars), () => openByName("fairness")),
+  );
 }
 
 export const openGames = () => openSheet({ title: "Games", wide: true, draw: (body) => body.append(tiles()) });
@@ -51,54 +50,62 @@ export function openRules(game) {
 
 async function setUp(game) {
   if (!may("player")) return openRules(game);
-  const solo = game.fewest === 0;
-  const { players: recent = [], last = [] } = solo ? {} : await send("/api/players", null, 2000);
-  const now = state();
-  const seating = solo ? null : seats(now.players.length ? now.players : last, recent);
-  const options = h("form", { onsubmit: (event) => event.preventDefault() }, game.part("options"));
-  const underWay = !idle(now) && !now.over && now.moves > 0;
+  const seating = game.fewest > 0 && (await seatingDraft());
+  if (!drafts.options.has(game)) drafts.options.set(game, h("form", { onsubmit: (event) => event.preventDefault() }, game.part("options")));
+  const options = drafts.options.get(game);
 
-  async function start() {
+  function describe() {
     if (!options.checkValidity()) {
       options.closest("details").open = true;
-      return options.reportValidity();
+      return void options.reportValidity();
     }
     const chosen = Object.fromEntries([...new FormData(options)].filter(([, value]) => value));
-    const answer = await sendOnce("/api/game", { game: game.name, players: seating?.names() ?? [], options: chosen });
-    toast(answer.error);
-    if (answer.status !== 200) return;
-    closeSheets();
-    scrollTo(0, 0);
+    const players = seating ? seating.names() : [];
+    return players && { game: game.name, players, options: chosen };
+  }
+
+  function started() {
+    drafts.options.clear();
+    drafts.seating = null;
   }
 
   openSheet({
     title: game.title,
-    draw: (body) =>
+    tall: Boolean(seating),
+    draw(body, done, foot) {
       fill(
         body,
         h("p", { class: "lead" }, game.part("summary").textContent),
-        seating?.element,
-        options.elements.length > 0 && h("details", {}, h("summary", {}, "Options"), options),
+        seating && seating.show(game.most),
+        panelOf(game.name).needs(),
+        options.elements.length > 0 && h("details", { open: !seating }, h("summary", {}, "Options"), options),
         h("details", {}, h("summary", {}, "Rules"), game.part("rules")),
-        underWay && h("p", { class: "banner" }, `This ends the game of ${gameCalled(now.game).title} that is on.`),
-        h("button", { class: "primary large stays", onclick: start }, "Start"),
-      ),
+      );
+      return startFoot(foot, describe, started).tidy;
+    },
   });
+}
+
+async function seatingDraft() {
+  const { players: recent = [], last = [] } = await send("/api/players", null, 2000);
+  const seated = state().players.length ? state().players : last;
+  if (drafts.seating?.basis !== seated.join("\n")) drafts.seating = { basis: seated.join("\n"), ...seats(seated, recent) };
+  return drafts.seating;
 }
 
 /** Who plays. Those seated are in order; those who played lately are a tap away. */
 function seats(seated, recent) {
   const players = [...seated];
-  const same = (a, b) => a.toLowerCase() === b.toLowerCase();
+  const seatedAs = (name) => players.find((other) => other.toLowerCase() === name.toLowerCase());
   const list = h("ol", { class: "chips" });
   const others = h("div", { class: "chips" });
-  const form = lineForm("Add a player", "Add", add, { enterkeyhint: "enter" });
+  const form = lineForm("Add players", "Add", (typed) => add(namesIn(typed)), { placeholder: "Ann, Bob, Cy", enterkeyhint: "enter", autocapitalize: "words" });
+  let most;
 
-  function add(typed) {
-    const name = typed.trim().replace(/\s+/g, " ");
-    if (players.some((other) => same(other, name))) return toast(`${name} is playing already.`);
-    if (players.length >= MOST_PLAYERS) return toast(`A table seats at most ${MOST_PLAYERS} players.`);
-    if (name) players.push(name);
+  function add(names) {
+    if (names.length === 1 && seatedAs(names[0])) return toast(`${names[0]} is playing already.`);
+    if (players.length + names.filter((name) => !seatedAs(name)).length > most) return toast(`This game seats at most ${most} players.`);
+    for (const name of names) if (!seatedAs(name)) players.push(name);
     draw();
     return true;
   }
@@ -108,23 +115,29 @@ function seats(seated, recent) {
       h(
         "button",
         { class: "chip", "aria-label": `Remove ${name}`, onclick: () => (players.splice(place, 1), draw()) },
-        counter(players, name),
+        counter(name, place + 1),
         h("bdi", {}, name),
         icon("close"),
       );
-    const offer = (name) => h("button", { class: "chip spare", "aria-label": `Add ${name}`, onclick: () => add(name) }, "+ ", h("bdi", {}, name));
+    const offer = (name) => h("button", { class: "chip spare", "aria-label": `Add ${name}`, onclick: () => add([name]) }, "+ ", h("bdi", {}, name));
     const nobody = h("small", {}, "With no names, Player 1 and Player 2 play.");
     fill(list, (players.length ? players.map(seat) : [nobody]).map((each) => h("li", {}, each)));
-    fill(others, recent.filter((name) => !players.some((other) => same(other, name))).slice(0, 8).map(offer));
+    fill(others, recent.filter((name) => !seatedAs(name)).slice(0, 8).map(offer));
   }
 
   function names() {
-    const typed = form.elements[0].value; // a name that was typed but not added counts too
-    if (typed && add(typed)) form.reset();
+    const typed = namesIn(form.elements[0].value).filter((name) => !seatedAs(name)); // typed but not added
+    if (!add(typed)) return null;
+    form.reset();
     return players.length ? players : ["Player 1", "Player 2"];
   }
 
-  draw();
-  const heading = h("h3", {}, "Players ", h("small", {}, "clockwise; the first starts"));
-  return { names, element: h("div", { class: "rows" }, heading, list, others, form) };
+  function show(limit) {
+    most = limit;
+    draw();
+    // The box comes first, so that it stays where it is while the list grows.
+    return h("div", { class: "rows" }, h("h3", {}, "Players ", h("small", {}, "clockwise; the first starts")), form, list, others);
+  }
+
+  return { names, show };
 }

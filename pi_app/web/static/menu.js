@@ -1,62 +1,60 @@
-// What lies behind More. The rarer sheets are fetched when they are first opened.
+// What lies behind More.
 
-import { may, post, toast } from "./api.js";
+import { may, post } from "./api.js";
 import { entry, toggle } from "./controls.js";
-import { fill, h, onChange } from "./dom.js";
+import { fill, h, onChange, patch } from "./dom.js";
 import { onState } from "./feed.js";
-import { idle } from "./games.js";
+import { gameCalled, idle } from "./games.js";
 import { KEYS } from "./keys.js";
+import { moveButton, openMove, playerButton } from "./open-moves.js";
 import { prefer, preference } from "./preferences.js";
-import { openSheet } from "./sheet.js";
+import { openByName, openSheet } from "./sheet.js";
 import { applyTheme, THEMES } from "./theme.js";
 import { typeMove } from "./typing.js";
-
-export async function openByName(name) {
-  try {
-    (await import(`./sheets/${name}.js`)).open();
-  } catch (error) {
-    toast("The table cannot be reached. Reload the page when it can.");
-    throw error;
-  }
-}
 
 export function openMenu() {
   openSheet({
     title: "The table",
     draw(body) {
-      const draw = onChange((now) => fill(body, may("player") && forPlayers(now), forThisPhone()));
-      return onState((now) =>
-        draw({ idle: idle(now), over: now.over, game: now.game, silent: now.silent, why: now.silent_because }),
-      );
+      const [moves, switches] = [h("div", { class: "buttons grid menu-moves" }), h("div", { class: "entries" })];
+      fill(body, may("player") && [moves, switches], forThisPhone());
+      const drawSwitches = onChange((now) => fill(switches, forTheTable(now)));
+      return onState((now) => {
+        patch(moves, commonMoves(now));
+        const { silent, silent_because: why, cup } = now;
+        drawSwitches({ seated: now.players.length > 0, silent, why, cup });
+      });
     },
   });
 }
 
-function forPlayers({ idle, over, game, silent, why }) {
-  const move = (words, text) => h("button", { "data-move": text }, words);
-  const sheet = (picture, label, name) => entry(picture, label, () => openByName(name));
-  const setSilent = (on) => post("/api/silent", { silent: on });
+/** A move that is not open is greyed and not removed, so that the others stay where they are. */
+function commonMoves(now) {
+  const playing = !idle(now) && !now.over;
+  const thrown = !gameCalled(now.game).silent || openMove("throw");
+  const droppers = now.panel.roll_off?.length ? now.panel.roll_off : null;
   return [
-    h(
-      "div",
-      { class: "buttons grid" },
-      h("button", { onclick: () => typeMove() }, "Type a move"),
-      over && move("Rematch", "rematch"),
-      !idle && !over && [
-        move("Skip this turn", "skip"),
-        game === "dice" ? move("Table bumped", "bump") : move("A die fell off", "fallen"),
-        move("End the game", "end"),
-      ],
-    ),
-    h(
-      "div",
-      { class: "entries" },
-      toggle("Silent mode", why ?? "No buzzer, and no phone speaks", silent, setSilent),
-      !idle && sheet("people", "Players", "players"),
-      sheet("invite", "Invite a phone or TV", "invite"),
-      sheet("clock", "History", "history"),
-      sheet(may("owner") ? "sliders" : "key", "Set-up", "owner"),
-    ),
+    h("button", { onclick: () => typeMove() }, "Type a move"),
+    (thrown || now.over) && moveButton("Read the tray", "read"),
+    playing && [
+      playerButton(now.turn, "Skip this turn", "skip"),
+      moveButton("End the game", "end"),
+      thrown && (droppers?.map((name) => playerButton(name, "Dropped a die", `fallen ${name}`)) ?? playerButton(now.turn, "Dropped a die", "fallen")),
+    ],
+  ];
+}
+
+function forTheTable({ seated, silent, why, cup }) {
+  const sheet = (picture, label, name) => entry(picture, label, () => openByName(name));
+  const silence = toggle("Silent mode", why ?? "No buzzer, and no phone speaks", silent, (on) => post("/api/silent", { silent: on }));
+  silence.disabled = Boolean(why);
+  return [
+    silence,
+    toggle("Dice cup", "Uncovered dice count as a throw", cup, (on) => post("/api/cup", { cup: on })),
+    seated && sheet("people", "Players", "players"),
+    sheet("invite", "Invite a phone or TV", "invite"),
+    sheet("clock", "History", "history"),
+    sheet(may("owner") ? "sliders" : "key", "Set-up", "owner"),
   ];
 }
 

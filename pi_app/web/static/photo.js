@@ -10,7 +10,10 @@ export function marked(seen, near) {
       svg("rect", { x: left, y: top, width: right - left, height: bottom - top, rx: 4, class: doubt && "doubt" }),
     );
   const about = { class: "photo", role: "img", "aria-label": "The throw, as the camera saw it" };
-  return svg("svg", { viewBox: part(seen.size, near).join(" "), ...about }, photo(seen), boxes);
+  const viewBox = part(seen.size, near);
+  const picture = svg("svg", { viewBox: viewBox.join(" "), ...about }, photo(seen), boxes);
+  picture.style.setProperty("--shape", viewBox[2] / viewBox[3]);
+  return picture;
 }
 
 export function closeUp(seen, [left, top, right, bottom]) {

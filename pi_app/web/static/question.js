@@ -1,81 +1,57 @@
-// What the table wants to know: the open question, the throws behind it, and a void throw.
+// What the table wants to know: the open question, its answers, and the throws behind it.
 
 import { play } from "./api.js";
 import { dice, die } from "./dice.js";
-import { $, fill, h, onChange } from "./dom.js";
-import { closeUp, marked } from "./photo.js";
+import { $, fill, h, onChange, setText, toTop } from "./dom.js";
+import { marked } from "./photo.js";
 import { settle } from "./settle.js";
 
 const MOST_SHOWN = 6; // of the waiting throws
-const queue = h("div", { class: "queue" });
+const SHORT = { fallen: "It fell off", void: "Throw again" }; // the heading says whose throw it is
+const whose = h("small", { class: "whose" });
 
-export function showQuestion(state) {
-  $("question").hidden = !state.question;
-  drawQuestion(state.question);
-  drawQueue(state.waiting);
-  $("void").hidden = !state.void;
-  drawVoid(state.void);
+/** Dice were thrown before any could count, so the game's own move comes first. */
+export const tooSoon = (question) => question.counts?.length === 0;
+
+export function showQuestion({ question, waiting }) {
+  $("question").hidden = $("answers").hidden = !question;
+  document.body.classList.toggle("asked", Boolean(question));
+  drawQuestion(question);
+  drawQueue(waiting);
+  if (!question) return;
+  const { kind, owners, player } = question;
+  const about = kind === "choice" ? "" : owners?.length ? " the roll-off" : player ? ` ${player}'s throw` : " this throw";
+  setText(whose, `Please check${about}${waiting.length ? ` · ${waiting.length} more waiting` : ""}`);
 }
-
-const heading = (kicker, text) => [h("small", { class: "whose" }, kicker), h("h2", {}, text)];
 
 const drawQuestion = onChange((question) => {
-  if (!question) return fill($("question"));
-  const answer = (move) => play(move, question.id);
-  const button = (words, move) =>
-    h("button", { class: move === question.guess && "primary", onclick: () => answer(move) }, words);
-  fill($("question"), (question.kind === "choice" ? aboutBuild : aboutThrow)(question, button, answer), queue);
-  $("question").scrollIntoView({ block: "nearest" });
+  if (!question) return [$("question"), $("answers")].forEach((each) => fill(each));
+  const answer = (move) => play(move, { question: question.id });
+  const button = (words, move) => h("button", { class: move === question.guess && "primary", onclick: () => answer(move) }, words);
+  const plain = question.kind === "choice" || tooSoon(question);
+  const photo = question.picture && h("div", { class: "evidence" }, marked(question, question.kind === "choice" && question.dice[0]?.box));
+  const [evidence, counting] = plain ? [photo] : settle(question, answer);
+  $("question").classList.toggle("choice", plain);
+  fill($("question"), whose, h("h2", {}, question.text), evidence);
+  fill($("answers"), counting, question.kind === "choice" ? aboutBuild(question, button) : otherAnswers(question, button));
+  toTop();
 });
 
-function shape(kind) {
-  const drawn = die(Number(kind.slice(1)), kind);
-  drawn.setAttribute("aria-hidden", "true");
-  return drawn;
+function aboutBuild({ choices }, button) {
+  const shape = (kind) => h("span", { "aria-hidden": "true" }, die(Number(kind.slice(1)), kind));
+  return h("div", { class: "answers choices" }, choices.map(({ words, move, kind }) => button([kind && shape(kind), words], move)));
 }
 
-const aboutBuild = (question, button) => [
-  heading("Please check", question.text),
-  question.picture && marked(question, question.dice[0]?.box),
-  h("div", { class: "rows controls" }, question.choices.map(({ words, move, kind }) => button([kind && shape(kind), words], move))),
-];
-
-function aboutThrow(question, button, answer) {
-  const { owners = [], player, fallen = [] } = question;
-  const whose = owners.length ? "the roll-off" : player ? `${player}'s throw` : "this throw";
-  const fell = (move) => button(move === "fallen" ? "It fell off" : `${move.slice("fallen ".length)} dropped it`, move);
-  return [
-    heading(`Please check ${whose}`, question.text),
-    settle(question, answer),
-    h("div", { class: "buttons minor" }, fallen.map(fell), player && button("Throw again", "void"), button("Not a throw", "discard")),
-  ];
+function otherAnswers({ answers }, button) {
+  const dropped = (name) => h("span", { class: "for" }, h("bdi", {}, name), " dropped it");
+  const label = ({ move, words }) => (move.startsWith("fallen ") ? dropped(move.slice("fallen ".length)) : (SHORT[move] ?? words));
+  return h("div", { class: "answers others" }, answers.map((each) => button(label(each), each.move)));
 }
-
-const drawVoid = onChange((thrown) => {
-  if (!thrown) return fill($("void"));
-  const overrule = (values) => play(`overrule ${values}`.trim(), thrown.id);
-  const culprit = thrown.picture && thrown.dice.find(({ doubt, box }) => doubt && box);
-  const why = h("div", {}, heading("Why it did not count", thrown.text));
-  const title = h("div", { class: "askew" }, culprit && closeUp(thrown, culprit.box), why);
-  const byHand = () => fill($("void"), title, settle(thrown, overrule));
-  const shown = h("span", { class: "dice" }, dice(thrown.dice.map((each) => each.value), thrown.dice.map((each) => each.kind)));
-  fill(
-    $("void"),
-    title,
-    h(
-      "div",
-      { class: "buttons" },
-      thrown.guess && h("button", { onclick: () => overrule("") }, "Count it anyway ", shown),
-      h("button", { onclick: byHand }, thrown.guess ? "Other faces…" : "Count it anyway…"),
-    ),
-    thrown.picture && marked(thrown),
-  );
-});
 
 const drawQueue = onChange((waiting) => {
   const throws = waiting.slice(0, MOST_SHOWN).map(({ dice: values, kinds, picture }) =>
     h("figure", {}, picture && h("img", { src: picture, alt: "" }), h("div", { class: "dice" }, dice(values, kinds))),
   );
-  const many = waiting.length === 1 ? "One more is" : `${waiting.length} more are`;
-  fill(queue, waiting.length > 0 && [h("small", {}, `${many} waiting behind this.`), h("div", {}, throws)]);
+  $("queue").hidden = !waiting.length;
+  fill($("queue"), h("small", {}, "Waiting to be scored, in order"), h("div", {}, throws));
 });

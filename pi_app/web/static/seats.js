@@ -2,11 +2,13 @@
 
 import { h } from "./dom.js";
 
-export function counter(players, name) {
-  const seat = players.indexOf(name);
-  if (seat < 0) return null;
+const COLOURS = 12;
+
+/** `seat` counts from 1. */
+export function counter(name, seat) {
+  if (!name || !seat) return null;
   const initial = Intl.Segmenter ? [...new Intl.Segmenter().segment(name)][0].segment : [...name][0];
   const disc = h("span", { class: "counter", "aria-hidden": "true", "data-initial": initial });
-  disc.style.setProperty("--hue", (42 + seat * 150) % 360);
+  disc.style.setProperty("--seat", `var(--seat-${((seat - 1) % COLOURS) + 1})`);
   return disc;
 }

@@ -1,15 +1,16 @@
 // Calls for the ear: always through the live region, and aloud if this phone is asked to.
 
 import { toast } from "./api.js";
-import { latestCall, promptOf } from "./call.js";
+import { PAUSED, promptOf } from "./call.js";
 import { numeral } from "./dice.js";
-import { $, fill, icon } from "./dom.js";
+import { $, fill, icon, onChange } from "./dom.js";
 import { onStale, onState, stale, state } from "./feed.js";
+import { latestCall } from "./games.js";
 import { prefer, preference } from "./preferences.js";
 import { tellScreenReader } from "./spoken.js";
 
 const speech = window.speechSynthesis;
-const SILENT = "The table is in silent mode, so no page speaks.";
+const SILENT = "The table is in silent mode, so nothing sounds. Its switch is under More.";
 let heard; // the parts of the last state, so that only what is new is said
 
 /** A stale page cannot know whether silent mode has come on since. */
@@ -36,24 +37,27 @@ export function sayScores() {
 
 function partsOf(now) {
   const { say, dice, kinds, moves } = latestCall(now);
-  const { question, camera } = now;
+  const { question, camera, offer } = now;
   const faces = dice?.length > 1 ? `${dice.map((value, place) => numeral(value, kinds?.[place])).join(", ")}. ` : "";
-  const guess = question?.guess ? ` The best guess is ${question.guess}.` : "";
-  const call = `${faces}${say} ${question ? "" : (promptOf(now) ?? "")}`.trim();
+  const guess = question?.guess && question.guess !== "discard" ? ` The best guess is ${question.guess}.` : "";
+  const call = `${faces}${say} ${question ? "" : now.paused ? PAUSED : promptOf(now)}`.trim();
   return {
+    notice: { key: now.notice, words: now.notice },
     call: { key: [now.game, moves, faces, say, now.paused].join(), words: call },
     question: { key: question?.id, words: question && `Please check. ${question.text}${guess}` },
+    offer: { key: offer?.id, words: offer && `In the tray, but not counted: ${offer.dice.map((value) => value ?? "unread").join(", ")}.` },
     void: { key: now.void?.id, words: now.void?.text !== now.notice && now.void?.text },
-    notice: { key: now.notice, words: now.notice },
     camera: { key: camera?.problem, words: camera?.problem },
   };
 }
 
-function showSwitch() {
-  const on = Boolean(preference("speak", false) && !state()?.silent);
-  $("speak").setAttribute("aria-pressed", String(on));
-  fill($("speak"), icon(on ? "speak" : "mute"));
-}
+const showSwitch = () => drawSwitch({ wanted: preference("speak", false), silent: Boolean(state()?.silent) });
+
+const drawSwitch = onChange(({ wanted, silent }) => {
+  $("speak").setAttribute("aria-pressed", String(wanted && !silent));
+  $("speak").setAttribute("aria-label", silent ? "Silent mode is on" : "Speak the calls");
+  fill($("speak"), icon(wanted && !silent ? "speak" : "mute"), silent && "Silent");
+});
 
 export function setSpeaking(on) {
   if (state()?.silent) return toast(SILENT);

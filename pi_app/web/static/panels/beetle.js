@@ -1,6 +1,8 @@
+// Beetle: each player's drawing so far, and what each throw draws.
+
 import { die } from "../dice.js";
 import { h, svg } from "../dom.js";
-import { player, standing } from "./parts.js";
+import { register } from "../panel.js";
 
 const pair = (draw) => [draw(-1), draw(1)];
 const leg = (y, knee, foot) => pair((side) => ["path", { d: `M${22 * side} ${y}l${17 * side} ${knee}l${9 * side} ${foot}` }]);
@@ -15,25 +17,12 @@ const SHAPES = {
   eye: pair((side) => ["circle", { cx: 7.5 * side, cy: -28, r: 4 }]),
 };
 
-const LAYOUTS = { 1: "alone", 2: "in-pairs", 4: "in-pairs" }; // otherwise, three to a row
-
-export function beetle(state) {
-  const { parts, beetles } = state.panel;
-  const whole = parts.reduce((sum, { many }) => sum + many, 0);
-  const card = (name) =>
-    h(
-      "figure",
-      { class: standing(state, name), "aria-current": name === state.turn && "true" },
-      drawing(beetles[name]),
-      h("figcaption", {}, player(state, name), h("small", {}, `${state.scores[name]} of ${whole}`)),
-    );
-  return [
-    h("div", { class: `beetles ${LAYOUTS[state.players.length] ?? ""}` }, state.players.map(card)),
-    h("div", { class: "legend" }, parts.map((each) => h("div", {}, die(each.throw), h("small", {}, each.part)))),
-  ];
-}
-
-export const wholeBeetle = () => drawing({ body: 1, head: 1, leg: 6, wing: 2, eye: 2, antenna: 2 });
+register("beetle", {
+  picture: (state, name) => drawing(state.panel.beetles[name]),
+  score: (state, name) => [state.scores[name], h("small", {}, `/${state.panel.parts.reduce((sum, { many }) => sum + many, 0)}`)],
+  board: ({ panel }) => h("div", { class: "legend" }, panel.parts.map((each) => h("div", {}, die(each.throw), h("small", {}, each.part)))),
+  emblem: () => drawing({ body: 1, head: 1, leg: 6, wing: 2, eye: 2, antenna: 2 }),
+});
 
 function drawing(drawn) {
   const shapes = Object.entries(SHAPES).flatMap(([part, each]) =>

@@ -1,70 +1,65 @@
 // Free roll: the total and its expression, or the fairness test of a named die.
 
-import { get, play, sendOnce, toast } from "../api.js";
+import { play } from "../api.js";
 import { lineForm } from "../controls.js";
 import { die, numeral } from "../dice.js";
-import { fill, h } from "../dom.js";
-import { fold } from "./fold.js";
-import { moveButton, stat } from "./parts.js";
+import { h } from "../dom.js";
+import { state } from "../feed.js";
+import { moveButton, openMove } from "../open-moves.js";
+import { register, stat } from "../panel.js";
+import { confirmFirst } from "../sheet.js";
+import { startGame } from "../starting.js";
 
-const KINDS = ["d4", "d6", "d8", "d10", "d100", "d12", "d20"];
-const USUAL = { Advantage: "2d20kh1", Disadvantage: "2d20kl1", "Ability score": "4d6dl1", "Count 4 or more": "8d6>=4" };
+const USUAL = { Sum: "off", Advantage: "2d20kh1", Disadvantage: "2d20kl1", "Ability score": "4d6dl1", "Count 4 or more": "8d6>=4" };
 
-export function freeRoll({ panel, over }) {
-  if (panel.fairness) return fairness(panel.fairness);
-  return [panel.total !== null && total(panel), !over && h("div", { class: "controls folds" }, expressions(panel), tests())];
-}
+register("free-roll", {
+  actions: ({ options }) => (options.die ? testButtons(options.die) : expressionForm()),
+  board: ({ panel, options, over }) => (panel.fairness ? fairness(panel.fairness) : !options.die && [total(panel), !over && usual(panel)]),
+  brief: ({ options }) => Boolean(options.die),
+});
 
-function total({ total: sum, dice, expression }) {
+function total({ total: sum, dice, expression, worked_out: workedOut }) {
   const shown = ({ kind, value, kept }) =>
     h("span", { class: !kept && "dropped" }, die(value, kind), h("small", {}, kept ? kind : "dropped"));
-  return h("div", { class: "roll" }, stat(expression ?? "Total", sum), h("div", {}, dice.map(shown)));
+  const label = expression && (workedOut || sum === null) ? expression : expression ? "Plain sum" : "Total";
+  return h("div", { class: "roll" }, stat(label, sum), h("div", { tabindex: dice.length > 3 && 0 }, dice.map(shown)));
 }
 
-function expressions({ expression }) {
-  const usual = Object.entries(USUAL).map(([words, text]) => moveButton(words, `roll ${text}`));
-  return fold("expression", expression ? `Working out ${expression}` : "Work out an expression", [
-    lineForm("Such as 2d20kh1+5", "Set", (text) => play(`roll ${text}`), { "aria-label": "Expression", autocapitalize: "off" }),
-    h("div", { class: "buttons grid minor" }, usual, expression && moveButton("Plain totals", "roll off")),
-  ]);
+function usual({ expression }) {
+  const choice = ([words, text]) => moveButton(words, `roll ${text}`, { "aria-pressed": String(text === (expression ?? "off")) });
+  return h("div", { class: "buttons usual controls" }, Object.entries(USUAL).map(choice));
 }
 
-async function begin(options) {
-  toast((await sendOnce("/api/game", { game: "free-roll", players: [], options })).error);
+function expressionForm() {
+  const form = lineForm("Expression", "Set", (text) => play(`roll ${text}`), { placeholder: "Such as 2d20kh1+5", autocapitalize: "off" });
+  form.classList.add("controls");
+  return form;
 }
 
-function tests() {
-  const kind = h("select", { "aria-label": "Kind of die", class: "kind-of-die" }, KINDS.map((each) => h("option", { selected: each === "d20" }, each)));
-  const form = lineForm("Its name", "Test", (name) => begin({ die: name, kind: kind.value }), { "aria-label": "Name of the die" });
-  form.lastChild.before(kind);
-  const earlier = h("div", { class: "buttons minor" });
-  const resume = (options) => h("button", { onclick: () => begin(options) }, h("bdi", {}, options.die), h("small", {}, options.kind));
-  return fold("test", "Is a die fair?", [form, earlier], async () => fill(earlier, (await get("/api/fairness"))?.dice.map(resume)));
+function testButtons(name) {
+  const stop = () => startGame({ game: "free-roll", players: [] }, state().revision);
+  function afresh() {
+    const { revision, panel } = state();
+    const warning = `The count for ${name} goes back to nothing, from ${panel.fairness.throws}.`;
+    confirmFirst("Start afresh?", warning, "Start afresh", async () => (await play("rematch", { after: revision }), true));
+  }
+  return [
+    h("a", { class: "button controls", href: `/api/fairness.csv?${new URLSearchParams({ die: name })}`, download: true }, "CSV"),
+    h("button", { class: "controls", disabled: !openMove("rematch") || !state().panel.fairness?.throws, onclick: afresh }, "Start afresh…"),
+    h("button", { class: "controls", onclick: stop }, "Stop testing"),
+  ];
 }
 
 function fairness(test) {
   const { die: name, kind, throws, unanswered, chi_squared: statistic, degrees, p } = test;
   const chance = p === null ? "too few for p" : p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
   return [
-    h("h2", {}, h("bdi", {}, name), " ", h("small", {}, kind)),
-    h("p", { class: `banner ${{ fair: "good", unfair: "bad" }[test.verdict] ?? ""}` }, test.words),
+    h("h2", {}, h("bdi", {}, name), " ", h("small", {}, `${kind}, ${throws} ${throws === 1 ? "throw" : "throws"}`)),
     histogram(test),
+    h("p", { class: `banner verdict ${{ fair: "good", unfair: "bad" }[test.verdict] ?? ""}` }, test.words),
+    h("div", { class: "stats" }, stat(`χ², ${degrees} d.f.`, statistic.toFixed(1), chance), stat("Unanswered", unanswered)),
     h("small", {}, "Whiskers are 95% intervals, and the dashed line is a fair share. Even a fair die misses it on one face in twenty."),
-    h(
-      "div",
-      { class: "stats" },
-      stat("Throws", throws),
-      stat("Unanswered", unanswered),
-      stat(`χ², ${degrees} d.f.`, statistic.toFixed(1), chance),
-    ),
     test.caveat && h("small", {}, test.caveat),
-    h(
-      "div",
-      { class: "buttons controls" },
-      h("a", { class: "button", href: `/api/fairness.csv?${new URLSearchParams({ die: name })}`, download: true }, "Export CSV"),
-      moveButton("Start afresh", "rematch"),
-      h("button", { onclick: () => begin({}) }, "Stop testing"),
-    ),
   ];
 }
 

@@ -1,48 +1,45 @@
+// Ship, Captain, and Crew: who is aboard, standing, the ante and the pot.
+
 import { die } from "../dice.js";
 import { h } from "../dom.js";
-import { moveButton, roundsHeading, scoreboard, stat, tag } from "./parts.js";
+import { moveButton, playerButton } from "../open-moves.js";
+import { register, stat } from "../panel.js";
 
-export function shipCaptainCrew(state) {
-  const { cargoes, tokens, hammer, point } = state.panel;
-  const cargoOf = (name) => (Object.hasOwn(cargoes, name) ? cargoes[name] || "none" : "");
-  const columns = {
-    Cargo: cargoOf,
-    Tokens: (name) => (tokens[name] > 0 ? `+${tokens[name]}` : tokens[name]),
-    [roundsHeading(state)]: (name) => state.scores[name],
-  };
-  const role = (name) => (cargoOf(name) === point ? tag("Point") : name === hammer && tag("Hammer"));
-  return [!state.over && turn(state.panel), scoreboard(state, columns, (name) => !state.over && role(name))];
+const HIGHEST_ANTE = 1000;
+
+register("ship-captain-crew", {
+  actions({ turn, panel }) {
+    const stand = playerButton(turn, panel.cargo ? `Stand on ${panel.cargo}` : "No cargo yet", "stand", `controls ${panel.cargo ? "primary" : ""}`);
+    return [berths(panel), panel.may_ante ? ante(panel.ante) : stand];
+  },
+
+  board: ({ over, panel, options }) =>
+    !over && h("div", { class: "stats" }, stat("Throws left", panel.throws_left), stat("The point", panel.point), stat("The pot", panel.pot, options.stake)),
+
+  note({ over, panel: { cargoes, tokens, hammer, point } }, name) {
+    const purse = tokens[name] > 0 ? `+${tokens[name]}` : `${tokens[name]}`.replace("-", "−");
+    const played = Object.hasOwn(cargoes, name);
+    const cargo = !cargoes[name] ? "No cargo" : `${cargoes[name] === point ? "Point" : "Cargo"}\u00a0${cargoes[name]}`;
+    const role = !over && (played ? cargo : name === hammer && "Hammer");
+    return [h("span", { class: "purse", role: "img", "aria-label": `Stake: ${purse}` }, purse), role && ` ${role}`];
+  },
+
+  atStake: ({ panel }) => panel.cargo && "the cargo",
+});
+
+function berths(panel) {
+  const berth = (label, aboard, value) =>
+    h("div", { class: aboard ? "aboard" : "wanted", role: "img", "aria-label": `${label}: ${aboard ? "aboard" : "wanted"}` }, die(value), h("small", {}, label));
+  return h("div", { class: "berths" }, berth("Ship", panel.ship, 6), berth("Captain", panel.captain, 5), berth("Crew", panel.crew, 4));
 }
 
-function turn(panel) {
-  const berth = (label, filled, content) =>
-    h("div", { class: filled ? "aboard" : "wanted" }, content, h("small", {}, label));
-  const ante = (words, to, label) =>
-    moveButton(words, `ante ${to}`, { "aria-label": label, disabled: to < 0 });
-  return [
-    h(
-      "div",
-      { class: "berths" },
-      berth("Ship", panel.ship, die(6)),
-      berth("Captain", panel.captain, die(5)),
-      berth("Crew", panel.crew, die(4)),
-      berth(panel.cargo === 12 ? "Midnight" : "Cargo", panel.cargo, h("strong", {}, panel.cargo ?? "–")),
-    ),
-    panel.cargo && moveButton(`Stand on ${panel.cargo}`, "stand", { class: "primary" }),
-    h(
-      "div",
-      { class: "stats" },
-      stat("Throws left", panel.throws_left),
-      stat("The point", panel.point),
-      stat("The pot", panel.pot),
-    ),
-    panel.may_ante &&
-      h(
-        "div",
-        { class: "choices controls" },
-        h("small", {}, `Ante: ${panel.ante}`),
-        ante("−", panel.ante - 1, "Lower the ante"),
-        ante("+", panel.ante + 1, "Raise the ante"),
-      ),
-  ];
+function ante(now) {
+  const step = (words, to, label) => moveButton(words, `ante ${to}`, { "aria-label": label, disabled: to < 0 || to > HIGHEST_ANTE });
+  return h(
+    "div",
+    { class: "ante controls" },
+    step("−", now - 1, "Lower the ante"),
+    h("span", {}, h("small", {}, "Ante"), h("strong", {}, now)),
+    step("+", now + 1, "Raise the ante"),
+  );
 }

@@ -1,42 +1,56 @@
+// Three Man: who drinks and why, and the roll-off.
+
 import { play } from "../api.js";
+import { die } from "../dice.js";
 import { h } from "../dom.js";
-import { scoreboard, tag } from "./parts.js";
+import { forPlayer, openMove } from "../open-moves.js";
+import { register, unit } from "../panel.js";
+import { openWhile } from "../sheet.js";
 
-export function threeMan(state) {
-  const { three_man: holder, picking, roll_off: rivals, drinks } = state.panel;
-  const unit = state.options.unit === "points" ? "Points" : "Drinks";
-  const drink = ({ player, many, why }) =>
-    h("li", {}, h("strong", {}, `+${many}`), h("bdi", {}, player), h("small", {}, why));
-  return [
-    picking && picker(state),
-    rivals.length > 0 && rollOff(rivals),
-    drinks.length > 0 && !state.over && h("ul", { class: "drinks" }, drinks.map(drink)),
-    scoreboard(
-      state,
-      { [`${unit}: ${state.options.aim} wins`.replaceAll(" ", "\u00a0")]: (name) => state.scores[name] },
-      (name) => name === holder && tag("Three Man"),
-    ),
-  ];
-}
+const MOST_IN_A_ROW = 3; // of the players to pick from; more get a sheet
 
-function picker({ players, turn }) {
+register("three-man", {
+  actions(state) {
+    const { picking, roll_off: rivals } = state.panel;
+    if (rivals.length) return rivals.map((name, side) => half(state, name, side));
+    if (!picking || !openMove("pick")) return null;
+    const others = state.players.filter((name) => name !== state.turn);
+    if (others.length <= MOST_IN_A_ROW) return picker(others, "wrap controls");
+    const [content, about] = forPlayer(state.turn, "Pick two…", "primary controls");
+    const sheet = { title: "Pick two for the roll-off", draw: (body) => body.append(picker(others, "buttons")) };
+    return h("button", { ...about, onclick: () => openWhile((now) => [now.panel.picking, now.turn], sheet) }, content);
+  },
+
+  board({ over, options, panel: { drinks } }) {
+    const drink = ({ player, many, why }) => h("li", {}, h("strong", {}, `+${many}`), h("bdi", {}, player), h("small", {}, why));
+    const aim = h("small", { class: "centred" }, `The ${options.aim} ${options.unit} win.`);
+    return !over && (drinks.length ? h("ul", { class: "drinks" }, drinks.map(drink)) : aim);
+  },
+
+  note({ panel, options, scores }, name) {
+    const counted = options.unit === "points" ? "point" : "drink";
+    return name === panel.three_man ? h("b", {}, "Three Man") : unit(`${counted}${scores[name] === 1 ? "" : "s"}`);
+  },
+
+  prompt({ panel: { roll_off: rivals }, first_half: first, first_half_player: thrower, prompt, turn }) {
+    if (!rivals.length) return { player: turn, words: prompt };
+    const other = rivals.find((name) => name !== thrower);
+    return first ? { player: other, words: `${thrower} threw ${first}. ${other} to throw.` } : { words: prompt };
+  },
+
+  help: ({ panel: { roll_off: rivals }, first_half: first }) => rivals.length > 0 && !first && `Together, each into your half, or ${rivals[0]} first.`,
+});
+
+const half = ({ first_half: first, first_half_player: thrower }, name, side) =>
+  h("div", { class: "half" }, h("span", {}, h("small", {}, side ? "Right half" : "Left half"), h("bdi", {}, name)), first && name === thrower && die(first));
+
+function picker(names, look) {
   let first = null;
   function pick(name, button) {
     if (first && first !== name) return play(`pick ${first}, ${name}`);
     first = first ? null : name;
     button.setAttribute("aria-pressed", String(Boolean(first)));
   }
-  const choice = (name) =>
-    h("button", { "aria-pressed": "false", onclick: (event) => pick(name, event.currentTarget) }, name);
-  const others = players.filter((name) => name !== turn);
-  const heading = h("h2", {}, "Pick two for the roll-off");
-  return h("div", { class: "rows controls" }, heading, h("div", { class: "buttons" }, others.map(choice)));
-}
-
-function rollOff([left, right]) {
-  const half = (side, name) => h("div", {}, h("small", {}, `${side} half`), h("strong", {}, name));
-  return [
-    h("div", { class: "roll-off" }, half("Left", left), half("Right", right)),
-    h("small", {}, `Throw together, each into your half, or ${left} first and then ${right}.`),
-  ];
+  const choice = (name) => h("button", { "aria-pressed": "false", onclick: (event) => pick(name, event.currentTarget) }, h("bdi", {}, name));
+  return h("div", { class: look }, names.map(choice));
 }

@@ -1,44 +1,52 @@
 // The first-run guide: each step of setting up, one after another.
 
 import { fill, h } from "../dom.js";
-import { prefer } from "../preferences.js";
-import { closeSheets, openSheet } from "../sheet.js";
+import { askToSave, begin, closeSheets, openSheet } from "../sheet.js";
 import { guide } from "../steps/index.js";
+import { asOwner } from "./unlock.js";
 
-export function open() {
-  openSheet({
-    title: "Setting up",
-    draw(body) {
-      let tidy;
-      const leave = () => typeof tidy === "function" && tidy();
+export const open = () => asOwner(() => openSheet({ title: "Setting up", wide: true, tall: true, draw }));
 
-      function go(place) {
-        if (place === guide.length) {
-          prefer("guided", true);
-          document.getElementById("welcome").hidden = true;
-          return closeSheets();
-        }
-        leave();
-        const stage = h("div", { class: "rows" });
-        const heading = h("h3", { class: "step", tabindex: -1 }, h("small", {}, `Step ${place + 1} of ${guide.length}`), guide[place].title);
-        fill(
-          body,
-          h("div", { class: "progress" }, guide.map((_, each) => h("span", { class: each <= place && "reached" }))),
-          heading,
-          stage,
-          h(
-            "div",
-            { class: "buttons stays" },
-            place > 0 && h("button", { onclick: () => go(place - 1) }, "Back"),
-            h("button", { class: "primary", onclick: () => go(place + 1) }, place + 1 < guide.length ? "Next" : "Finish"),
-          ),
-        );
-        tidy = guide[place].draw(stage, () => stage.isConnected && go(place + 1));
-        heading.focus();
-      }
+function draw(body, close, foot) {
+  const head = body.parentNode.querySelector(".sheet-head");
+  const progress = head.appendChild(h("div", { class: "progress" }));
+  const heading = head.querySelector("h2");
+  let running, saving;
 
-      go(0);
-      return leave;
-    },
-  });
+  function go(place) {
+    if (place === guide.length) {
+      dispatchEvent(new Event("guided"));
+      return closeSheets();
+    }
+    running?.tidy();
+    const [stage, own] = [h("div", { class: "rows" }), h("div", { class: "rows" })];
+    const back = () => (running.unsaved() ? askToSave(running, () => go(place - 1)) : go(place - 1));
+    fill(heading, h("small", {}, `Step ${place + 1} of ${guide.length} `), guide[place].title);
+    fill(progress, guide.map((_, each) => h("span", { class: each <= place && "reached" })));
+    fill(body, stage);
+    fill(
+      foot,
+      own,
+      h(
+        "div",
+        { class: "buttons onward" },
+        h("button", { disabled: place === 0, onclick: back }, "Back"),
+        h("button", { onclick: () => next(place) }, place + 1 < guide.length ? "Next" : "Finish"),
+      ),
+    );
+    running = begin(guide[place], stage, () => stage.isConnected && go(place + 1), own);
+    heading.tabIndex = -1;
+    heading.focus();
+  }
+
+  async function next(place) {
+    if (saving) return;
+    saving = true;
+    const saved = !running.unsaved() || (await running.save());
+    saving = false;
+    if (saved) go(place + 1);
+  }
+
+  go(0);
+  return { tidy: () => running.tidy(), unsaved: () => running.unsaved(), save: () => running.save() };
 }

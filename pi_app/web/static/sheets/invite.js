@@ -9,13 +9,9 @@ export async function open() {
   if (!answer) return;
   const { site, reachable, codes } = answer;
   const qr = (role, alt) => h("img", { class: "qr", src: `/api/codes/${role}.svg?${Date.now()}`, alt });
+  // A link wraps between its parts, so that all of it can be read off and typed into a TV.
   const link = (label, path, more = "") =>
-    h(
-      "label",
-      { class: "field" },
-      label,
-      h("input", { readonly: true, value: `${site}${path}?code=${codes.viewer}${more}`, onfocus: ({ target }) => target.select() }),
-    );
+    h("div", { class: "link" }, label, h("code", {}, [site, `${path}?code=`, codes.viewer, more].map((part) => h("span", {}, part))));
   openSheet({
     title: "Invite",
     draw: (body) =>
@@ -32,6 +28,7 @@ export async function open() {
           h(
             "div",
             { class: "rows" },
+            h("small", {}, "Tap a link to select it."),
             link("Scoreboard", "/tv"),
             link("Scoreboard with the live tray", "/tv", "&tray"),
             link("Transparent overlay, for a browser source", "/overlay"),

@@ -1,7 +1,7 @@
 // The owner's menu: set-up, codes and shutting down.
 
 import { get, post, send, toast } from "../api.js";
-import { entry } from "../controls.js";
+import { entry, toggle } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { closeSheets, confirmFirst, openSheet } from "../sheet.js";
 import { extras, guide } from "../steps/index.js";
@@ -39,12 +39,30 @@ async function shutDown() {
   return true;
 }
 
+function changeCode(role, changed) {
+  const [title, warning] = CODES[role];
+  const about = h("div", { class: "rows" });
+  let both = role === "player"; // every player has seen the view-only link, which shows the camera
+
+  function draw() {
+    const note = "Otherwise a former guest can still watch the camera. TVs will need the new link.";
+    return fill(about, h("p", {}, warning), role === "player" && h("div", { class: "entries" }, toggle("Change the view-only code too", note, both, (on) => ((both = on), draw()))));
+  }
+
+  async function change() {
+    const done = (await post("/api/codes", { role })) && (!both || (await post("/api/codes", { role: "viewer" })));
+    changed();
+    return done;
+  }
+
+  confirmFirst(`Change ${title.toLowerCase()}?`, draw(), "Change it", change);
+}
+
 async function drawCodes(body) {
   const codes = (await get("/api/codes"))?.codes;
   if (!codes) return;
-  const row = ([role, [title, warning]]) => {
-    const change = async () => (await post("/api/codes", { role })) && (drawCodes(body), true);
-    const onclick = () => confirmFirst(`Change ${title.toLowerCase()}?`, warning, "Change it", change);
+  const row = ([role, [title]]) => {
+    const onclick = () => changeCode(role, () => drawCodes(body));
     return h(
       "div",
       { class: "entry" },

@@ -1,34 +1,63 @@
 // Who is at the table: joining, leaving and renaming.
 
-import { play } from "../api.js";
-import { lineForm } from "../controls.js";
-import { fill, h, onChange } from "../dom.js";
-import { onState } from "../feed.js";
+import { play, toast } from "../api.js";
+import { lineForm, namesIn } from "../controls.js";
+import { h, icon, patch, setText } from "../dom.js";
+import { onState, state } from "../feed.js";
+import { openMove } from "../open-moves.js";
 import { counter } from "../seats.js";
 import { openSheet } from "../sheet.js";
 
 export function open() {
   openSheet({
     title: "Players",
-    draw(body) {
+    tall: true,
+    draw(body, done, foot) {
       const list = h("div", { class: "rows" });
-      const draw = onChange((players) => fill(list, players.map((name) => row(players, name))));
-      const join = lineForm("New player", "Join", (name) => play(`join ${name}`));
-      body.append(h("small", {}, "Edit a name to change it. Whoever leaves can join again, with their score."), list, join);
-      return onState(({ players }) => draw(players));
+      const note = h("small", {});
+      const form = lineForm("New player", "Join", (typed) => join(typed, form), { autocapitalize: "words" });
+      body.append(list, note);
+      foot.append(form);
+      return onState((now) => {
+        patch(list, now.players.map((name) => row(name, now.seats[name])));
+        form.elements[1].disabled = !openMove("join");
+        const later = now.over ? "The game is over. Choose the next one's players under Games." : "Players join and leave between turns.";
+        setText(note, openMove("join") || openMove("leave") ? "Whoever leaves can join again, with their score." : later);
+      });
     },
   });
 }
 
-function row(players, name) {
-  async function rename({ target }) {
-    if (!(await play(`rename ${name}, ${target.value}`))) target.value = name;
-  }
-  return h(
+async function join(typed, form) {
+  const names = namesIn(typed);
+  while (names.length && (await play(`join ${names[0]}`))) names.shift();
+  form.elements[0].value = names.join(", "); // those who are not in yet
+}
+
+const row = (name, seat) =>
+  h(
     "div",
-    { class: "inline" },
-    counter(players, name),
-    h("input", { value: name, "aria-label": `Rename ${name}`, onchange: rename }),
-    h("button", { "aria-label": `Leave: ${name}`, onclick: () => play(`leave ${name}`) }, "Leave"),
+    { class: "inline seated" },
+    h(
+      "button",
+      { class: "name", "aria-label": `Rename ${name}`, disabled: !openMove("rename"), onclick: () => rename(name) },
+      counter(name, seat),
+      h("bdi", {}, name),
+      icon("pencil"),
+    ),
+    h("button", { "aria-label": `Leave: ${name}`, disabled: !openMove("leave"), onclick: () => play(`leave ${name}`) }, "Leave"),
   );
+
+/** Nothing is sent until Save, whatever other phones do meanwhile. */
+function rename(name) {
+  openSheet({
+    title: `Rename ${name}`,
+    draw(body, done) {
+      async function save(typed) {
+        if (!state().players.includes(name)) return toast(`Nobody is called ${name} any more.`);
+        if (await play(`rename ${name}, ${typed}`)) done();
+      }
+      body.append(lineForm("New name", "Save", save, { value: name, autofocus: true, onfocus: ({ target }) => target.select() }));
+    },
+  });
 }

@@ -2,6 +2,8 @@
 
 import { post, send, toast } from "../api.js";
 import { fill, h, onChange } from "../dom.js";
+import { confirmFirst, openSheet } from "../sheet.js";
+import { mat } from "./mat.js";
 import { markablePicture } from "./calibration-picture.js";
 
 const SEATS = [1, 2, 3, 4, 5, 6];
@@ -12,7 +14,8 @@ const POLL = 1000; // milliseconds
 export const calibration = {
   title: "Calibrate the table",
   wide: true,
-  draw(body, done) {
+  tall: true,
+  draw(body, done, foot) {
     const prompt = h("p", { class: "prompt", "aria-live": "polite" });
     const findings = h("div", { class: "rows findings", role: "status" });
     const controls = h("div", { class: "rows" });
@@ -29,10 +32,11 @@ export const calibration = {
       done,
       redraw,
       go(next) {
-        const focused = controls.contains(document.activeElement);
+        const focused = [controls, foot].some((each) => each.contains(document.activeElement));
         toast("");
         part = next(guide);
         fill(controls, part.controls);
+        fill(foot, part.buttons);
         redraw();
         if (focused) picture.view.focus();
       },
@@ -63,25 +67,23 @@ export const calibration = {
     guide.go(markers);
     poll();
     const timer = setInterval(poll, POLL);
-    return () => clearInterval(timer);
+    return { tidy: () => clearInterval(timer), unsaved: () => part.unsaved?.(), save: () => part.save() };
   },
 };
 
-// Each part gives its controls, what a tap does, and `now()`: its words and marks as they stand.
+// Each part gives its main buttons and other controls, what a tap does, and `now()`: its words and
+// marks as they stand. One that holds taps gives `unsaved` and `save` too.
 
 function markers(guide) {
   const use = async () => (await guide.save("/api/calibration/markers")) && guide.go(tray(false));
-  const pdf = (paper, words) => h("a", { href: `/api/mat.pdf?paper=${paper}`, download: true }, words);
-  const forget = button("Forget it all", () => guide.save("/api/calibration/forget"), "quiet");
+  const warning = "The camera's measurements, the tray's outline and every seat are forgotten.";
+  const forget = button("Forget it all…", () => confirmFirst("Forget it all?", warning, "Forget it", () => guide.save("/api/calibration/forget")), "quiet danger");
   return {
-    controls: [
-      buttons(button("No printer", () => guide.go(tray(true))), button("Use the markers", use, "primary")),
-      h("p", {}, "Print them at 100%: ", pdf("a4", "A4"), " or ", pdf("letter", "Letter"), "."),
-      forget,
-    ],
+    buttons: buttons(button("No printer", () => guide.go(tray(true))), button("Use the markers", use, "primary")),
+    controls: [button("Print the mat…", () => openSheet(mat)), forget],
     now() {
       forget.hidden = !guide.report.camera && !guide.report.outline;
-      return { words: "Lay the tray sheet or the station cards flat in the picture." };
+      return { words: "Lay the mat's tray sheet or station cards flat in the picture." };
     },
   };
 }
@@ -89,20 +91,19 @@ function markers(guide) {
 const tray = (measuring) => (guide) => {
   const corners = [];
   const sides = [side("Length, cm", 25), side("Width, cm", 20)];
-  const mark = async (outline, size) => {
-    if (await guide.save("/api/tray", { outline, size })) guide.go(stations);
-  };
   const measures = () => measuring && corners.length === 4;
   const size = () => (measures() ? sides.map((each) => each.lastChild.value * 10) : null);
-  const save = button("Save the tray", () => mark(corners, size()), "primary");
+  const store = () => (corners.length < 3 ? toast("A tray has three corners or more. Tap the rest, or undo these.") : guide.save("/api/tray", { outline: corners, size: size() }));
+  const save = button("Save the tray", async () => (await store()) && guide.go(stations), "primary");
   const undo = button("Undo a tap", () => (corners.pop(), guide.redraw()));
   const keep = button("Keep the outline", () => guide.go(stations), "quiet");
+  const unmark = async () => (await guide.save("/api/tray", { outline: null })) && (guide.go(stations), true);
+  const none = button("No tray", () => (guide.report.outline ? confirmFirst("No tray?", "The outline that is marked now is forgotten.", "Forget it", unmark) : unmark()), "quiet");
   return {
-    controls: [
-      measuring && h("div", { class: "sides" }, sides),
-      buttons(undo, save),
-      buttons(keep, button("No tray", () => mark(null), "quiet")),
-    ],
+    buttons: buttons(undo, save),
+    controls: [measuring && h("div", { class: "sides" }, sides), buttons(keep, none)],
+    unsaved: () => corners.length > 0,
+    save: store,
     tap([x, y]) {
       const near = corners.findIndex((corner) => Math.hypot(corner[0] - x, corner[1] - y) < NUDGE);
       if (near >= 0) corners[near] = [x, y];
@@ -112,8 +113,9 @@ const tray = (measuring) => (guide) => {
       save.disabled = corners.length < 3;
       undo.disabled = !corners.length;
       keep.hidden = !guide.report.outline;
+      keep.disabled = none.disabled = corners.length > 0;
       let words = "Tap the corners of the tray's floor, going round.";
-      if (measures()) words = "Give its rough size, and save. A tap beside a corner moves it.";
+      if (measures()) words = "Give its rough size, and save. A tap near a corner moves it.";
       else if (measuring && corners.length > 4) words = "A round tray: only its outline will be kept.";
       return { words, corners: corners.length ? corners : null };
     },
@@ -127,13 +129,17 @@ function stations(guide) {
   const unfinished = () => marked.find(({ player }) => !player);
   let changed = false;
 
-  async function finish() {
-    if (!changed || (await guide.save("/api/calibration/stations", { stations: marked }))) guide.done();
+  async function store() {
+    if (unfinished()) return toast(`Tap towards where player ${unfinished().seat} sits, or remove that seat.`);
+    changed &&= !(await guide.save("/api/calibration/stations", { stations: marked }));
+    return !changed;
   }
-  const save = button("Done", finish, "primary");
+  const save = button("Done", async () => (await store()) && guide.done(), "primary");
   const undo = button("Remove a seat", () => (marked.pop(), (changed = true), guide.redraw()));
   return {
-    controls: buttons(undo, save),
+    buttons: buttons(undo, save),
+    unsaved: () => changed,
+    save: store,
     tap(point) {
       if (!guide.report.camera) return;
       if (unfinished()) unfinished().player = point;
@@ -146,7 +152,7 @@ function stations(guide) {
       let words = "All six seats are in place.";
       if (!guide.report.camera) words = "Dice will be read. For DICE, lay out the station cards.";
       else if (unfinished()) words = `Now tap towards where player ${unfinished().seat} sits.`;
-      else if (free()) words = `Ready. To add DICE seat ${free()}, lay its card or tap where it builds.`;
+      else if (free()) words = `Ready. For DICE seat ${free()}, lay its card or tap where it builds.`;
       return { words, stations: all() };
     },
   };
