@@ -25,6 +25,7 @@ KEEPALIVE = 5  # seconds
 LONGEST_RETRY = 2  # seconds between tries to connect
 LARGEST_PACKET = 16 * 1024 * 1024  # paho holds a packet whole, so the broker must keep larger ones
 BAD_LOGIN = (0x86, 0x87)  # MQTT 5's reason codes
+GOODBYE = ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message")
 
 
 @dataclass(frozen=True)
@@ -136,14 +137,17 @@ class Connection:
 
     def close(self) -> None:
         """The broker then publishes the client's last will, if it has one."""
-        self._closing = True
-        self.client.disconnect(ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message"))
-        self.client.loop_stop()
+        self._closing, was_connected = True, self.connected
+        self.client.disconnect(GOODBYE)
+        if was_connected:  # else its thread may be seconds into a try, and ends after that
+            self.client.loop_stop()
 
     def _on_connect(
         self, _: Client, __: Any, ___: ConnectFlags, why: ReasonCode, *____: Any
     ) -> None:
-        if why.value in BAD_LOGIN:
+        if self._closing:
+            self.client.disconnect(GOODBYE)
+        elif why.value in BAD_LOGIN:
             self._fail("refused the user name or password. Check them in its URL")
         elif why.is_failure:
             self._fail(f"refused the connection: {why}")
@@ -179,7 +183,9 @@ class Connection:
     def _fail(self, why: str) -> None:
         problem = f"The broker at {self._broker} {why.rstrip('.')}."
         self.connected = False
-        if problem != self.problem and not self._closing:
+        if self._closing:
+            self.client.disconnect()  # which ends paho's retrying
+        elif problem != self.problem:
             self.problem = problem
             log.warning("%s Trying again.", problem)
             self._changed()
