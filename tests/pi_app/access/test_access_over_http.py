@@ -17,7 +17,7 @@ WATCHING = {
     *("GET /", "GET /tv", "GET /overlay", "GET /static/x", "GET /api/state", "GET /api/events"),
     *("GET /api/moves", "GET /api/pins", "GET /api/picture.jpg", "GET /api/pictures/x"),
     *("GET /api/legend", "GET /api/fairness", "GET /api/fairness.csv", "GET /api/calibration"),
-    *("GET /api/calls", "GET /api/calls/events"),
+    *("GET /api/calls", "GET /api/calls/events", "GET /colours.css"),
 }
 PLAYING = {
     *("POST /api/game", "POST /api/move", "POST /api/silent", "POST /api/demo/throw"),
