@@ -1,10 +1,12 @@
 """Says, in players' words, what is wrong with the picture."""
 
+from collections import deque
 from statistics import median
 
 import cv2
 import numpy as np
 
+from vision.reader.network import Floats
 from vision.reading import Die, Image
 from vision.scaling import cut, shrink
 
@@ -12,10 +14,15 @@ DARK = "The picture is too dark. Add a lamp."
 SMALL = "The dice are too small in the picture. Move the camera closer."
 BLURRED = "The picture is out of focus. Refocus the camera, or move it further away."
 GLARE = "There is glare in the tray. Move the lamp to one side."
+NOISY = "The picture is too noisy. Add a lamp, so that the camera needs less gain."
+SLOW = "The picture is too slow to follow the dice. Add a lamp, or choose a smaller picture."
+FLICKERING = "The picture is flickering. Try another lamp, or fix the camera's exposure."
 
 LEAST_LIGHT = 36  # grey level of the brightest part of the picture
 LEAST_SIZE = 24  # pixels across a die
 LEAST_SHARPNESS = 0.4
+LEAST_RATE = 7  # frames a second
+MOST_NOISE, MOST_FLICKER = 0.03, 0.015  # the change between two frames, as a share of the light
 STEADY = 2.0  # seconds that a fault must last, so that a passing hand is none
 
 
@@ -70,8 +77,44 @@ def _sharpness(face: Image) -> float:
     return 1 - soft / max(sharp, 1e-3)
 
 
+class Steadiness:
+    """The faults that only a run of frames shows. A passing hand moves none of these medians."""
+
+    def __init__(self) -> None:
+        self._last: Floats | None = None
+        self._intervals: deque[float] = deque(maxlen=15)
+        self._noises: deque[float] = deque(maxlen=30)
+        self._flickers: deque[float] = deque(maxlen=30)
+
+    @property
+    def noise(self) -> float:
+        """A shaken camera adds to it now and then, so the lower quartile is taken."""
+        return sorted(self._noises)[len(self._noises) // 4] if self._noises else 0
+
+    @property
+    def fault(self) -> str | None:
+        if self.noise > MOST_NOISE:
+            return NOISY
+        if self._flickers and median(self._flickers) > MOST_FLICKER:
+            return FLICKERING
+        return SLOW if self._intervals and median(self._intervals) > 1 / LEAST_RATE else None
+
+    def see(self, grey: Floats, interval: float) -> None:
+        """`grey` is a small picture that was sampled, not averaged, so that it keeps its noise."""
+        now = grey[: len(grey) // 8 * 8 : 2, ::6].reshape(4, -1)  # four bands, as a lamp makes
+        before, self._last = self._last, now
+        if before is None or before.shape != now.shape:
+            return
+        change, light = np.sort(now - before), max(float(now.mean()), 50)
+        lower, middle, upper = (change[:, change.shape[1] * n // 4] for n in (1, 2, 3))
+        self._intervals.append(interval)
+        self._noises.append(float((upper - lower).min()) / 2 / light)
+        self._flickers.append(float(np.sort(np.abs(middle))[-2]) / light)
+
+
 class Adviser:
     def __init__(self) -> None:
+        self.steadiness = Steadiness()
         self.advice: str | None = None
         self._checked_at = self._since = -STEADY
         self._fault: str | None = None
@@ -80,7 +123,7 @@ class Adviser:
         return abs(at - self._checked_at) >= 1
 
     def see(self, image: Image, dice: tuple[Die, ...], at: float) -> None:
-        self._checked_at, found = at, fault(image, dice)
+        self._checked_at, found = at, fault(image, dice) or self.steadiness.fault
         if found != self._fault:
             self._fault, self._since = found, at
         if found is None or at - self._since >= STEADY:

@@ -1,6 +1,8 @@
-"""The cheap test of whether anything moved, which spares the networks while the tray is idle."""
+"""Cheap comparisons of small pictures, which spare the networks wherever nothing has changed."""
 
 import math
+from collections.abc import Sequence
+from typing import cast
 
 import cv2
 import numpy as np
@@ -10,25 +12,92 @@ from vision.reader.network import Floats
 from vision.reading import Image
 
 Mask = NDArray[np.bool_]
+Shift = tuple[float, float]  # pixels across and down
 PIXELS = 160 * 120
-FAINTEST = 7  # grey levels of change
+FAINTEST = 7  # grey levels of change, in good light
+SMOOTH = (15, 15)  # pixels over which light is taken to be even
+
+
+def size_for(image: Image, pixels: int = PIXELS) -> tuple[int, int]:
+    """The width and height of a copy with about so many pixels."""
+    rows, columns = image.shape[:2]
+    scale = math.sqrt(pixels / (rows * columns))
+    return max(round(columns * scale), 8), max(round(rows * scale), 8)
+
+
+def colour_thumbnail(image: Image) -> Floats:
+    width, height = size_for(image)
+    double = cv2.resize(image, (2 * width, 2 * height))
+    return cv2.resize(double, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
 
 
 def thumbnail(image: Image) -> Floats:
-    rows, columns = image.shape[:2]
-    scale = math.sqrt(PIXELS / (rows * columns))
-    width, height = max(round(columns * scale), 8), max(round(rows * scale), 8)
-    grey = cv2.cvtColor(cv2.resize(image, (2 * width, 2 * height)), cv2.COLOR_BGR2GRAY)
-    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
+    return grey(colour_thumbnail(image))
+
+
+def grey(picture: Floats) -> Floats:
+    return cast(Floats, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))
+
+
+def middle(values: Floats) -> float:
+    """The median of a sparse sample, at a fraction of the cost of NumPy's."""
+    sample = np.sort(values[::5, ::5], axis=None)
+    return float(sample[len(sample) // 2])
+
+
+def is_relit(before: Floats, now: Floats) -> bool:
+    """Whether a lamp went on or off, so that the two cannot be compared."""
+    return not 1 / 2.5 < (cv2.mean(now)[0] + 4) / (cv2.mean(before)[0] + 4) < 2.5
 
 
 def changes(before: Floats, now: Floats) -> Mask:
     """Where detail differs. Light that changes smoothly, from an LED or the exposure, does not."""
-    light = cv2.mean(now)[0]
-    if not 1 / 2 < (light + 1) / (cv2.mean(before)[0] + 1) < 2:
-        return np.ones(now.shape, bool)  # a lamp on or off: the two cannot be compared
-    gain = (cv2.blur(now, (15, 15)) + 1) / (cv2.blur(before, (15, 15)) + 1)
-    difference = cv2.blur(np.abs(now - before * gain), (2, 2))
-    sample = np.sort(difference[::5, ::5], axis=None)
-    noise = float(sample[len(sample) // 2])
-    return np.asarray(difference > max(FAINTEST * min(light / 100, 1), 2.5, 5 * noise))
+    if is_relit(before, now):
+        return np.ones(now.shape, bool)
+    was, light = cv2.blur(before, SMOOTH) + 1, cv2.blur(now, SMOOTH) + 1
+    # A lamp multiplies the picture, and a camera's brightness control adds to it.
+    multiplied, added = now - before * (light / was), now - before - (light - was)
+    faintest = max(FAINTEST * min(cv2.mean(now)[0] / 100, 1), 2)
+    if 5 * middle(np.abs(added)) > faintest:  # the picture is noisy, and averaging cancels noise
+        multiplied, added = cv2.blur(multiplied, (3, 3)), cv2.blur(added, (3, 3))
+    difference = cast(Floats, cv2.blur(np.minimum(np.abs(multiplied), np.abs(added)), (2, 2)))
+    return np.asarray(difference > max(faintest, 5 * middle(difference)))
+
+
+def camera_shift(before: Floats, now: Floats) -> Shift | None:
+    """How far the whole of a grey picture has moved, if it has."""
+    (across, down), _ = cv2.phaseCorrelate(before, now)
+    if not 0.1 < math.hypot(across, down) < len(now) / 3:
+        return None
+    # A hand that crosses a plain cloth shifts too, but it betters the match in few parts.
+    before, now = (cast(Floats, cv2.blur(picture, (3, 3))) for picture in (before, now))
+    plain, moved = (
+        cv2.resize(cv2.absdiff(picture, now), (6, 6), interpolation=cv2.INTER_AREA)
+        for picture in (before, shifted(before, (across, down)))
+    )
+    better, worse = np.count_nonzero(moved < 0.8 * plain), np.count_nonzero(0.8 * moved > plain)
+    return (across, down) if better > max(plain.size / 3, 4 * worse) else None
+
+
+def shifted(picture: Floats, shift: Shift) -> Floats:
+    matrix = np.array([[1, 0, shift[0]], [0, 1, shift[1]]], np.float32)
+    size = picture.shape[1], picture.shape[0]
+    return cast(Floats, cv2.warpAffine(picture, matrix, size, borderMode=cv2.BORDER_REPLICATE))
+
+
+def nearest_match(before: Floats, now: Floats) -> Floats:
+    """`before`, with each pixel as like `now` as a shift of one pixel could make it."""
+    square = np.ones((3, 3), np.uint8)
+    return np.minimum(np.maximum(now, cv2.erode(before, square)), cv2.dilate(before, square))
+
+
+def grown(mask: Mask, pixels: int) -> Mask:
+    square = np.ones((2 * pixels + 1,) * 2, np.uint8)
+    return np.asarray(cv2.dilate(mask.view(np.uint8), square), np.uint8).view(bool)
+
+
+def mean_of(images: Sequence[Image]) -> Image:
+    mean = images[0]
+    for count, image in enumerate(images[1:], 2):
+        mean = cast(Image, cv2.addWeighted(mean, 1 - 1 / count, image, 1 / count, 0))
+    return mean

@@ -15,11 +15,11 @@ from pi_app.table import Table
 from vision.cameras import Camera, CameraError, Reconnecting
 from vision.demo import DemoTray
 from vision.draw import annotate
-from vision.events import Frame
+from vision.events import Event, Frame
 from vision.reader import Reader
 from vision.reading import Die, Image
 from vision.watcher import Watcher
-from vision.watcher.calls import doubted
+from vision.watcher.accounts import doubted
 
 log = logging.getLogger(__name__)
 
@@ -30,9 +30,9 @@ CUT_SHORT = "The camera stopped during this throw."
 
 @dataclass(frozen=True, eq=False)
 class View:
-    camera: Camera
     frame: Frame
     dice: tuple[Die, ...]
+    camera: Camera | None = None
 
 
 class CameraLoop:
@@ -54,6 +54,7 @@ class CameraLoop:
         self._switching = threading.Lock()
         self._closed = False
         self._thread: threading.Thread | None = None  # one for each camera, in turn
+        table.tray_now = self._tray_now
         self._report()
 
     def _use(self, camera: Camera) -> None:
@@ -169,7 +170,7 @@ class CameraLoop:
         self._umpire.see(frame, self.calibrator.current)
         if self._umpire.watching:
             self._watcher = None
-            self._view, advice = View(camera, frame, self._umpire.dice), self._umpire.advice
+            self._view, advice = View(frame, self._umpire.dice, camera), self._umpire.advice
         else:
             advice = self._look_at_the_tray(camera, frame)
         self._report(self.calibrator.advice or advice)
@@ -183,10 +184,14 @@ class CameraLoop:
             watcher.expected, watcher.outline = table.expected, table.outline
             watcher.pose, watcher.cup = self.calibrator.pose, table.cup
             events = watcher.see(frame)
-            self._view = View(camera, frame, watcher.dice)
+            self._view = View(frame, watcher.dice, camera)
         for event in events:
             table.see(event)
         return watcher.advice
+
+    def _tray_now(self) -> Event | None:
+        with self._watching:
+            return self._watcher.read_tray() if self._watcher else None
 
     def _report(self, advice: str | None = None, problem: str | None = None) -> None:
         name, demo = self._camera.name, self.demo is not None

@@ -1,6 +1,7 @@
 """What people do at a tray. Each action yields the frames that the camera takes of it."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from training.render import dice
 from training.render.bodies import BOX_NORMALS, Array, Body, rotation, turn_onto, yaw
 from training.simulation import physics
 from training.simulation.physics import Launch, Pose
-from training.simulation.studio import SIZE, WALL, Studio
+from training.simulation.studio import CUP, SIZE, WALL, Studio
 from vision.events import Frame
 
 Film = Iterator[Frame]
+Way = Literal["hand", "tower", "drop"]
 
 
 def value(die: Body) -> int:
@@ -114,6 +116,22 @@ class Player:
             yield from self.wait(0.15)
         yield from self.withdraw()
 
+    def throw_from_cup(self, count: int, wanted: list[int] | None = None) -> Film:
+        """Slam a cup down, and lift it off dice that were never seen to move."""
+        room = np.maximum(np.array(self.studio.half) - CUP - 1, 0)
+        middle = np.array([*self.rng.uniform(-room, room), 0.5])
+        self.studio.cup = tuple(self.rng.integers(20, 130, 3).tolist())
+        yield from self._move(middle, 0.3)
+        for index in range(count):
+            die = _posed(self.make, Pose(self._free_place(middle, 0.6 * CUP), self._flat()))
+            top = int((BOX_NORMALS @ die["turn"][2]).argmax())
+            dice.show(self.rng, die, wanted[index] if wanted else int(self.rng.integers(1, 7)), top)
+            self.dice.append(die)
+        self.thrown = sorted(map(value, self.dice[-count:]))
+        yield from self.wait(self.rng.uniform(0.2, 0.8))
+        yield from self.withdraw()
+        self.studio.cup, self.rest_at = None, self.studio.at
+
     def stack(self, below: Body) -> Film:
         """Set one more die on top of another."""
         die = _posed(self.make, Pose(below["centre"] + (0, 0, 1), self._flat()))
@@ -138,15 +156,22 @@ class Player:
         upward = turn_onto(BOX_NORMALS[self.rng.integers(6)], (0, 0, 1))
         return np.asarray(yaw(self.rng.uniform(0, 7)) @ upward)
 
-    def _launches(self, count: int, escapes: bool) -> list[Launch]:
+    def _launches(self, count: int, escapes: bool, way: Way) -> list[Launch]:
         rng, side = self.rng, np.cross(self._reach, (0, 0, 1))
         start = -self._reach * (min(self.studio.half) - 2) + side * rng.uniform(-1, 1)
+        if way == "drop":
+            start = np.array([*rng.uniform(-0.4, 0.4, 2) * self.studio.half, 0])
         launches = [
             Launch(Pose(d["centre"], d["turn"]), np.zeros(3), np.zeros(3)) for d in self.dice
         ]
         for index in range(count):
             offset = side * (index % 3 - 1) * 1.5 + (0, 0, 2.3 + index // 3 * 1.8)
             velocity = self._reach * rng.uniform(16, 40) + rng.normal(0, 5, 3)
+            if way == "tower":  # low and slow, off the end of a chute
+                offset = side * (index % 3 - 1) * 1.5 + self._reach * (index // 3) * 1.8 + (0, 0, 1)
+                velocity *= 0.45
+            elif way == "drop":  # let go from a few centimetres up
+                velocity = rng.normal(0, 2.5, 3)
             if escapes and index == 0:
                 velocity = yaw(rng.normal(0, 0.6)) @ velocity * rng.uniform(0.8, 1.6)
                 velocity[2] = rng.uniform(20, 50)
@@ -167,13 +192,13 @@ class Player:
         return "tray" if out < 0 else "beside"
 
     def _find_throw(
-        self, count: int, stray: str | None, wanted: list[int] | None, half: int
+        self, count: int, stray: str | None, wanted: list[int] | None, half: int, way: Way
     ) -> list[list[Pose]]:
         """Throw unseen until the dice land flat where they should, and leave lying dice alone."""
         old, tray = len(self.dice), (self.studio.half, WALL, self._felt_grip)
         escape = None
         for _ in range(5000):
-            launches = self._launches(count, stray is not None)
+            launches = self._launches(count, stray is not None, way)
             if escape and self.rng.random() < 0.9:
                 launches[old] = escape
             elif stray and self._place(physics.roll([launches[old]], *tray, 10)[-1][0]) != stray:
@@ -202,17 +227,22 @@ class Player:
         return film
 
     def throw(
-        self, count: int, wanted: list[int] | None = None, stray: str | None = None, half: int = 0
+        self,
+        count: int,
+        wanted: list[int] | None = None,
+        stray: str | None = None,
+        half: int = 0,
+        way: Way = "hand",
     ) -> Film:
-        """Throw from a hand in view or out of it.
+        """Throw from a hand in view or out of it, down a dice tower, or by a gentle drop.
 
         One `stray` die ends "beside" the tray or "gone". `half` is -1 for left, 1 for right.
         """
         lying = list(self.dice)
-        film = self._find_throw(count, stray, wanted, half)
+        film = self._find_throw(count, stray, wanted, half, way)
         bodies, self.dice = self.dice, lying
         release = film[0][-1].centre - self._reach * 2.5
-        in_view = self.rng.random() < 0.6
+        in_view = {"hand": self.rng.random() < 0.6, "tower": False, "drop": True}[way]
         if in_view:
             yield from self._move(release, 0.3)
         for index in [*range(1, len(film), 8), len(film) - 1]:

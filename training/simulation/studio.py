@@ -15,6 +15,7 @@ from vision.events import Frame, Outline
 SIZE = (640, 480)
 WALL = 1.3
 HAND_HEIGHT = 2.4
+CUP = 1.9  # die widths from a cup's middle, within which its dice lie
 
 
 class Studio:
@@ -40,6 +41,7 @@ class Studio:
         self._drawn: tuple[bytes, Array] = (b"", self._tray)
         self._hand, self.bearing = Hand.random(rng), rng.uniform(0, 2 * np.pi)
         self._hand_layers = self._cut_out_hand()
+        self.cup: tuple[int, ...] | None = None  # the colour of one that the hand holds
 
     def _walls(self) -> list[Body]:
         (x, y), colour, walls = self.half, colours.wood(self.rng) ** 2, []
@@ -75,8 +77,23 @@ class Studio:
             np.array([0, 0, HAND_HEIGHT])
         )
         x, y = (SIZE - shift).clip(0, 2 * np.array(SIZE)).astype(int)
+        if self.cup:
+            picture = self._with_cup(picture, grip)
         through, added = (layer[y : y + SIZE[1], x : x + SIZE[0]] for layer in self._hand_layers)
         return cv2.add(cv2.multiply(picture, through, scale=1 / 255), added)
+
+    def _with_cup(self, picture: Array, grip: Array) -> Array:
+        """An upturned cup: its mouth on the table, and its bottom under the hand."""
+        turns = np.linspace(0, 2 * np.pi, 32)
+        ring = np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
+        mouth, bottom = (
+            self.view.project(ring * radius + (*grip[:2], height)).astype(np.int32)
+            for radius, height in ((CUP + 1.2, 0), (CUP + 0.6, 3))
+        )
+        colour = np.array(self.cup)
+        side = cv2.convexHull(np.vstack([mouth, bottom]))
+        picture = cv2.fillConvexPoly(picture.copy(), side, (0.7 * colour).tolist(), cv2.LINE_AA)
+        return cv2.fillConvexPoly(picture, bottom, colour.tolist(), cv2.LINE_AA)
 
     def film(self, exposures: Sequence[Sequence[Body]], grip: Array | None = None) -> Frame:
         """The next frame. Several exposures of the dice are averaged into motion blur."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from training.simulation.player import Film, Player
+from training.simulation.player import Film, Player, Way
 from training.simulation.studio import Studio
 from vision.events import Event, Frame
 from vision.reader import Reader
@@ -13,12 +13,23 @@ from vision.watcher import Watcher
 
 UNSEEN = 7_000_000  # training draws its dice and surfaces from other seeds
 ANSWER_WITHIN = 8.0  # seconds that a player waits for a call
+CALLS = ("throw", "void", "fallen")
+WAYS: tuple[Way | None, ...] = (
+    "hand",
+    "hand",
+    "tower",
+    "hand",
+    "drop",
+    "hand",
+    None,
+)  # None: a cup
 
 
 @dataclass(frozen=True)
 class Trial:
     outcome: str
     note: str = ""
+    way: str = ""
 
 
 class Sitting:
@@ -28,16 +39,19 @@ class Sitting:
         self.player, self.studio, self.rng = player, player.studio, player.rng
         self.watcher = Watcher(reader)
         self.watcher.expected = expected
+        self.events: list[Event] = []  # of every kind
         self.watch(player.wait(0.4))
 
-    def watch(self, *films: Iterable[Frame]) -> list[Event]:
-        events = (event for film in films for frame in film for event in self.watcher.see(frame))
-        return [event for event in events if event.kind in ("throw", "void", "fallen")]
+    def watch(self, *films: Iterable[Frame], kinds: tuple[str, ...] = CALLS) -> list[Event]:
+        events = [event for film in films for frame in film for event in self.watcher.see(frame)]
+        self.events += events
+        return [event for event in events if event.kind in kinds]
 
     def until_called(self, film: Film) -> list[Event]:
-        events = self.watch(film)
+        """The first calls or offers."""
+        events = self.watch(film, kinds=(*CALLS, "offer"))
         while not events and self.studio.at < self.player.rest_at + ANSWER_WITHIN:
-            events = self.watch(self.player.wait(0.1))
+            events = self.watch(self.player.wait(0.1), kinds=(*CALLS, "offer"))
         return events
 
     def fidget(self) -> Film:
@@ -52,7 +66,7 @@ class Sitting:
             yield from player.change_light()
         elif luck < 0.36:
             yield from player.flash(0.7)
-        elif luck < 0.44:
+        elif luck < 0.44 and not self.watcher.cup:  # with a cup, this is a throw
             count = len(player.dice)
             yield from player.collect()
             yield from player.set_down(count)
@@ -69,25 +83,29 @@ def _describe(events: list[Event]) -> str:
     return "; ".join(f"{e.kind} {e.reading.values} {' '.join(e.reading.doubts)}" for e in events)
 
 
+def _outcome(calls: list[Event], thrown: list[int]) -> str:
+    sure = [call.reading.values for call in calls if call.kind == "throw" and call.reading.sure]
+    if any(values != thrown for values in sure):
+        return "wrong"
+    if len(calls) != 1:
+        return "doubled" if calls else "silent"
+    return "right" if sure else {"throw": "asked", "offer": "offered"}.get(calls[0].kind, "false")
+
+
 def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator[Trial]:
     """Throws of one, two or five dice, each followed by fidgeting and collecting."""
-    player, dice = _stranger(seed), (2, 5, 1, 2)[seed % 4]
+    player, dice, way = _stranger(seed), (2, 5, 1, 2)[seed % 4], WAYS[seed % len(WAYS)]
     sitting = Sitting(reader, player, (dice,) if hint else ())
-    sitting.studio.sway = 3.0 * (seed % 10 == 9)
+    sitting.studio.sway, sitting.watcher.cup = 3.0 * (seed % 10 == 9), way is None
     for _ in range(count):
         again = player.thrown if sitting.rng.random() < 0.15 else None
-        calls = sitting.until_called(player.throw(dice, again))
+        film = player.throw(dice, again, way=way) if way else player.throw_from_cup(dice, again)
+        calls = sitting.until_called(film)
         calls += sitting.watch(
-            player.wait(0.1), sitting.fidget(), player.collect(), player.wait(0.15)
+            player.wait(0.1), sitting.fidget(), player.collect(), player.wait(0.15 if way else 0.5)
         )
-        sure = [call.reading.values for call in calls if call.kind == "throw" and call.reading.sure]
-        if any(values != player.thrown for values in sure):
-            outcome = "wrong"
-        elif len(calls) != 1:
-            outcome = "doubled" if calls else "missed"
-        else:
-            outcome = "right" if sure else "asked"
-        yield Trial(outcome, f"{player.thrown}: {_describe(calls)}")
+        note = f"{player.thrown}: {_describe(calls)}"
+        yield Trial(_outcome(calls, player.thrown), note, way or "cup")
 
 
 def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
@@ -104,8 +122,8 @@ def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
         elif [call.kind for call in calls] == ["void" if beside else "fallen"]:
             outcome = "noticed"
         else:
-            outcome = "asked" if calls else "missed"
-        yield Trial(outcome, _describe(calls))
+            outcome = "asked" if calls else "silent"
+        yield Trial(outcome, _describe(calls), "beside" if beside else "gone")
 
 
 def pick_ups(reader: Reader, seed: int, count: int) -> Iterator[Trial]:

@@ -1,48 +1,136 @@
-"""Where hands are, or were a moment ago."""
+"""Where hands are, and cups, sleeves and whatever else reaches in over the dice."""
+
+import math
+from collections import deque
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from vision import motion
 from vision.motion import Mask
 from vision.reader.detector import Spot
 from vision.reader.network import Floats
+from vision.watcher.views import View
 
 LINGER = 0.05  # seconds for which a place still counts as handled
+STALL = 0.3  # seconds between frames, beyond which what changed says nothing of what is there
 FURNITURE = 3.0  # what looks like a hand but has not stirred for this long is the table
-REACH = 0.9  # die widths from a die's centre, within which a hand may be touching it
+REACH = 0.85  # die widths from a die's centre, within which a hand may be touching it
+HUE = 0.07  # a change in the share of red or green that is more than a shadow makes
+MEMORY = 1.0  # seconds for which each frame's changes are kept
+BULK = 5  # dice that a change must be the size of, to be more than one that is smeared
+SMALLEST = 0.006  # the share of the picture that a hand's fingers take
+
+
+class Stir(NamedTuple):
+    at: float
+    changed: Mask
+    bulk: Floats  # for each pixel, the area of the change that reaches it from the picture's edge
 
 
 class Hands:
-    def __init__(self) -> None:
-        self._stirred_at = self._hand_at = np.zeros((0, 0))
-        self._near: Mask = np.zeros((1, 1), bool)
-        self._scale = (0.0, 0.0)
-        self._looked_at = 0.0
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._likelihood = np.zeros(view.changed.shape, np.float32)
+        self._stirred_at = np.full(view.changed.shape, -np.inf)
+        self._hand_at = self._stirred_at.copy()
+        self._stirs: deque[Stir] = deque()
+        self.mask = view.blank()
+        self.in_view = False
+        self.seen_at = -math.inf
 
-    def see(self, likelihood: Floats, changed: Mask, size: tuple[int, int], at: float) -> None:
-        rows, columns = likelihood.shape
-        if self._hand_at.shape != likelihood.shape:
-            self._stirred_at, self._hand_at = np.full((2, rows, columns), -np.inf)
-        stirred = cv2.resize(
-            changed.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA
-        )
-        self._stirred_at[cv2.dilate(stirred, np.ones((5, 5), np.uint8)) > 0.1] = at
-        # Fingers are fainter than the arm they belong to, so a faint blob with a clear core counts.
-        faint = ((likelihood > 0.2) & (self._stirred_at > at - FURNITURE)).astype(np.uint8)
-        count, labels = cv2.connectedComponents(faint)
-        blobs = np.asarray(labels, np.intp)
-        cores = np.bincount(blobs[(likelihood > 0.5) & (faint > 0)], minlength=count)
-        self._hand_at[cores[blobs] >= 0.004 * faint.size] = at  # a blurred die is too small
-        # The last look always counts, however slow the camera.
-        self._near = self._hand_at >= min(at - LINGER, self._looked_at)
-        self._scale, self._looked_at = (columns / size[0], rows / size[1]), at
+    def note(self, likelihood: Floats, left: int, top: int, width: int, height: int) -> None:
+        """Take the detector's map of hands for one rectangle of the thumbnail."""
+        part = cv2.resize(likelihood, (width, height))
+        self._likelihood[top : top + height, left : left + width] = part
 
-    def near(self, spot: Spot) -> bool:
-        (across, down), reach = self._scale, REACH * spot.size
-        left, right = max(round((spot.x - reach) * across), 0), round((spot.x + reach) * across)
-        top, bottom = max(round((spot.y - reach) * down), 0), round((spot.y + reach) * down)
-        return bool(self._near[top : max(bottom, 0), left : max(right, 0)].any())
+    def see(self, view: View, dice: list[Spot]) -> None:
+        """`dice` are the places where a die plainly is or just was, and so are no hand's."""
+        self._view = view
+        if not (view.stirs or self.in_view):
+            return
+        self._stirred_at[motion.grown(view.changed, 6)] = view.at
+        likelihood = self._likelihood * (self._stirred_at > view.at - FURNITURE)
+        others = view.changed.copy() if view.stirs and view.interval < STALL else view.blank()
+        solid = _recoloured(view) & motion.grown(others, 3) if others.any() else view.blank()
+        for spot in dice:
+            solid[view.around(spot, 0.7)] = others[view.around(spot, 0.7)] = False
+        hand = _hand(likelihood, solid, (dice[0].size * view.scale) ** 2 if dice else 0)
+        self._hand_at[hand] = view.at
+        self._stirs.append(Stir(view.at, view.changed, _bulk(others, hand)))
+        while view.at - self._stirs[0].at > MEMORY:
+            self._stirs.popleft()
+        self.mask = self._hand_at >= view.at - LINGER
+        self.in_view = bool(self.mask.any())
+        self.seen_at = view.at if self.in_view else self.seen_at
 
-    @property
-    def in_view(self) -> bool:
-        return bool(self._near.any())
+    def near(self, spot: Spot, reach: float = REACH) -> bool:
+        return self.in_view and bool(self.mask[self._view.around(spot, reach)].any())
+
+    def may_reach(self, spot: Spot) -> bool:
+        """Whether a hand, or anything as large, was near just now. It may have been a shadow."""
+        recent = (stir for stir in self._stirs if stir.at > self._view.at - 0.15)
+        return self.near(spot) or any(self._reaches(stir, spot) for stir in recent)
+
+    def stirred_alone_from(self, spot: Spot) -> float | None:
+        """When a place began to change frame after frame, with nothing large near, if it did."""
+        times = []
+        for stir in reversed(self._stirs):
+            if self._reaches(stir, spot):
+                break
+            if self._view.fills(stir.changed, spot):
+                times.append(stir.at)
+        return times[-1] if len(times) > 1 else None
+
+    def _reaches(self, stir: Stir, spot: Spot) -> bool:
+        bulk = stir.bulk[self._view.around(spot, 1.3)].max(initial=0)
+        return bool(bulk > BULK * (spot.size * self._view.scale) ** 2)
+
+
+def _hand(likelihood: Floats, solid: Mask, die_area: float) -> Mask:
+    """Fingers are fainter than their arm, so a faint blob with a clear core counts whole.
+
+    The detector misses many a real hand, so a large thing that moves at the edge counts too.
+    """
+    either, least = solid | (likelihood > 0.2), SMALLEST * solid.size
+    if not either.any():
+        return either
+    blobs, at_edge = _blobs(either)
+    cores, moving = (
+        np.bincount(blobs[m], minlength=len(at_edge)) for m in (likelihood > 0.5, solid)
+    )
+    is_hand = (cores >= least) | (at_edge & (moving >= max(2 * least, 3 * die_area)))
+    return np.asarray(is_hand[blobs] & either)
+
+
+def _bulk(changed: Mask, hand: Mask) -> Floats:
+    either = changed | hand
+    blobs, at_edge = _blobs(either)
+    areas = (np.bincount(blobs[changed], minlength=len(at_edge)) * at_edge).astype(np.float32)
+    areas[blobs[hand]] = hand.size
+    return np.asarray(areas[blobs] * either)
+
+
+def _blobs(mask: Mask) -> tuple[NDArray[np.int32], Mask]:
+    """A number for each patch of a mask, and for each number, whether it touches the edge."""
+    count, labels = cv2.connectedComponents(motion.grown(mask, 2).view(np.uint8))
+    blobs, at_edge = np.asarray(labels, np.int32), np.zeros(count, bool)
+    at_edge[np.concatenate([blobs[0], blobs[-1], blobs[:, 0], blobs[:, -1]])] = True
+    return blobs, at_edge
+
+
+def _recoloured(view: View) -> Mask:
+    """Where the colour has changed, as it does not under a shadow."""
+    now, before = _hues(view.thumbnail), _hues(view.before)
+    reds, greens = (a - b for a, b in zip(now, before, strict=True))
+    change = np.maximum(np.abs(reds - motion.middle(reds)), np.abs(greens - motion.middle(greens)))
+    return np.asarray(change > max(HUE, 4 * motion.middle(change)))
+
+
+def _hues(picture: Floats) -> tuple[Floats, Floats]:
+    """The shares of red and of green in each pixel. The darkest are drawn towards grey."""
+    blue, green, red = cv2.split(cv2.blur(picture, (3, 3)) + 5)
+    light = blue + green + red
+    return cast(Floats, red / light), cast(Floats, green / light)

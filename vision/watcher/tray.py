@@ -8,7 +8,7 @@ import numpy as np
 from vision.events import Outline
 from vision.reader.detector import Spot
 from vision.reading import Image
-from vision.watcher.tracks import Track
+from vision.watcher.trails import Trail
 
 
 class Tray:
@@ -17,12 +17,12 @@ class Tray:
     def __init__(self, outline: Outline | None, image: Image) -> None:
         self._corners = (np.array(outline) * image.shape[1::-1]).astype("f4") if outline else None
 
-    def holds(self, track: Track) -> bool:
-        return self._depth(track.spot) >= 0
+    def holds(self, spot: Spot) -> bool:
+        return self._depth(spot) >= 0
 
-    def was_visited_by(self, track: Track) -> bool:
+    def was_visited_by(self, trail: Trail) -> bool:
         """Whether a die was ever in the tray or at its wall. If not, it is someone's spare."""
-        return any(self._depth(spot) > -1 for spot in (*track.path, track.spot))
+        return any(self._depth(spot) > -1 for spot in (*trail.path, trail.spot))
 
     def _depth(self, spot: Spot) -> float:
         """How many die widths inside the tray a spot is; negative outside."""

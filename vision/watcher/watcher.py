@@ -1,4 +1,4 @@
-"""Turns frames into events: one for each throw, when its dice rest."""
+"""Turns frames into events. Whenever the tray is at rest and differs, that gets one account."""
 
 import math
 from dataclasses import replace
@@ -6,27 +6,25 @@ from dataclasses import replace
 import numpy as np
 
 from vision import motion
-from vision.advice import Adviser
+from vision.advice import MOST_NOISE, Adviser
 from vision.events import Event, Frame, Outline
 from vision.geometry import Pose
 from vision.reader import Reader
-from vision.reader.describing import MAYBE_DIE
+from vision.reader.detector import Spot
 from vision.reader.network import Floats
-from vision.reading import Die
-from vision.watcher.calls import WAIT_ANY, doubted, propose
-from vision.watcher.piles import Piles
-from vision.watcher.throws import NUDGE, PUSH, is_back
-from vision.watcher.tracker import Tracker
-from vision.watcher.tracks import CLEAR, ROLL, Track, dice_of, tops_of
+from vision.reading import Die, Reading
+from vision.watcher.accounts import doubted
+from vision.watcher.gate import sample
+from vision.watcher.scene import INTERRUPTED, Rules, Scene
 from vision.watcher.tray import Tray
+from vision.watcher.views import LEAST
 
-FORGET = 0.35  # seconds of quiet after which dice that moved are no part of the next throw
-GLANCE = 2.0  # seconds between looks at an idle tray, in case a change was too faint to notice
-STRAGGLER = 1.0  # seconds that other motion can hold up a throw that has all its dice
+PACE = 0.06  # seconds between looks, unless dice are rolling
+ROUTINE = 2.0  # seconds between looks at an idle tray, in case a change was too faint to notice
 
 
 class Watcher:
-    """Give it every frame in order. `expected`, `outline` and `pose` may change between frames."""
+    """Give it every frame in order. Its attributes may be changed between frames."""
 
     def __init__(self, reader: Reader, cup: bool = False) -> None:
         self.cup = cup  # whether dice that are newly uncovered are a throw
@@ -35,185 +33,65 @@ class Watcher:
         self.pose: Pose | None = None  # with it, more cocked dice are noticed
         self._reader = reader
         self._adviser = Adviser()
-        self._begin()
-
-    def _begin(self) -> None:
-        self._tracker = Tracker(self._reader)
+        self._scene: Scene | None = None
         self._frame: Frame | None = None
-        self._thumbnail: Floats | None = None
-        self._stirred_at = -math.inf  # when the picture last changed
-        self._looked_at = -math.inf
-        self._rolled_at = -math.inf  # when a die last moved by itself
-        self._waiting: Event | None = None  # the throw as it stands, until it can be called
-        self._most = 0  # dice of this throw that have been seen at rest together
-        self._occupied = False
-        self._piles = Piles()
-        self._handled = False  # whether a hand has been seen since the towers were counted
+        self._sample: Floats | None = None  # of the last frame that had a full look
+        self._sampled_at = -math.inf
 
     @property
     def dice(self) -> tuple[Die, ...]:
         """The dice at rest now."""
-        return dice_of([t for t in self._tracker.tracks if t.settled and not t.covered])
+        return self._scene.dice if self._scene else ()
 
     @property
     def advice(self) -> str | None:
         return self._adviser.advice
 
     def see(self, frame: Frame) -> list[Event]:
-        last = self._frame
+        last, self._frame = self._frame, frame
+        events, interrupted = [], False
         if last and (last.image.shape != frame.image.shape or frame.at < last.at):
-            self._begin()  # another camera, or the same one started again
-        self._frame = frame
+            # It is another camera, or the same one started again.
+            interrupted = bool(self._scene and self._scene.is_in_mid_throw)
+            events = [doubted(event, INTERRUPTED) for event in self.finish()]
+            self._scene, self._sample, self._sampled_at, last = None, None, -math.inf, None
+        scene = self._scene
+        if frame.at - self._sampled_at < PACE and not (scene and scene.is_rolling):
+            return events
+        now, interval = sample(frame), frame.at - last.at if last else 0
+        self._sampled_at = frame.at
+        self._adviser.steadiness.see(now, interval)
         if self._adviser.is_due(frame.at):
             self._adviser.see(frame.image, self.dice, frame.at)
-        if not self._stirs(frame) and not self._has_business():
-            return []
-        self._recognise()
-        tray = Tray(self.outline, frame.image)
-        towers = self._count_towers(frame)
-        return [*towers, *self._judge(tray, frame), *self._clear(tray, frame.at)]
+        if scene is None:
+            scene = self._scene = Scene(self._reader, frame, interrupted)
+        elif not (scene.is_busy or frame.at - scene.at > ROUTINE or self._stirs(now)):
+            return events
+        self._sample = now
+        noisy = self._adviser.steadiness.noise > MOST_NOISE / 2
+        rules = Rules(self.expected, self.outline, self.pose, self.cup, noisy)
+        return events + scene.see(frame, interval, rules)
 
     def finish(self) -> list[Event]:
-        """The source has ended: call the throw that was still waiting."""
-        waiting, self._waiting = self._waiting, None
-        return [replace(waiting, at=self._frame.at)] if waiting and self._frame else []
-
-    def _stirs(self, frame: Frame) -> bool:
-        """Look for dice if the picture has changed of late, or a die has yet to be read."""
-        now = motion.thumbnail(frame.image)
-        first = self._thumbnail is None
-        changed = motion.changes(now if self._thumbnail is None else self._thumbnail, now)
-        if first or np.count_nonzero(changed) >= 3:
-            self._stirred_at = frame.at
-        unread = any(not track.settled for track in self._tracker.tracks)
-        due = frame.at - self._stirred_at <= 0.1 or frame.at - self._looked_at > GLANCE
-        if not (due or unread or self._tracker.hands.in_view):
-            return False
-        self._thumbnail, self._looked_at = now, frame.at
-        self._tracker.look(frame, changed, self.pose)
-        return True
-
-    def _has_business(self) -> bool:
-        tracker = self._tracker
-        is_open = tracker.unswept_at is not None or any(not t.lying for t in tracker.tracks)
-        return bool(is_open or tracker.departures or tracker.exits)
-
-    def _recognise(self) -> None:
-        """Find out which of the dice that have just settled were there before."""
-        tracker = self._tracker
-        for track in tracker.tracks:
-            if track.settled and not track.lying:
-                before = next((d for d in tracker.departures if is_back(track, d)), None)
-                if before:
-                    tracker.departures.remove(before)
-                    track.lying = before.track.lying
-                    track.rolled, track.free = before.track.rolled, before.track.free
-                if track.presence < MAYBE_DIE:
-                    track.lying = True
-
-    def _count_towers(self, frame: Frame) -> list[Event]:
-        tracker = self._tracker
-        self._handled |= tracker.hands.in_view
-        if any(t.covered or not (t.settled or t.presence < MAYBE_DIE) for t in tracker.tracks):
+        """The source has ended: give the account that was still waiting."""
+        if not (self._scene and self._frame):
             return []
-        if any(tracker.hands.near(departure.track.spot) for departure in tracker.departures):
-            return []
-        events = self._piles.see(tops_of(tracker.tracks), self._handled, frame)
-        fresh = [track for track in tracker.tracks if track.is_die and not track.lying]
-        fell = sum(len(event.reading.dice) for event in events if event.kind == "toppled")
-        built = events and self._handled and all(track.rolled < NUDGE for track in fresh)
-        if built or 0 < len(fresh) <= fell:
-            self._drop(frame.at)  # dice moved, but nobody threw them
-        self._handled = tracker.hands.in_view
-        return events
+        return [replace(event, at=self._frame.at) for event in self._scene.finish()]
 
-    def _unfinished(self, tray: Tray, at: float) -> list[Track]:
-        """The tracks that may yet join the throw. Dice in a hand do not, nor do spares."""
-        tracks, hands = [t for t in self._tracker.tracks if not t.lying], self._tracker.hands
-        stopped = [t.moved_at for t in tracks if t.settled and t.is_die and tray.holds(t)]
-        full = bool(self.expected) and len(stopped) >= max(self.expected)
-        if full and at - max(stopped) > STRAGGLER:
-            return []
-        return [
-            track
-            for track in tracks
-            if not track.settled
-            and track.presence > MAYBE_DIE
-            and (not hands.near(track.spot) or (track.free and track.spot.heat > CLEAR))
-            and (tray.holds(track) or (track.rolled >= ROLL and not full))
-        ]
+    def read_tray(self) -> Event | None:
+        """All the dice in the tray now, as a throw. They are not called again afterwards."""
+        frame = self._frame
+        if not (self._scene and frame):
+            return None
+        tray, reading = Tray(self.outline, frame.image), self._reader.read(frame.image, self.pose)
+        dice = tuple(die for die in reading.dice if tray.holds(Spot.of(die.box)))
+        if not dice:
+            return None
+        has_all = len(dice) == len(reading.dice)  # or else the reading's doubts may be a spare's
+        doubts = reading.doubts if has_all else tuple(die.doubt for die in dice)
+        event = Event("throw", frame.at, Reading(dice), picture=frame.image)
+        return doubted(event, *doubts, self._scene.take_as_counted(frame.at))
 
-    def _judge(self, tray: Tray, frame: Frame) -> list[Event]:
-        tracker, at = self._tracker, frame.at
-        unfinished = self._unfinished(tray, at)
-        busy = any(t.still_looks or t.free or t.first_seen == at for t in unfinished)
-        rolling = any(track.travelled and track.rolled >= ROLL for track in unfinished)
-        taken = any(
-            d.by_hand and not d.track.lying and d.track.rolled >= ROLL for d in tracker.departures
-        )
-        if self._waiting and taken and not rolling:
-            return self._call(self._waiting, at)
-
-        self._rolled_at = max([self._rolled_at, *(t.moved_at for t in unfinished + tracker.exits)])
-        proposal = propose(tracker, tray, self.expected, frame)
-        if not busy and self._finds_more(proposal, frame):
-            self._rolled_at = at
-            return []
-        if proposal is None:
-            if not busy and at - self._rolled_at > FORGET:
-                if self._waiting:  # its dice have vanished
-                    return self._call(self._waiting, at)
-                self._close(at)
-            return []
-
-        event, wait = proposal
-        if event.kind == "throw" and len(event.reading.dice) < self._most and wait:
-            event = doubted(event, "A die was picked up before the throw was over.")
-        if not busy:
-            self._most = max(self._most, len(event.reading.dice))
-        if not busy and at - self._rolled_at >= wait:
-            return self._call(event, at)
-        if rolling:
-            self._waiting = doubted(event, "A die had not stopped.")
-        elif not busy or self._waiting is None:
-            self._waiting = doubted(event, "A die had not stopped." if busy else None)
-        return []
-
-    def _finds_more(self, proposal: tuple[Event, float] | None, frame: Frame) -> bool:
-        """A throw that has room for more dice gets one closer search, once all is still."""
-        since, is_full = self._tracker.unswept_at, proposal is not None and proposal[1] == 0
-        if since is None or is_full or frame.at - since < WAIT_ANY:
-            return False
-        return self._tracker.sweep(frame)
-
-    def _call(self, event: Event, at: float) -> list[Event]:
-        self._drop(at)
-        return [replace(event, at=at)]
-
-    def _drop(self, at: float) -> None:
-        self._tracker.unswept_at = None
-        for track in self._tracker.tracks:
-            track.rolled, track.free = 0, False  # any that still move are not the next throw
-        self._close(at)
-
-    def _close(self, at: float) -> None:
-        """Whatever rests in view now is no part of the next throw."""
-        self._waiting, self._most = None, 0
-        self._tracker.exits.clear()
-        self._tracker.crowd = 0
-        # A die that a finger has just pushed may still be sliding.
-        recent = [
-            d for d in self._tracker.departures if d.by_hand and d.track.lying and d.at > at - PUSH
-        ]
-        self._tracker.departures[:] = recent
-        for track in self._tracker.tracks:
-            track.lying = track.settled
-
-    def _clear(self, tray: Tray, at: float) -> list[Event]:
-        tracks = [track for track in self._tracker.tracks if tray.holds(track)]
-        if any(track.lying and track.is_die for track in tracks):
-            self._occupied = True
-        elif self._occupied and not self._tracker.departures and all(t.lying for t in tracks):
-            self._occupied = False
-            return [Event("cleared", at)]
-        return []
+    def _stirs(self, now: Floats) -> bool:
+        before = self._sample
+        return before is None or int(np.count_nonzero(motion.changes(before, now))) >= LEAST

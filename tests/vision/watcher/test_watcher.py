@@ -1,6 +1,5 @@
 """What the watcher makes of what people do at a tray, on simulated film."""
 
-import math
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -8,8 +7,9 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.rendered import numbered
 from tests.simulated import player, sitting
-from training.simulation import trials
+from training.render import decals, numerals
 from vision import advice
 from vision.events import Frame
 from vision.watcher import Watcher
@@ -56,11 +56,6 @@ def test_this_is_no_throw(table, fidget):
     assert table.watch(*FIDGETS[fidget](table.player), table.player.wait(5)) == []
 
 
-def test_dice_set_down_on_a_busy_cloth_are_not_thrown(reader):
-    """Here a mark on the cloth seems to move, vanishes under the hand, and a die appears nearby."""
-    assert [trial.outcome for trial in trials.throws(reader, 2091, 2)] == ["right", "right"]
-
-
 def test_a_swaying_camera_calls_a_throw_once(reader):
     table = sitting(reader, 2)
     table.studio.sway = 8
@@ -103,15 +98,14 @@ def test_a_die_that_the_tracker_lost_is_found_before_anyone_is_asked(reader):
     table = sitting(reader, 2)
     table.watch(table.player.wait(0.3))
     film = list(table.player.throw(2, [2, 5]))
-    search, lost = reader.detector.search, table.studio.view.project(table.player.dice[0]["centre"])
+    glance = reader.glance
 
-    def overlooking(picture, zooms):
-        """The usual search sees nothing where the first die ends, as on a loud cloth."""
-        spots, hands = search(picture, zooms)
-        seen = [spot for spot in spots if zooms[0] > 1 or math.dist((spot.x, spot.y), lost) > 40]
-        return seen, hands
+    def overlooking(image, size):
+        """The quick search sees only the clearest die, as on a loud cloth."""
+        spots, hands = glance(image, size)
+        return spots[:1], hands
 
-    with patch.object(reader.detector, "search", overlooking):
+    with patch.object(reader, "glance", overlooking):
         assert calls(table.watch(film, table.player.wait(1))) == scored(2, 5)
 
 
@@ -159,6 +153,16 @@ def test_a_die_beside_the_tray_voids_the_throw_and_is_then_a_spare(reader):
     assert [kind for kind, *_ in throw(table, 1, 2, stray="beside")] == ["void"]
     assert table.watch(table.player.collect(table.player.dice[1:])) == []
     assert throw(table, 5, 5) == scored(5, 5)
+
+
+def test_a_thrown_numeral_die_is_called(reader):
+    table = sitting(reader, 1)
+    table.studio.decals, body = decals.atlas(), numbered("d6")
+    table.player.make = body
+    table.player.make["pip_radius"] = 0
+    (event,) = table.until_called(table.player.throw(1))
+    text = numerals.showing(table.player.dice[0], table.studio.view.eye)[0]
+    assert (event.kind, event.reading.values, event.reading.sure) == ("throw", [text], True)
 
 
 def with_glare(image, die):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from vision.reader.detector import Spot
-from vision.watcher.throws import pick_out
-from vision.watcher.tracks import Track
+from vision.throws import pick_out
+from vision.tracks import Track
 
 
 def track(size, rolled):
