@@ -380,8 +380,7 @@ class Table(Records):
     def _offer(self, seen: Sighting | None) -> None:
         with suppress(JournalError), self._saving():
             self._scorer.offer(seen)
-        if seen is None:  # saved or not, dice that are gone must not be counted
-            self._scorer.offer(None)
+        self._scorer.offer(seen)  # saved or not, the players must see what lies in the tray
         self._show(self._scorer.moment())
         self._bulletin.announce()
 

@@ -45,6 +45,13 @@ def test_a_doubtful_offer_is_asked_about_and_never_scored(table):
     assert (table.move("accept")["question"]["guess"], table.state["moves"]) == ("3 4", 0)
 
 
+def test_dice_are_offered_even_when_nothing_can_be_saved(table):
+    table._journal._db.execute("PRAGMA query_only = ON")
+    assert offer(table, 3, 4) and "Nothing was saved" in table.state["trouble"]
+    table.see(Event("lapsed", 0))
+    assert table.state["offer"] is None
+
+
 def test_nothing_is_offered_in_a_pause_or_in_dice(table):
     table.move("pause")
     assert offer(table, 3, 4) is None
