@@ -3,11 +3,14 @@
 import inspect
 import json
 import pkgutil
+import sys
 from enum import Enum
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from vision.moved import MovedModules
 
 NAMES = json.loads((Path(__file__).parent / "released/names.json").read_bytes())
 BY_POSITION = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
@@ -42,3 +45,9 @@ def test_an_old_path_is_the_same_module_as_the_new(old, new):
     package, _, name = old.partition(".")
     assert import_module(old) is import_module(new) is getattr(import_module(package), name)
     assert import_module(new).__spec__.name == new
+
+
+def test_every_old_path_leads_somewhere():
+    finders = [finder for finder in sys.meta_path if isinstance(finder, MovedModules)]
+    paths = [old for finder in finders for old in finder.homes]
+    assert "vision.faces" in paths and all(map(import_module, paths))

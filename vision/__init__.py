@@ -10,7 +10,6 @@ from vision.moved import keep_old_paths
 keep_old_paths(
     __name__,
     {
-        "calls": "watcher.calls",
         "crops": "reader.crops",
         "describing": "reader.describing",
         "detector": "reader.detector",
@@ -21,14 +20,11 @@ keep_old_paths(
         "piles": "watcher.piles",
         "plumb": "reader.vertical",
         "searching": "reader.searching",
-        "settling": "watcher.settling",
         "squaring": "reader.squaring",
         "stance": "reader.stance",
-        "sweeping": "watcher.sweeping",
-        "throws": "watcher.throws",
+        "throws": "watcher.released",
         "towers": "reader.towers",
-        "tracker": "watcher.tracker",
-        "tracks": "watcher.tracks",
+        "tracks": "watcher.released",
         "tray": "watcher.tray",
     },
 )

@@ -12,13 +12,13 @@ class MovedModules(MetaPathFinder, Loader):
     """An old path gives the very same module as the new one, and loads it only when asked."""
 
     def __init__(self, package: str, homes: Mapping[str, str]) -> None:
-        self._homes = {f"{package}.{old}": f"{package}.{new}" for old, new in homes.items()}
+        self.homes = {f"{package}.{old}": f"{package}.{new}" for old, new in homes.items()}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in self._homes else None
+        return ModuleSpec(name, self) if name in self.homes else None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = importlib.import_module(self._homes[module.__name__])
+        sys.modules[module.__name__] = importlib.import_module(self.homes[module.__name__])
 
 
 def keep_old_paths(package: str, homes: Mapping[str, str]) -> None:
