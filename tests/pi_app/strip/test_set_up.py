@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from pi_app.cues.colours import SEAT_COLOURS
 from pi_app.strip.settings import WledSettings
-from tests.browser import button, chromium, phone, tap
+from tests.browser import SIZES, button, chromium, layout_faults, phone, tap
 from tests.strips import Wled, lit, shows
 from tests.tables import Client, eventually, served
 
@@ -75,7 +75,7 @@ def test_the_owner_taps_where_each_seat_begins(serve, wled):
         return frame.min(axis=1).argmax() if frame.min(axis=1).max() > 50 else -1
 
     with serve() as app, chromium() as browser, phone(browser, app.url, size=(320, 568)) as page:
-        tap(page, "More", "Set-up", "Try the lights and buzzer", "Set up the light strip")
+        tap(page, "More", "Set-up", "Set up the light strip")
         expect(page.get_by_role("dialog").last).to_contain_text("Sending to the WLED")
         tap(page, "Mark the seats")
         eventually(lambda: page.wait_for_timeout(50) or white_light() >= 2)
@@ -87,6 +87,7 @@ def test_the_owner_taps_where_each_seat_begins(serve, wled):
             tap(page, f"Seat {seat} begins here")
         expect(button(page, "Seat 4 begins here")).to_be_disabled()
         slider.fill("29")
+        assert not layout_faults(page, SIZES[:3])
         tap(page, "It ends here")
         page.get_by_label("The strip runs anticlockwise").check()
         tap(page, "Save")

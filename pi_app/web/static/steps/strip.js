@@ -36,7 +36,7 @@ export const strip = {
     const onchange = ({ target }) => choose(strips[target.selectedIndex]);
     const choice = h("select", { "aria-label": "Strip", onchange }, strips.map(({ name }) => h("option", {}, NAMES[name])));
     fill(body, strips.length > 1 && choice, stage, known);
-    (foot ?? body).append(buttons);
+    foot.append(buttons);
     choose(strips[0]);
     return { tidy, unsaved: () => editor.unsaved(), save: () => editor.save() };
   },
