@@ -18,19 +18,23 @@ from vision.evaluation.tally import Group, groups
 Row = tuple[Group, PhotoTally | ClipTally]
 
 
-def print_json(scores: Sequence[Score], root: Path) -> None:
+def print_json(scores: Sequence[Score], root: Path, condition: str | None = None) -> None:
     for kind, rows in _sections(scores, root):
         for group, tally in rows:
             line = {"kind": kind, group.level: group.name, "rendered": group.rendered}
-            click.echo(json.dumps(line | asdict(tally)))
+            click.echo(
+                json.dumps(line | asdict(tally) | ({"condition": condition} if condition else {}))
+            )
 
 
-def print_tables(scores: Sequence[Score], root: Path) -> None:
+def print_tables(scores: Sequence[Score], root: Path, condition: str | None = None) -> None:
     for kind, rows in _sections(scores, root):
         cells = [_cells(tally) for _, tally in rows]
         headings = [heading for heading in cells[0] if any(row[heading] for row in cells)]
         table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        table.add_column(f"Source of {kind}", overflow="fold")
+        table.add_column(
+            f"Source of {kind}" + (f", {condition}" if condition else ""), overflow="fold"
+        )
         for heading in headings:
             table.add_column(heading, justify="right", no_wrap=True)
         for (group, _), row in zip(rows, cells, strict=True):
@@ -97,6 +101,11 @@ def _cells(tally: PhotoTally | ClipTally) -> dict[str, str]:
         "Missed": str(tally.missed),
         "Doubled": str(tally.doubled),
         "False\ncalls": str(tally.false_calls),
+        "Silent": str(tally.silent),
+        "Offered": str(tally.offered),
+        "Needless\noffers": str(tally.needless_offers or ""),
+        "Falls\nnoticed": _count(tally.falls_noticed, tally.falls),
+        "Falls\nscored": str(tally.falls_scored) if tally.falls else "",
         "Median\ndelay": "" if tally.median_delay is None else f"{tally.median_delay:.2f} s",
     }
 

@@ -1,5 +1,7 @@
 """`dicewatch evaluate`: accuracy on labelled photos and clips."""
 
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,14 +10,16 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from pi_app.commands._faults import Faults
 from pi_app.commands._report import print_failures, print_json, print_tables
+from pi_app.stacking import films
 from vision.cameras import CameraError
 from vision.evaluation import LabelError, Score, read_labels, score_all
-from vision.evaluation.clips import Watches
+from vision.evaluation.conditions import CONDITIONS
 from vision.evaluation.failures import Failure, failures
-from vision.evaluation.labels import Label
+from vision.evaluation.labels import ClipLabel, GameLabel, Label
 from vision.evaluation.sheet import MAX_TILES, contact_sheet
 from vision.photos import PhotoError, save_photo
 from vision.reader import Reader
+from vision.watcher import Watcher
 
 
 def _check_sheet(ctx: click.Context, param: click.Parameter, path: Path | None) -> Path | None:
@@ -25,6 +29,16 @@ def _check_sheet(ctx: click.Context, param: click.Parameter, path: Path | None) 
     if path and not path.parent.is_dir():
         raise click.BadParameter(f"there is no folder {path.parent}.")
     return path
+
+
+def _check_conditions(
+    ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
+) -> list[str]:
+    conditions = [name for each in given for name in (CONDITIONS if each == "all" else [each])]
+    for name in (name for each in conditions for name in each.split("+")):
+        if name not in CONDITIONS:
+            raise click.BadParameter(f"{name!r} is not one of {', '.join(CONDITIONS)}.")
+    return conditions
 
 
 @click.command()
@@ -39,8 +53,24 @@ def _check_sheet(ctx: click.Context, param: click.Parameter, path: Path | None) 
     help=f"Draw the worst {MAX_TILES} failures in FILE (.jpg or .png).",
 )
 @click.option("--hint", is_flag=True, help="Tell the watcher how many dice each throw has.")
+@click.option("--cup", is_flag=True, help="Dice that are newly uncovered are a throw.")
+@click.option(
+    "--condition",
+    "conditions",
+    multiple=True,
+    callback=_check_conditions,
+    metavar="NAME",
+    help=f"Score only the clips, made worse: {', '.join(CONDITIONS)}, or all in turn. Repeat it "
+    "for several in turn, or join them, as in dim+8fps.",
+)
 def evaluate(
-    folder: Path, as_json: bool, list_failures: bool, sheet: Path | None, hint: bool
+    folder: Path,
+    as_json: bool,
+    list_failures: bool,
+    sheet: Path | None,
+    hint: bool,
+    cup: bool,
+    conditions: list[str],
 ) -> None:
     """Score the reader on labelled photos or clips.
 
@@ -53,14 +83,23 @@ def evaluate(
       {"file": "b.mp4", "throws": [{"values": [4, 6], "rest_at_s": 2.3}]}
 
     \b
-    Example:
+    Examples:
       dicewatch evaluate my-table --sheet failures.jpg
+      dicewatch evaluate my-clips --condition all
     """
-    faults = Faults()
+    faults, reader, failed = Faults(), Reader(), []
     try:
-        scores = _score(read_labels(folder, faults.report), hint, faults)
-        failed = failures(scores)
-        (print_json if as_json else print_tables)(scores, folder)
+        labels = read_labels(folder, faults.report)
+        if conditions and not (labels := [each for each in labels if isinstance(each, ClipLabel)]):
+            raise LabelError(f"{folder}: no clips here or below, and conditions are for clips.")
+        for condition in conditions or [None]:
+            scores = _score(labels, reader, hint, cup, condition, faults)
+            (print_json if as_json else print_tables)(scores, folder, condition)
+            under = (f"Condition: {condition}.",) if condition else ()
+            failed += [replace(each, notes=under + each.notes) for each in failures(scores)]
+        _score_games(
+            [each for each in labels if isinstance(each, GameLabel)], reader, as_json, faults
+        )
         if list_failures:
             print_failures(failed, as_json)
         if sheet:
@@ -70,21 +109,43 @@ def evaluate(
     faults.exit_if_any()
 
 
-def _score(labels: list[Label], hint: bool, faults: Faults) -> list[Score]:
-    reader = Reader()
-
-    def new_watcher() -> Watches:
-        from vision.watcher import Watcher
-
-        return Watcher(reader)
-
+def _score(
+    labels: list[Label],
+    reader: Reader,
+    hint: bool,
+    cup: bool,
+    condition: str | None,
+    faults: Faults,
+) -> list[Score]:
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as progress:
-        tracked = progress.track(labels, description="Reading")
-        return list(score_all(tracked, reader, new_watcher, hint, faults.report))
+        tracked = progress.track(labels, description=condition or "Reading")
+        scores = score_all(
+            tracked, reader, lambda: Watcher(reader, cup), hint, faults.report, condition
+        )
+        return list(scores)
+
+
+def _score_games(labels: list[GameLabel], reader: Reader, as_json: bool, faults: Faults) -> None:
+    for rendered in (False, True):
+        scores = []
+        for label in (label for label in labels if label.rendered == rendered):
+            try:
+                if not films.is_film(label.line):
+                    raise ValueError('"game" must be "dice", the one game that is scored from film')
+                scores.append(films.score_film(label.source, label.line, reader))
+            except ValueError as error:
+                faults.report(LabelError(f"{label.path}: its label is wrong: {error}."))
+            except CameraError as error:
+                faults.report(error)
+        if as_json:
+            for score in scores:
+                click.echo(json.dumps({"kind": "game", "rendered": rendered} | score.as_json()))
+        elif scores:
+            click.echo("\n".join(["Rendered:" if rendered else "Real:", *films.report(scores)]))
 
 
 def _write_sheet(failed: list[Failure], sheet: Path) -> None:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Literal, Protocol
 
 from vision.cameras import VideoFile
+from vision.evaluation.conditions import under
 from vision.evaluation.labels import ClipLabel, LabelledThrow
 from vision.events import Event, Frame
 from vision.reading import Die
@@ -16,6 +17,7 @@ from vision.reading import Die
 EARLY = 0.25  # seconds that a call may precede its label's rest, which is judged by eye
 
 Outcome = Literal["right", "asked", "wrong", "missed", "doubled"]
+FallOutcome = Literal["noticed", "asked", "scored", "silent"]
 
 
 class Watches(Protocol):
@@ -31,6 +33,16 @@ class ThrowScore:
     throw: LabelledThrow
     outcome: Outcome
     call: Event | None
+    instead: Event | None = None  # the offer, void or fall that a missed throw was taken for
+
+    @property
+    def is_offered(self) -> bool:
+        return self.instead is not None and self.instead.kind == "offer"
+
+    @property
+    def is_silent(self) -> bool:
+        """The players heard nothing at all."""
+        return self.call is None and self.instead is None
 
     @property
     def delay(self) -> float | None:
@@ -45,17 +57,23 @@ class ClipScore:
     label: ClipLabel
     throws: tuple[ThrowScore, ...]
     false_calls: tuple[Event, ...]  # calls, questions, voids and falls that answer no throw
+    needless_offers: tuple[Event, ...] = ()
+    fall: FallOutcome | None = None  # if the label is of one
 
 
-def watch_clip(label: ClipLabel, watcher: Watches, hint: bool = False) -> list[Event]:
+def watch_clip(
+    label: ClipLabel, watcher: Watches, hint: bool = False, condition: str | None = None
+) -> list[Event]:
     """Run the clip through `watcher`. With `hint`, it is told each throw's number of dice."""
     handovers = [
         max(throw.undisturbed_until or 0, (throw.rest_at + following.rest_at) / 2)
         for throw, following in pairwise(label.throws)
     ]
-    events = []
+    events, rests = [], [throw.rest_at for throw in label.throws]
+    if hint and label.fall:
+        watcher.expected = (label.fall.thrown,)
     with closing(VideoFile(label.path)) as video:
-        for frame in video.frames():
+        for frame in under(condition, video.frames(), rests):
             if hint and label.throws:
                 watcher.expected = (len(label.throws[bisect_right(handovers, frame.at)].values),)
             # Without pictures, which would fill the memory over a long run.
@@ -65,24 +83,39 @@ def watch_clip(label: ClipLabel, watcher: Watches, hint: bool = False) -> list[E
 
 def score_clip(label: ClipLabel, events: Iterable[Event]) -> ClipScore:
     """Each throw owns the time from its rest to the next one's; its first call there counts."""
+    said = [event for event in events if event.kind in ("throw", "offer", "void", "fallen")]
+    if label.fall:
+        return _score_fall(label, said)
     starts = [throw.rest_at - EARLY for throw in label.throws]
-    calls: list[list[Event]] = [[] for _ in label.throws]
-    false_calls = []
-    for event in events:
-        if event.kind in ("cleared", "stacked", "toppled"):
-            continue
-        index = bisect_right(starts, event.at) - 1
-        if event.kind != "throw" or index < 0:
-            false_calls.append(event)
-        elif not calls[index] or _shows(event, label.throws[index]):
-            calls[index].append(event)
-        else:
-            false_calls.append(event)
-    throws = tuple(
-        ThrowScore(throw, _outcome(throw, own), own[0] if own else None)
-        for throw, own in zip(label.throws, calls, strict=True)
+    owners = [bisect_right(starts, event.at) - 1 for event in said]
+    throws, answers = [], []
+    for index, throw in enumerate(label.throws):
+        own = [event for event, owner in zip(said, owners, strict=True) if owner == index]
+        calls = [event for event in own if event.kind == "throw"]
+        calls[1:] = [call for call in calls[1:] if _shows(call, throw)]
+        instead = own[0] if own and not calls else None
+        throws.append(ThrowScore(throw, _outcome(throw, calls), next(iter(calls), None), instead))
+        answers += own[:1] if throws[-1].is_offered else calls
+    return _with_the_rest(ClipScore(label, tuple(throws), ()), said, answers)
+
+
+def _score_fall(label: ClipLabel, said: list[Event]) -> ClipScore:
+    scored = [event for event in said if event.kind == "throw" and event.reading.sure]
+    noticed = [event for event in said if event.kind == "fallen"]
+    outcome: FallOutcome = (
+        "scored" if scored else "noticed" if noticed else "asked" if said else "silent"
     )
-    return ClipScore(label, throws, tuple(false_calls))
+    answer = [event for event in noticed or said if event not in scored][:1]
+    return _with_the_rest(ClipScore(label, (), (), fall=outcome), said, answer)
+
+
+def _with_the_rest(score: ClipScore, said: list[Event], answers: Sequence[object]) -> ClipScore:
+    rest = [event for event in said if not any(event is answer for answer in answers)]
+    return replace(
+        score,
+        false_calls=tuple(event for event in rest if event.kind != "offer"),
+        needless_offers=tuple(event for event in rest if event.kind == "offer"),
+    )
 
 
 def dice_in_view(event: Event) -> tuple[Die, ...]:

@@ -31,6 +31,14 @@ class LabelledThrow:
     undisturbed_until: float | None = None
 
 
+@dataclass(frozen=True)
+class LabelledFall:
+    """A clip's one throw, of which some dice roll out of the picture."""
+
+    thrown: int
+    resting: tuple[int, ...]  # the values of the others, sorted
+
+
 class Piles(NamedTuple):
     dice: int  # covered ones included
     tallest: int
@@ -53,9 +61,20 @@ class ClipLabel:
     source: Path
     throws: tuple[LabelledThrow, ...]
     rendered: bool = False
+    fall: LabelledFall | None = None
 
 
-Label = PhotoLabel | ClipLabel
+@dataclass(frozen=True)
+class GameLabel:
+    """A film of a whole game. Its line is passed on unread, since `vision` knows no rules."""
+
+    path: Path
+    source: Path
+    line: dict[str, Any]
+    rendered: bool = False
+
+
+Label = PhotoLabel | ClipLabel | GameLabel
 
 
 def read_labels(
@@ -105,6 +124,10 @@ def _label(line: Any, source: Path) -> Label:
         raise ValueError('needs an object with "file", the name of a photo or clip')
     path = source / line["file"]
     rendered = line.get("labelled_by") == "renderer"
+    if "game" in line:
+        return GameLabel(path, source, line, rendered)
+    if "fallen" in line:
+        return ClipLabel(path, source, (), rendered, _fall(line))
     if "throws" in line:
         throws = sorted(map(_throw, _objects(line, "throws")), key=lambda throw: throw.rest_at)
         return ClipLabel(path, source, tuple(throws), rendered)
@@ -115,7 +138,9 @@ def _label(line: Any, source: Path) -> Label:
     elif "dice_count" in line:
         dice = (LabelledDie(None),) * (_whole(line, "dice_count") or 0)
     else:
-        raise ValueError('needs "dice" for a photo, "throws" for a clip, or "dice_count"')
+        raise ValueError(
+            'needs "dice" or "dice_count" for a photo, or "throws" or "fallen" for a clip'
+        )
     heap = "dice_count" in line and line["dice_count"] is None
     stacked = heap or (_whole(line, "tallest_stack") or 0) > 1 or bool(_whole(line, "cocked"))
     counts = [_whole(line, key) for key in ("dice_count", "tallest_stack", "cocked")]
@@ -145,6 +170,15 @@ def _throw(throw: dict[str, Any]) -> LabelledThrow:
     if until is not None and not _is_number(until):
         raise ValueError('"undisturbed_until_s" must be in seconds')
     return LabelledThrow(_values(throw, "values"), throw["rest_at_s"], until)
+
+
+def _fall(line: dict[str, Any]) -> LabelledFall:
+    fallen, resting = _whole(line, "fallen"), _values(line, "resting")
+    if not fallen:
+        raise ValueError('"fallen" must be the number of dice that leave the picture')
+    if _whole(line, "thrown") not in (None, fallen + len(resting)):
+        raise ValueError('"thrown" must be the "fallen" and the "resting" dice together')
+    return LabelledFall(fallen + len(resting), resting)
 
 
 def _objects(line: dict[str, Any], key: str) -> list[dict[str, Any]]:

@@ -73,3 +73,33 @@ def test_a_folder_without_labels_is_one_line(dicewatch, tmp_path):
 def test_a_sheet_that_cannot_be_written_is_refused_before_the_work(dicewatch, folder, sheet):
     result = dicewatch("evaluate", folder, "--sheet", folder / sheet)
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_clips_are_scored_under_each_condition_in_turn(dicewatch, folder):
+    write_video(folder / "a.avi", [FELT] * 10, fps=10)
+    (folder / "labels.jsonl").write_text('{"file": "a.avi", "fallen": 1, "resting": []}')
+    result = dicewatch(
+        "evaluate", folder, "--json", "--condition", "dim", "--condition", "8fps+gap"
+    )
+    totals = [row for row in map(json.loads, result.stdout.splitlines()) if "total" in row]
+    figures = [(row["condition"], row["falls"], row["silent"]) for row in totals]
+    assert figures == [("dim", 1, 1), ("8fps+gap", 1, 1)]
+
+
+def test_a_condition_must_be_known_and_have_clips(dicewatch, folder):
+    unknown = dicewatch("evaluate", folder, "--condition", "dim+foggy")
+    assert (unknown.exit_code, "'foggy' is not one of dim" in unknown.stderr) == (2, True)
+    photos = dicewatch("evaluate", folder, "--condition", "dim")
+    assert (photos.exit_code, "no clips" in photos.stderr) == (1, True)
+
+
+def test_a_film_of_a_game_is_scored_by_its_moves_and_a_bad_one_is_named(dicewatch, tmp_path):
+    write_video(tmp_path / "a.avi", [FELT] * 10, fps=10)
+    moves = [{"move": "order Ann, Bob", "by_s": 0.5}]
+    film = {"file": "a.avi", "game": "dice", "players": ["Ann", "Bob"], "moves": moves}
+    (tmp_path / "labels.jsonl").write_text(
+        f"{json.dumps(film)}\n{json.dumps(film | {'game': 'go'})}"
+    )
+    result = dicewatch("evaluate", tmp_path, "--json")
+    assert [step["outcome"] for step in json.loads(result.stdout)["steps"]] == ["missed"]
+    assert (result.exit_code, '"game" must be "dice"' in result.stderr) == (1, True)

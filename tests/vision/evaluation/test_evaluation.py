@@ -253,6 +253,8 @@ def test_labels_may_have_a_bom_crlf_and_blank_lines(tmp_path):
         ({"file": "a.jpg", "dice": [{"value": 4, "box": [1, 2]}]}, '"box"'),
         ({"file": "a.jpg", "dice_count": 10**12}, '"dice_count"'),
         ({"file": "a.mp4", "throws": [{"values": [1]}]}, '"rest_at_s"'),
+        ({"file": "a.mp4", "fallen": 0, "resting": []}, '"fallen"'),
+        ({"file": "a.mp4", "thrown": 5, "fallen": 1, "resting": [2]}, '"thrown"'),
         ({"file": "a.mp4", "throws": [{"values": 1, "rest_at_s": 1}]}, '"values"'),
     ],
 )
@@ -304,3 +306,34 @@ def test_the_sheet_has_a_limit(tmp_path):
     width = contact_sheet(failed * 3).shape[1]
     height = contact_sheet(failed).shape[0]
     assert contact_sheet(failed * 500).shape[:2] == (height * MAX_TILES // 3, width)
+
+
+def offer(at, *values):
+    return Event("offer", at, reading(*values))
+
+
+def test_a_missed_throw_is_silent_only_if_nothing_at_all_was_said():
+    scores = [
+        score_clip(CLIP, [offer(2.4, 2, 5), Event("lapsed", 3), offer(4, 1)]),
+        score_clip(CLIP, [Event("void", 2.2), call(6.2, 2, 5), offer(7, 2, 5)]),
+    ]
+    tally = ClipTally.of(scores)
+    assert (tally.missed, tally.offered, tally.silent) == (3, 1, 1)
+    assert (tally.needless_offers, tally.false_calls) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("events", "outcome", "false_calls"),
+    [
+        ([Event("fallen", 3), Event("cleared", 4)], "noticed", 0),
+        ([Event("fallen", 3), Event("fallen", 5)], "noticed", 1),
+        ([call(2, 1, 4, sure=False)], "asked", 0),
+        ([call(2, 1, 4), Event("fallen", 3)], "scored", 1),
+        ([], "silent", 0),
+    ],
+)
+def test_fall_scores(tmp_path, events, outcome, false_calls):
+    write_labels(tmp_path, {"file": "a.mp4", "thrown": 3, "fallen": 1, "resting": [4, 1]})
+    score = score_clip(read_labels(tmp_path)[0], events)
+    assert (score.fall, len(score.false_calls)) == (outcome, false_calls)
+    assert ClipTally.of([score]).silent == (outcome == "silent")
