@@ -99,17 +99,18 @@ class Steadiness:
             return FLICKERING
         return SLOW if self._intervals and median(self._intervals) > 1 / LEAST_RATE else None
 
-    def see(self, grey: Floats, interval: float) -> None:
+    def see(self, grey: Image, interval: float) -> None:
         """`grey` is a small picture that was sampled, not averaged, so that it keeps its noise."""
-        now = grey[: len(grey) // 8 * 8 : 2, ::6].reshape(4, -1)  # four bands, as a lamp makes
+        # In four bands, since a lamp can make dark bands that run down the picture.
+        now = grey[: len(grey) // 12 * 12 : 3, ::8].reshape(4, -1).astype(np.float32)
         before, self._last = self._last, now
         if before is None or before.shape != now.shape:
             return
         change, light = np.sort(now - before), max(float(now.mean()), 50)
-        lower, middle, upper = (change[:, change.shape[1] * n // 4] for n in (1, 2, 3))
+        quartiles = change[:, [change.shape[1] * n // 4 for n in (1, 2, 3)]].tolist()
         self._intervals.append(interval)
-        self._noises.append(float((upper - lower).min()) / 2 / light)
-        self._flickers.append(float(np.sort(np.abs(middle))[-2]) / light)
+        self._noises.append(min(upper - lower for lower, _, upper in quartiles) / 2 / light)
+        self._flickers.append(sorted(abs(middle) for _, middle, _ in quartiles)[-2] / light)
 
 
 class Adviser:

@@ -50,6 +50,11 @@ def is_relit(before: Floats, now: Floats) -> bool:
     return not 1 / 2.5 < (cv2.mean(now)[0] + 4) / (cv2.mean(before)[0] + 4) < 2.5
 
 
+def faintest(picture: Floats | Image) -> float:
+    """The grey levels of change that count, which are fewer in a dim picture."""
+    return max(FAINTEST * min(cv2.mean(picture)[0] / 100, 1), 2)
+
+
 def changes(before: Floats, now: Floats) -> Mask:
     """Where detail differs. Light that changes smoothly, from an LED or the exposure, does not."""
     if is_relit(before, now):
@@ -57,11 +62,11 @@ def changes(before: Floats, now: Floats) -> Mask:
     was, light = cv2.blur(before, SMOOTH) + 1, cv2.blur(now, SMOOTH) + 1
     # A lamp multiplies the picture, and a camera's brightness control adds to it.
     multiplied, added = now - before * (light / was), now - before - (light - was)
-    faintest = max(FAINTEST * min(cv2.mean(now)[0] / 100, 1), 2)
-    if 5 * middle(np.abs(added)) > faintest:  # the picture is noisy, and averaging cancels noise
+    least = faintest(now)
+    if 5 * middle(np.abs(added)) > least:  # the picture is noisy, and averaging cancels noise
         multiplied, added = cv2.blur(multiplied, (3, 3)), cv2.blur(added, (3, 3))
     difference = cast(Floats, cv2.blur(np.minimum(np.abs(multiplied), np.abs(added)), (2, 2)))
-    return np.asarray(difference > max(faintest, 5 * middle(difference)))
+    return np.asarray(difference > max(least, 5 * middle(difference)))
 
 
 def camera_shift(before: Floats, now: Floats) -> Shift | None:

@@ -80,7 +80,8 @@ class Falls:
         lay_there = [each.trail for each in gone if each.counted and not each.removed]
         plain = [each for each in exits if each.is_plain and each.trail not in lay_there]
         if not thrown:  # it may be a die that a hand is taking away
-            return Loss.FALLEN if any(each.is_alone for each in plain) else Loss.NONE
+            is_clear = any(e.is_alone or (e.trail.rolled >= NUDGE and not lay_there) for e in plain)
+            return Loss.FALLEN if is_clear else Loss.NONE
         fuller = self._fuller(tray, thrown)
         if plain or (exits and sum(crowd.seconds for crowd in fuller) >= GLIMPSE):
             return Loss.FALLEN

@@ -16,6 +16,7 @@ from vision.watcher.views import View
 LOST = 0.3  # seconds that a moving die may go unseen
 # Seconds between frames in which dice can roll to rest unseen, but can hardly be set down.
 BLINK = (0.1, 1.6)
+LEEWAY = 1.4  # times larger or smaller than it is told, at which the detector finds dice as well
 USUAL, FINEST = 18, 26  # dice across a square picture: until their size is known, and at most
 
 
@@ -30,7 +31,7 @@ class Follower:
 
     def look(self, view: View) -> None:
         image, at = view.image, view.at
-        moving = [t for t in self.trails if not t.lies_still(image, view.shift, at)]
+        moving = [t for t in self.trails if not t.lies_still(view)]
         still = [trail for trail in self.trails if trail not in moving]
         spots = self._glance(view, moving)
         dice = [spot for spot in (*spots, *(t.spot for t in moving)) if spot.heat > CLEAR]
@@ -58,6 +59,7 @@ class Follower:
     def forget(self) -> None:
         """Everything that has moved so far is accounted for."""
         self.falls, self.rolled_at = Falls(), -math.inf
+        self.hands.remember_the_table()
         for trail in self.trails:
             trail.start_afresh()
 
@@ -66,7 +68,8 @@ class Follower:
         if not (view.stirs or any(view.at - trail.seen_at < LOST / 2 for trail in moving)):
             return []
         side = math.sqrt(view.image.shape[0] * view.image.shape[1])
-        size = max(self.die_size or side / USUAL, side / FINEST)
+        known = self.die_size or side / USUAL
+        size = max(min(side / USUAL, known * LEEWAY), known / LEEWAY, side / FINEST)
         busy = view.changed | self.hands.mask
         for trail in moving:
             busy[view.around(trail.spot)] = True

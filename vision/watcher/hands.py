@@ -32,7 +32,7 @@ class Stir(NamedTuple):
 
 class Hands:
     def __init__(self, view: View) -> None:
-        self._view = view
+        self._view, self._table = view, view.thumbnail
         self._likelihood = np.zeros(view.changed.shape, np.float32)
         self._stirred_at = np.full(view.changed.shape, -np.inf)
         self._hand_at = self._stirred_at.copy()
@@ -53,6 +53,8 @@ class Hands:
             return
         self._stirred_at[motion.grown(view.changed, 6)] = view.at
         likelihood = self._likelihood * (self._stirred_at > view.at - FURNITURE)
+        if likelihood.max() > 0.2:  # wood passes for skin, but it was there before
+            likelihood *= _unlike(self._table, view.thumbnail)
         others = view.changed.copy() if view.stirs and view.interval < STALL else view.blank()
         solid = _recoloured(view) & motion.grown(others, 3) if others.any() else view.blank()
         for spot in dice:
@@ -65,6 +67,10 @@ class Hands:
         self.mask = self._hand_at >= view.at - LINGER
         self.in_view = bool(self.mask.any())
         self.seen_at = view.at if self.in_view else self.seen_at
+
+    def remember_the_table(self) -> None:
+        if not self.in_view:
+            self._table = self._view.thumbnail
 
     def near(self, spot: Spot, reach: float = REACH) -> bool:
         return self.in_view and bool(self.mask[self._view.around(spot, reach)].any())
@@ -119,6 +125,14 @@ def _blobs(mask: Mask) -> tuple[NDArray[np.int32], Mask]:
     blobs, at_edge = np.asarray(labels, np.int32), np.zeros(count, bool)
     at_edge[np.concatenate([blobs[0], blobs[-1], blobs[:, 0], blobs[:, -1]])] = True
     return blobs, at_edge
+
+
+def _unlike(table: Floats, now: Floats) -> Mask:
+    """Where a picture is not the bare table, in whatever light."""
+    gains = [motion.middle((now[::2, ::2, c] + 4) / (table[::2, ::2, c] + 4)) for c in range(3)]
+    apart = cv2.absdiff(cast(Floats, cv2.transform(table, np.diag(gains))), now)
+    total = cv2.transform(apart, np.ones((1, 3), np.float32))
+    return motion.grown(np.asarray(cv2.blur(total, (3, 3)) > 4 * motion.faintest(now)), 1)
 
 
 def _recoloured(view: View) -> Mask:

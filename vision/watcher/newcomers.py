@@ -48,7 +48,9 @@ def _thrown(
     expected: tuple[int, ...],
 ) -> Newcomers:
     began = min(each.rolled_from for each in rolled)
-    early = [each for each in fresh if each.arrived_at < began and each not in rolled]
+    # A new die that stopped a moment before was let go first, but one with an old face was slid.
+    unrolled = (each for each in fresh if each not in rolled)
+    early = [each for each in unrolled if each.arrived_at < began - PUSH * (each not in moved)]
     unchanged = [
         each for each in moved if each in early or (each in knocked and each.shows(knocked[each]))
     ]

@@ -1,7 +1,7 @@
 """The way that one thing which may be a die has come, and whether it came by itself."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import cv2
@@ -11,6 +11,7 @@ from vision.motion import Shift
 from vision.reader.detector import Spot
 from vision.reading import Image
 from vision.scaling import cut, shrink
+from vision.watcher.views import View
 
 WINDOW, PLAY = 32, 5  # pixels across the patch around a die, and how far the die may shift in it
 WINDOW_SIZES = 1.35  # the patch's width, in die widths
@@ -21,6 +22,7 @@ CREEP = 2.5  # die widths a second: a swaying camera, or the last of a slide
 TUMBLE = 8  # die widths that a second of turning on the spot is worth
 ROLL = 1.0  # die widths that one die at least must cover by itself, to have been thrown
 NUDGE = 3.0  # die widths that a push may send a die without making it a throw
+SETTLED = 5  # looks, after which a thing is still for as long as nothing changes round it
 FASTEST = 70  # die widths a second that a thrown die may cover
 
 
@@ -48,7 +50,7 @@ def find_again(look: Image, image: Image, near: Spot, alike: float = ALIKE) -> S
 
 
 def moved(spot: Spot, shift: Shift) -> Spot:
-    return replace(spot, x=spot.x + shift[0], y=spot.y + shift[1])
+    return Spot(spot.x + shift[0], spot.y + shift[1], spot.width, spot.height, spot.heat)
 
 
 @dataclass(eq=False)
@@ -88,8 +90,16 @@ class Trail(Course):
             spot, patch(image, spot), [spot], at, at, at, held=held, heat=spot.heat * (not held)
         )
 
-    def lies_still(self, image: Image, shift: Shift, at: float) -> bool:
+    def lies_still(self, view: View) -> bool:
         """Whether it lies as it did, in a picture that may have shifted."""
+        image, shift, at = view.image, view.shift, view.at
+        if (
+            self.still_looks > SETTLED
+            and not any(shift)
+            and not view.changed[view.around(self.spot)].any()
+        ):
+            self.seen_at = at
+            return True
         allowed = self.spot.size * (0.05 + CREEP * (at - self.seen_at))
         for near in dict.fromkeys((moved(self.spot, shift), self.spot)):
             found = find_again(self.look, image, near)

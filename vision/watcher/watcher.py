@@ -3,24 +3,19 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
-from vision import motion
 from vision.advice import MOST_NOISE, Adviser
 from vision.events import Event, Frame, Outline
 from vision.geometry import Pose
 from vision.reader import Reader
 from vision.reader.detector import Spot
-from vision.reader.network import Floats
-from vision.reading import Die, Reading
+from vision.reading import Die, Image, Reading
+from vision.watcher import gate
 from vision.watcher.accounts import doubted
-from vision.watcher.gate import sample
 from vision.watcher.scene import INTERRUPTED, Rules, Scene
 from vision.watcher.tray import Tray
-from vision.watcher.views import LEAST
 
 PACE = 0.06  # seconds between looks, unless dice are rolling
-ROUTINE = 2.0  # seconds between looks at an idle tray, in case a change was too faint to notice
+ROUTINE = 3.0  # seconds between looks at an idle tray, in case a change was too faint to notice
 
 
 class Watcher:
@@ -35,7 +30,7 @@ class Watcher:
         self._adviser = Adviser()
         self._scene: Scene | None = None
         self._frame: Frame | None = None
-        self._sample: Floats | None = None  # of the last frame that had a full look
+        self._sample: Image | None = None  # of the last frame that had a full look
         self._sampled_at = -math.inf
 
     @property
@@ -58,14 +53,14 @@ class Watcher:
         scene = self._scene
         if frame.at - self._sampled_at < PACE and not (scene and scene.is_rolling):
             return events
-        now, interval = sample(frame), frame.at - last.at if last else 0
+        now, interval = gate.sample(frame), frame.at - last.at if last else 0
         self._sampled_at = frame.at
         self._adviser.steadiness.see(now, interval)
         if self._adviser.is_due(frame.at):
             self._adviser.see(frame.image, self.dice, frame.at)
-        if scene is None:
+        if scene is None or self._sample is None:
             scene = self._scene = Scene(self._reader, frame, interrupted)
-        elif not (scene.is_busy or frame.at - scene.at > ROUTINE or self._stirs(now)):
+        elif not (scene.is_busy or frame.at - scene.at > ROUTINE or gate.differ(self._sample, now)):
             return events
         self._sample = now
         noisy = self._adviser.steadiness.noise > MOST_NOISE / 2
@@ -91,7 +86,3 @@ class Watcher:
         doubts = reading.doubts if has_all else tuple(die.doubt for die in dice)
         event = Event("throw", frame.at, Reading(dice), picture=frame.image)
         return doubted(event, *doubts, self._scene.take_as_counted(frame.at))
-
-    def _stirs(self, now: Floats) -> bool:
-        before = self._sample
-        return before is None or int(np.count_nonzero(motion.changes(before, now))) >= LEAST

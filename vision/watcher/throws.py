@@ -1,1 +1,0 @@
-from vision.watcher.released import pick_out as pick_out

@@ -1,1 +1,0 @@
-from vision.watcher.released import Track as Track
