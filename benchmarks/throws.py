@@ -1,4 +1,4 @@
-"""Simulated throws, stray dice and pick-ups, through the real reader and watcher.
+"""Simulated throws, stray dice, pick-ups and demo throws, through the real reader and watcher.
 
 Run as `python -m benchmarks.throws`. Everything here is rendered, not filmed.
 """
@@ -20,6 +20,7 @@ TRIALS: dict[str, tuple[Callable[[Reader, int, int], Iterator[trials.Trial]], in
     "throws-uncounted": (partial(trials.throws, hint=False), 200),
     "strays": (trials.strays, 200),
     "pick-ups": (trials.pick_ups, 200),
+    "demo": (trials.demo_throws, 500),
 }
 FINE = ("right", "noticed", "quiet")
 PER_SET_UP = 5
@@ -28,7 +29,7 @@ PER_SET_UP = 5
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(TRIALS)))
 @click.option("--count", type=int, help="Trials of each name, in place of the usual number.")
-@click.option("--seed", default=2000, show_default=True, help="The first set-up's seed.")
+@click.option("--seed", default=5000, show_default=True, help="The first set-up's seed.")
 def main(names: tuple[str, ...], count: int | None, seed: int) -> None:
     """Run the named trials, or all of them, with new dice and a new surface every five."""
     cv2.setNumThreads(1)
@@ -41,7 +42,9 @@ def main(names: tuple[str, ...], count: int | None, seed: int) -> None:
             for number, trial in enumerate(run(reader, set_up, PER_SET_UP)):
                 results.append(trial)
                 if trial.outcome not in FINE:
-                    click.echo(f"  set-up {set_up}.{number}: {trial.outcome}: {trial.note}")
+                    click.echo(f"  {set_up}.{number} {trial.way}: {trial.outcome}: {trial.note}")
+        for way in sorted({trial.way for trial in results} - {""}):
+            click.echo(f"  {way}: {dict(Counter(t.outcome for t in results if t.way == way))}")
         outcomes = Counter(trial.outcome for trial in results).most_common()
         click.echo(f"{len(results)} {name}: " + ", ".join(f"{n} {what}" for what, n in outcomes))
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 
 from training.simulation.player import Film, Player, Way
 from training.simulation.studio import Studio
+from vision import demo
 from vision.events import Event, Frame
 from vision.reader import Reader
 from vision.watcher import Watcher
@@ -14,15 +17,8 @@ from vision.watcher import Watcher
 UNSEEN = 7_000_000  # training draws its dice and surfaces from other seeds
 ANSWER_WITHIN = 8.0  # seconds that a player waits for a call
 CALLS = ("throw", "void", "fallen")
-WAYS: tuple[Way | None, ...] = (
-    "hand",
-    "hand",
-    "tower",
-    "hand",
-    "drop",
-    "hand",
-    None,
-)  # None: a cup
+# How each set-up throws, in turn. None is from a cup.
+WAYS: tuple[Way | None, ...] = ("hand", "hand", "tower", "hand", "drop", "hand", None)
 
 
 @dataclass(frozen=True)
@@ -135,3 +131,23 @@ def pick_ups(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
         calls = sitting.watch(player.collect(), player.wait(2))
         fallen = any(call.kind == "fallen" for call in calls)
         yield Trial("fallen" if fallen else "called" if calls else "quiet", _describe(calls))
+
+
+def demo_throws(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
+    """The demo's one die, thrown again half a second after each call, on a clock of our own."""
+    clock = SimpleNamespace(at=0.0, monotonic=lambda: clock.at)
+    watcher = Watcher(reader)
+    watcher.expected = (1,)
+    with patch.object(demo, "time", clock):
+        tray = demo.DemoTray(seed)
+        for _ in range(count):
+            tray.throw(1)
+            calls: list[Event] = []
+            until = clock.at + ANSWER_WITHIN
+            while clock.at < until:
+                clock.at += 1 / demo.RATE
+                events = watcher.see(Frame(tray.picture(clock.at), clock.at))
+                calls += [event for event in events if event.kind in (*CALLS, "offer")]
+                until = calls[0].at + 0.5 if calls else until
+            shown = reader.read(tray.picture(clock.at)).values  # the demo does not tell its faces
+            yield Trial(_outcome(calls, shown), f"{shown}: {_describe(calls)}")

@@ -56,5 +56,8 @@ class Backdrop:
         self._changed = differs if self._changed is None else self._changed | differs
         return (self._changed if again else differs).copy()
 
+    def has_changed(self, view: View, spot: Spot) -> bool:
+        return self._changed is not None and view.fills(self._changed, spot)
+
     def keep(self) -> None:
         self._changed = None

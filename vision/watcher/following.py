@@ -56,8 +56,9 @@ class Follower:
         )
         self._last = view
 
-    def forget(self) -> None:
-        """Everything that has moved so far is accounted for."""
+    def forget(self, dice: list[Trail]) -> None:
+        """All that has moved so far is accounted for. What lies still and is no die is dropped."""
+        self.trails = [t for t in self.trails if t in dice or t.read_at < t.moved_at]
         self.falls, self.rolled_at = Falls(), -math.inf
         self.hands.remember_the_table()
         for trail in self.trails:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import takewhile
 from typing import NamedTuple, cast
 
 import cv2
@@ -12,6 +13,7 @@ from vision import motion
 from vision.motion import Mask
 from vision.reader.detector import Spot
 from vision.reader.network import Floats
+from vision.watcher.trails import NUDGE, ROLL
 from vision.watcher.views import View
 
 LINGER = 0.05  # seconds for which a place still counts as handled
@@ -80,15 +82,23 @@ class Hands:
         recent = (stir for stir in self._stirs if stir.at > self._view.at - 0.15)
         return self.near(spot) or any(self._reaches(stir, spot) for stir in recent)
 
-    def stirred_alone_from(self, spot: Spot) -> float | None:
-        """When a place began to change frame after frame, with nothing large near, if it did."""
-        times = []
-        for stir in reversed(self._stirs):
-            if self._reaches(stir, spot):
-                break
-            if self._view.fills(stir.changed, spot):
-                times.append(stir.at)
-        return times[-1] if len(times) > 1 else None
+    def way_to(self, spot: Spot) -> tuple[float, float] | None:
+        """How far something came to a place by itself, in die widths, and from when.
+
+        This is told from the changes alone, for a die that the detector lost against the cloth.
+        """
+        view = self._view
+        alone = list(takewhile(lambda stir: not self._reaches(stir, spot), reversed(self._stirs)))
+        times = [stir.at for stir in alone if view.fills(stir.changed, spot)]
+        if len(times) < 2:
+            return None
+        # A lamp that blinks changes one place, but a die that rolls in changes others first.
+        around = view.around(spot, 3)
+        swept = np.logical_or.reduce(
+            [stir.changed[around] for stir in alone if stir.at <= times[-1]]
+        )
+        is_far = np.count_nonzero(swept) > 2 * (spot.size * view.scale) ** 2
+        return NUDGE if is_far else ROLL, times[-1]
 
     def _reaches(self, stir: Stir, spot: Spot) -> bool:
         bulk = stir.bulk[self._view.around(spot, 1.3)].max(initial=0)

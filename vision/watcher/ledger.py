@@ -64,6 +64,7 @@ class Ledger:
         follower, at = self._follower, view.at
         stopped = [t for t in self.unread() if t.still_looks and at - t.moved_at >= REST]
         wanted = self._backdrop.differences(view, follower.hands.mask, again=closely)
+        changes = view.blobs(motion.grown(wanted, 1))
         for each in [each for each in self.dice if each.settled and not closely]:
             if view.fills(wanted, each.spot):  # on a loud cloth, a bare place can pass for the die
                 self._displace(each, at)
@@ -83,6 +84,8 @@ class Ledger:
             size = median(sizes) if sizes else None
             self._take(self._reader.read(image, pose, regions=regions, die_size=size), view)
         self._note_what_was_not_found(stopped, unsure, bared, at)
+        for box in changes:
+            self._note_if_unexplained(Spot.of(box), view)
         if sure := [each.spot.size for each in self.dice if not each.die.doubt]:
             follower.die_size = median(sure)
         self.surveyed_at = at
@@ -118,7 +121,7 @@ class Ledger:
         known = self._at(spot) or next((d for d in self.dice if d.die.speaks_for(die)), None)
         if known and (known.settled or known.read_at == at):
             return
-        trail = known.trail if known else self._trail_to(spot, view)
+        trail = known.trail if known else self._trail_to(spot, view, vague)
         if trail in follower.trails and at - trail.moved_at < REST and not known:
             return  # it has not stopped
         if trail.rolled < ROLL and follower.hands.near(spot) and not known:
@@ -126,6 +129,7 @@ class Ledger:
         trail.spot, trail.look, trail.read_at = spot, patch(view.image, spot), at
         trail.seen_at, trail.still_looks = at, max(trail.still_looks, 2)
         is_old = self._is_scenery(trail)
+        is_old &= not (trail.rolled >= NUDGE and self._backdrop.has_changed(view, spot))
         if is_old and vague:
             return  # a pattern in the cloth
         if trail not in follower.trails:
@@ -151,15 +155,14 @@ class Ledger:
             find_again(trail.look, self._scenery, trail.spot, LOOSELY if untouched else ALIKE)
         )
 
-    def _trail_to(self, spot: Spot, view: View) -> Trail:
+    def _trail_to(self, spot: Spot, view: View, vague: bool) -> Trail:
         follower, taken = self._follower, [each.trail for each in self.dice]
         near = [t for t in follower.trails if t.spot.distance(spot) < 0.7 * spot.size]
         near = [trail for trail in near if trail not in taken]
         trail = max(near, key=lambda trail: (trail.seen_at, trail.rolled), default=None)
         trail = trail or Trail.new(spot, view.image, view.at, follower.hands.near(spot))
-        if trail.rolled < ROLL and (since := follower.hands.stirred_alone_from(spot)):
-            # The detector lost it against the cloth, but it can only have rolled there.
-            trail.rolled, trail.rolled_from = ROLL, since
+        if (way := follower.hands.way_to(spot)) and trail.rolled < (way[0] if vague else ROLL):
+            trail.rolled, trail.rolled_from = way[0], min(way[1], trail.rolled_from)
         return trail
 
     def _trust(self, each: RestingDie, known: RestingDie | None, view: View) -> None:
@@ -190,6 +193,20 @@ class Ledger:
                     each.die, each.settled, each.vague = was.die, True, False
                 return
 
+    def _note_if_unexplained(self, change: Spot, view: View) -> None:
+        """What rolled in and has a die's size must be asked about, whatever the reader says."""
+        follower, side = self._follower, math.sqrt(view.image.shape[0] * view.image.shape[1])
+        size = follower.die_size
+        least, most = (0.8 * size, 2.5 * size) if size else (side / 30, side / 6)
+        if not least < min(change.width, change.height) <= max(change.width, change.height) < most:
+            return
+        others = [each for each in (*self.dice, *self.gone) if not each.removed]
+        if any(each.spot.distance(change) < change.size for each in others):
+            return
+        spot = replace(change, width=0.7 * change.width, height=0.7 * change.height, heat=0)
+        if (way := follower.hands.way_to(spot)) and way[0] >= NUDGE:
+            self._enter(_blank(spot), view, vague=True)
+
     def _note_what_was_not_found(
         self, stopped: list[Trail], unsure: list[RestingDie], bared: list[RestingDie], at: float
     ) -> None:
@@ -197,13 +214,16 @@ class Ledger:
             each.vague |= not each.votes
             if at - each.trail.moved_at > PATIENCE:
                 each.run_out_of_patience()
-            elif each.vague and each.trail.heat < WARM:
+            elif each.vague and each.trail.heat < WARM and each.rolled < NUDGE:
                 self.dice.remove(each)
         for trail in (trail for trail in stopped if trail.read_at < at):
             trail.read_at = at
             is_likely = trail.heat > 0.5 and self._follower.rolled_at > 0 and trail.spot.heat > WARM
             if is_likely and not self._is_scenery(trail) and not self._at(trail.spot):
-                blank = Die("d6", None, trail.spot.box, 0, doubt=HARD)
-                self.dice.append(RestingDie.ending(trail, blank, at, vague=True))
+                self.dice.append(RestingDie.ending(trail, _blank(trail.spot), at, vague=True))
         for each in bared:
             each.missed = True
+
+
+def _blank(spot: Spot) -> Die:
+    return Die("d6", None, spot.box, 0, doubt=HARD, presence=0)

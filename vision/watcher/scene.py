@@ -223,7 +223,7 @@ class Scene:
         events = [*self._lapse(), event]
         self._ledger.forget_the_missed()
         self._close()
-        self._occupied |= bool(account.dice)
+        self._occupied |= any(not each.vague for each in account.dice)
         if event.kind == "offer":
             self._offered = account.dice
         return events
@@ -236,4 +236,4 @@ class Scene:
         self._waiting, self._closed_at = None, self.at
         self._interrupted = self._has_searched = False
         self._ledger.close(self._view)
-        self._follower.forget()
+        self._follower.forget([each.trail for each in self._ledger.dice])

@@ -8,6 +8,8 @@ import time
 from contextlib import closing
 from types import SimpleNamespace
 
+import cv2
+import numpy as np
 import pytest
 
 from pi_app.appliance import systemd
@@ -95,9 +97,10 @@ def test_a_throw_that_the_camera_drops_out_of_is_asked_about(rig, table):
     assert table.state["scores"]["Ann"] == 0
 
 
-def test_a_fault_in_the_watcher_does_not_end_the_evening(rig, table):
+def test_a_fault_in_the_watcher_does_not_end_the_evening(rig, table, caplog):
     rig.watcher.see = lambda _: 1 / 0
     eventually(lambda: "ZeroDivisionError" in str(table.state["camera"]["problem"]))
+    assert "Traceback" in caplog.text
     del rig.watcher.see
     eventually(lambda: table.state["camera"]["problem"] is None)
 
@@ -141,3 +144,29 @@ def test_a_stuck_driver_asks_for_a_restart_but_not_too_soon(rig, pings, monkeypa
     assert pings(watchdog) and not watchdog.wants_restart
     monkeypatch.setattr(systemd, "SHORTEST_LIFE", 0)
     assert watchdog.wants_restart
+
+
+def test_the_table_tells_the_watcher_of_the_cup_and_reads_the_tray_through_it(rig, table):
+    table.set_cup(True)
+    eventually(lambda: rig.watcher.cup)
+    rig.watcher.read_tray = lambda: thrown(3, 4)
+    assert table.move("read")["scores"]["Ann"] == 1
+
+
+def test_a_switch_closes_the_old_camera_and_asks_about_its_last_throw(rig, table):
+    waiting, other = [thrown(3, 4)], Cable()
+    other.name = "usb:1"
+    rig.watcher.finish = lambda: [waiting.pop()] if waiting else []
+    rig.loop.switch(Newest(other))
+    eventually(lambda: table.state["question"] and rig.loop.picture())
+    assert (table.state["camera"]["name"], table.state["camera"]["problem"]) == ("usb:1", None)
+
+
+def test_the_picture_follows_a_frame_that_changes_size(table, reader):
+    camera = Cable()
+    camera.frames = lambda: iter([Frame(PICTURE, 0), Frame(cv2.resize(PICTURE, (200, 90)), 0.1)])
+    with closing(CameraLoop(camera, reader, table, Calibrator(None, table))) as loop:
+        loop.start()
+        assert loop.wait(20)
+        assert cv2.imdecode(np.frombuffer(loop.picture(), np.uint8), 0).shape == (90, 200)
+        assert table.state["camera"]["problem"] == "usb:0 has ended."

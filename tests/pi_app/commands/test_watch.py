@@ -1,8 +1,10 @@
 import json
+from itertools import chain
 
 import numpy as np
 import pytest
 
+from tests.simulated import player
 from tests.videos import write_video
 
 
@@ -48,3 +50,15 @@ def test_an_unreadable_source_is_one_line(dicewatch, tmp_path):
 @pytest.mark.parametrize("count", ["0", "-1", "five", "101"])
 def test_an_impossible_count_is_wrong_usage(dicewatch, count):
     assert dicewatch("watch", "--dice", count, "a.mp4").exit_code == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("flags", "kind"), [([], "offer"), (["--cup", "--logo", 1], "throw")])
+def test_dice_from_under_a_cup(dicewatch, tmp_path, flags, kind):
+    ann = player()
+    film = chain(
+        ann.wait(0.4), ann.throw_from_cup(2, [2, 5]), ann.wait(1), ann.collect(), ann.wait(1)
+    )
+    video = write_video(tmp_path / "cup.avi", (frame.image for frame in film), ann.studio.rate)
+    events = map(json.loads, dicewatch("watch", "--json", *flags, video).stdout.splitlines())
+    assert [(e["event"], e.get("values")) for e in events] == [(kind, [2, 5]), ("cleared", None)]

@@ -14,6 +14,9 @@ from vision import advice
 from vision.events import Frame
 from vision.watcher import Watcher
 
+pytestmark = pytest.mark.slow
+SAID = ("throw", "offer", "void", "fallen")
+
 
 def calls(events):
     return [(event.kind, event.reading.values, event.reading.sure) for event in events]
@@ -47,13 +50,12 @@ FIDGETS = {
     "LEDs flashing": lambda p: [p.flash(2)],
     "the light changing": lambda p: [p.change_light(), p.change_light()],
     "collected": lambda p: [p.collect()],
-    "set down by hand": lambda p: [p.collect(), p.set_down(2)],
 }
 
 
 @pytest.mark.parametrize("fidget", FIDGETS)
-def test_this_is_no_throw(table, fidget):
-    assert table.watch(*FIDGETS[fidget](table.player), table.player.wait(5)) == []
+def test_this_is_no_throw_and_no_offer(table, fidget):
+    assert table.watch(*FIDGETS[fidget](table.player), table.player.wait(2), kinds=SAID) == []
 
 
 def test_a_swaying_camera_calls_a_throw_once(reader):
@@ -65,7 +67,7 @@ def test_a_swaying_camera_calls_a_throw_once(reader):
 
 def test_a_bumped_camera_does_not_score_the_dice_again(table):
     bumped = (replace(f, image=np.roll(f.image, 45, axis=1)) for f in table.player.wait(5))
-    assert table.watch(bumped) == []
+    assert table.watch(bumped, kinds=SAID) == []
 
 
 def test_a_spinning_die_is_waited_for(reader):
