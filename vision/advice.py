@@ -93,10 +93,10 @@ class Steadiness:
 
     @property
     def fault(self) -> str | None:
+        if self._flickers and median(self._flickers) > max(MOST_FLICKER, self.noise / 2):
+            return FLICKERING
         if self.noise > MOST_NOISE:
             return NOISY
-        if self._flickers and median(self._flickers) > MOST_FLICKER:
-            return FLICKERING
         return SLOW if self._intervals and median(self._intervals) > 1 / LEAST_RATE else None
 
     def see(self, grey: Image, interval: float) -> None:

@@ -81,7 +81,7 @@ def camera_shift(before: Floats, now: Floats) -> Shift | None:
         for picture in (before, shifted(before, (across, down)))
     )
     better, worse = np.count_nonzero(moved < 0.8 * plain), np.count_nonzero(0.8 * moved > plain)
-    return (across, down) if better > max(plain.size / 3, 4 * worse) else None
+    return (across, down) if better > plain.size / 3 and better > 4 * worse else None
 
 
 def shifted(picture: Floats, shift: Shift) -> Floats:

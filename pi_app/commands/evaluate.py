@@ -92,7 +92,7 @@ def evaluate(
         labels = read_labels(folder, faults.report)
         if conditions and not (labels := [each for each in labels if isinstance(each, ClipLabel)]):
             raise LabelError(f"{folder}: no clips here or below, and conditions are for clips.")
-        for condition in conditions or [None]:
+        for condition in [*conditions] if conditions else (None,):
             scores = _score(labels, reader, hint, cup, condition, faults)
             (print_json if as_json else print_tables)(scores, folder, condition)
             under = (f"Condition: {condition}.",) if condition else ()

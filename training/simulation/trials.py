@@ -135,19 +135,19 @@ def pick_ups(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
 
 def demo_throws(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
     """The demo's one die, thrown again half a second after each call, on a clock of our own."""
-    clock = SimpleNamespace(at=0.0, monotonic=lambda: clock.at)
+    at = 0.0
     watcher = Watcher(reader)
     watcher.expected = (1,)
-    with patch.object(demo, "time", clock):
+    with patch.object(demo, "time", SimpleNamespace(monotonic=lambda: at)):
         tray = demo.DemoTray(seed)
         for _ in range(count):
             tray.throw(1)
             calls: list[Event] = []
-            until = clock.at + ANSWER_WITHIN
-            while clock.at < until:
-                clock.at += 1 / demo.RATE
-                events = watcher.see(Frame(tray.picture(clock.at), clock.at))
+            until = at + ANSWER_WITHIN
+            while at < until:
+                at += 1 / demo.RATE
+                events = watcher.see(Frame(tray.picture(at), at))
                 calls += [event for event in events if event.kind in (*CALLS, "offer")]
                 until = calls[0].at + 0.5 if calls else until
-            shown = reader.read(tray.picture(clock.at)).values  # the demo does not tell its faces
+            shown = reader.read(tray.picture(at)).values  # the demo does not tell its faces
             yield Trial(_outcome(calls, shown), f"{shown}: {_describe(calls)}")

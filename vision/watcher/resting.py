@@ -26,6 +26,7 @@ class RestingDie:
     settled: bool = False  # its reading, sure or not, is final
     counted: bool = False  # it is accounted for, and no part of the next throw
     votes: tuple[Die, ...] = ()  # the readings of it that left no doubt
+    offered: bool = False  # it is part of the offer that stands
     left_at: float = math.inf  # when it was moved or hidden
     by_hand: bool = False
     missed: bool = False  # its place has been read since, and it is not there
@@ -61,6 +62,7 @@ class RestingDie:
     def take_over(self, earlier: "RestingDie") -> None:
         """This is a later reading of that same die, which has not moved."""
         self.counted, self.arrived_at = earlier.counted, earlier.arrived_at
+        self.offered = earlier.offered
         self.rolled, self.rolled_from = earlier.rolled, earlier.rolled_from
 
 

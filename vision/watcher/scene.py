@@ -45,7 +45,7 @@ class Scene:
         self._piles = Piles()
         self._rules = Rules()
         self._waiting: Account | None = None  # the account as it stands, until it is due
-        self._offered: list[RestingDie] = []
+        self._has_offer = False
         self._interrupted, self._occupied, self._has_searched = interrupted, False, False
         self._began_at = self._stirred_at = frame.at
         self._lit_at = self._rolling_at = self._closed_at = self._counted_until = -math.inf
@@ -80,7 +80,8 @@ class Scene:
         if self._is_time_to_read():
             self._ledger.survey(view, rules.pose)
         self._count_what_was_always_there()
-        lapsed = self._lapse() if any(each.missed for each in self._offered) else []
+        is_changed = any(each.offered and each.missed for each in self._ledger.gone)
+        lapsed = self._lapse() if is_changed else []
         return lapsed + self._judge(tray)
 
     def finish(self) -> list[Event]:
@@ -88,7 +89,8 @@ class Scene:
 
     def take_as_counted(self, at: float) -> str | None:
         """What has come to rest by now needs no account. Gives any doubt about counting it."""
-        self._counted_until, self._offered = at, []
+        self._counted_until = at
+        self._lapse()
         self._close()
         if self.is_rolling:
             return NOT_STOPPED
@@ -224,13 +226,16 @@ class Scene:
         self._ledger.forget_the_missed()
         self._close()
         self._occupied |= any(not each.vague for each in account.dice)
-        if event.kind == "offer":
-            self._offered = account.dice
+        self._has_offer = event.kind == "offer"
+        for each in account.dice:
+            each.offered = self._has_offer
         return events
 
     def _lapse(self) -> list[Event]:
-        offered, self._offered = self._offered, []
-        return [Event("lapsed", self.at)] if offered else []
+        had_offer, self._has_offer = self._has_offer, False
+        for each in (*self._ledger.dice, *self._ledger.gone):
+            each.offered = False
+        return [Event("lapsed", self.at)] * had_offer
 
     def _close(self) -> None:
         self._waiting, self._closed_at = None, self.at

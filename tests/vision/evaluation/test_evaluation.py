@@ -158,6 +158,7 @@ def test_clip_totals_time_calls_and_not_questions():
         doubled=0,
         false_calls=1,
         median_delay=0.2,
+        silent=1,
     )
 
 
