@@ -48,6 +48,7 @@ def account_for(
     """The account of what has happened since the last one, or None if there is nothing to score."""
     fresh = [each for each in ledger.fresh if not each.vague]
     new = newcomers([each for each in fresh if tray.holds(each.spot)], ledger.gone, expected, cup)
+    new = new.completed_by([each for each in ledger.dice if each.offered], expected)
     lying = [d for d in ledger.dice if d not in new.dice and not d.vague and tray.holds(d.spot)]
     dice = dice_of(new.dice)
     event = Event("throw", view.at, Reading(dice), dice_of(lying), picture=view.image)

@@ -70,6 +70,10 @@ class Ledger:
                 self._displace(each, at)
         unsure = [each for each in self.dice if not each.settled]
         bared = [each for each in self.gone if not (each.missed or follower.hands.near(each.spot))]
+        stopping = [
+            trail.spot for trail in self.unread() if trail not in stopped and trail.seen_at == at
+        ]
+        bared = [each for each in bared if not any(map(each.spot.overlaps, stopping))]
         for each in self.dice:
             wanted[view.around(each.spot, 0.9)] = closely and not each.counted
         places = [trail.spot for trail in stopped]

@@ -1,6 +1,7 @@
 """Tells the dice that are new to the tray from those that were only slid, nudged or knocked."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from vision.watcher.resting import RestingDie
 from vision.watcher.trails import NUDGE, ROLL
@@ -8,6 +9,7 @@ from vision.watcher.trails import NUDGE, ROLL
 PUSH = 0.7  # seconds from touch to rest: enough to push a die, but not to pick it up and throw it
 TOGETHER = 1.0  # seconds within which a cup uncovers all its dice
 SHAKE = 1.5  # seconds for which dice are hidden, at the least, to be scooped up and thrown
+UNSEEN = "A die was not seen to roll."
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,14 @@ class Newcomers:
     rolled: bool = False  # they were seen to be thrown
     uncovered: bool = False  # they may have come from under a cup
     doubts: tuple[str, ...] = ()
+
+    def completed_by(self, offered: list[RestingDie], expected: tuple[int, ...]) -> Self:
+        """Dice that come one at a time are one throw, if neither part would do by itself."""
+        parts = len(self.dice), len(offered)
+        if any(part in (0, *expected) for part in parts) or sum(parts) not in expected:
+            return self
+        doubts = (*self.doubts, UNSEEN) if self.rolled else self.doubts
+        return replace(self, dice=[*offered, *self.dice], doubts=doubts)
 
 
 def newcomers(
@@ -63,7 +73,7 @@ def _thrown(
     if any(each in knocked and each not in dice for each in changed):
         doubts.append("The throw knocked a die that was lying in the tray.")
     if any(each in early and (each in dice or not expected) for each in changed):
-        doubts.append("A die was not seen to roll.")
+        doubts.append(UNSEEN)
     return Newcomers(dice if expected else changed, rolled=True, doubts=tuple(doubts))
 
 

@@ -114,6 +114,8 @@ class Scene:
             return min(since, stopped) > STRAGGLER
         if stopped >= REST or not all(each.settled for each in ledger.dice):
             return True
+        if stopped:
+            return False  # it will have lain long enough in a moment
         if hands.in_view:
             return since > STRAGGLER and calm > STRAGGLER / 2
         is_stale = ledger.surveyed_at - REST < self._stirred_at

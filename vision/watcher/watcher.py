@@ -14,7 +14,7 @@ from vision.watcher.accounts import doubted
 from vision.watcher.scene import INTERRUPTED, Rules, Scene
 from vision.watcher.tray import Tray
 
-PACE = 0.06  # seconds between looks, unless dice are rolling
+PACE = 0.045  # seconds between looks, unless dice are rolling
 ROUTINE = 3.0  # seconds between looks at an idle tray, in case a change was too faint to notice
 
 

@@ -41,6 +41,12 @@ def test_dice_that_are_set_down_are_offered_and_do_not_block_a_throw(table):
     assert said(table, table.player.throw(2, [1, 6])) == [("lapsed",), ("throw", 1, 6)]
 
 
+def test_dice_that_are_set_down_one_at_a_time_are_offered_together(table):
+    player = table.player
+    assert said(table, player.throw_from_cup(1, [2]), player.wait(1)) == [("offer?", 2)]
+    assert said(table, player.throw_from_cup(1, [6])) == [("lapsed",), ("offer", 2, 6)]
+
+
 def test_with_a_cup_equal_throws_count_but_covering_the_dice_again_does_not(table):
     player, table.watcher.cup = table.player, True
     assert said(table, player.throw_from_cup(2, [2, 5])) == [("throw", 2, 5)]
