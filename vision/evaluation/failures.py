@@ -16,8 +16,11 @@ WORST_FIRST = [
     "doubled",
     "false call",
     "missed",
+    "fall not noticed",
     "wrong",
     "asked",
+    "offered",
+    "needless offer",
     "right but unsure",
 ]
 
@@ -70,11 +73,20 @@ def _in_clip(score: ClipScore) -> Iterator[Failure]:
     path = score.label.path
     for result in score.throws:
         labelled = tuple(map(LabelledDie, result.throw.values))
-        if (call := result.call) is None:
+        if result.instead and result.is_offered:
+            yield Failure(
+                "offered", path, result.instead.at, labelled, dice_in_view(result.instead)
+            )
+        elif (call := result.call) is None:
             yield Failure("missed", path, result.throw.rest_at, labelled, ())
         elif result.outcome != "right":
             kind = "sure and wrong" if result.outcome == "wrong" else result.outcome
             yield Failure(kind, path, call.at, labelled, dice_in_view(call), call.reading.doubts)
+    if score.label.fall and score.fall != "noticed":
+        resting = tuple(map(LabelledDie, score.label.fall.resting))
+        yield Failure("fall not noticed", path, 0, resting, (), (f"Outcome: {score.fall}.",))
+    for event in score.needless_offers:
+        yield Failure("needless offer", path, event.at, (), dice_in_view(event))
     for event in score.false_calls:
         notes = (f"Event: {event.kind}.", *event.reading.doubts)
         yield Failure("false call", path, event.at, (), dice_in_view(event), notes)

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Literal, Self
 
-from vision.evaluation.clips import ClipScore
+from vision.evaluation.clip_tally import ClipTally as ClipTally
 from vision.evaluation.photos import PhotoScore
 from vision.evaluation.run import Score
 
@@ -56,37 +55,6 @@ class PhotoTally:
             piles_right=sum(score.piles_right for score in photos),
             piles=sum(score.label.piles is not None for score in photos),
             by_kind={k: (dice[k, True], dice[k, True] + dice[k, False]) for k in kinds},
-        )
-
-
-@dataclass(frozen=True)
-class ClipTally:
-    clips: int
-    throws: int  # the sum of the next five
-    right: int  # called once, unaided and right
-    asked: int
-    wrong: int
-    missed: int
-    doubled: int
-    false_calls: int
-    median_delay: float | None  # seconds from rest to call
-
-    @classmethod
-    def of(cls, scores: Iterable[Score]) -> Self:
-        clips = [score for score in scores if isinstance(score, ClipScore)]
-        throws = [throw for clip in clips for throw in clip.throws]
-        outcomes = Counter(throw.outcome for throw in throws)
-        delays = [throw.delay for throw in throws if throw.delay is not None]
-        return cls(
-            clips=len(clips),
-            throws=len(throws),
-            right=outcomes["right"],
-            asked=outcomes["asked"],
-            wrong=outcomes["wrong"],
-            missed=outcomes["missed"],
-            doubled=outcomes["doubled"],
-            false_calls=sum(len(clip.false_calls) for clip in clips),
-            median_delay=round(median(delays), 3) if delays else None,
         )
 
 
