@@ -88,6 +88,6 @@ def without_secrets(url: str) -> str:
 
 def _not_video(name: str, what: str) -> CameraError:
     return CameraError(
-        f"{name} sends {what}, not video. "
+        f"The address {name} sends {what}, not video. "
         "Give the address of the video itself: a phone app's often ends in /video."
     )

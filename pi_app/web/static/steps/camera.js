@@ -26,8 +26,7 @@ export const camera = {
 
     function drawList(chosen) {
       const row = ({ source, name }) =>
-        h("button", { class: "entry", "aria-pressed": String(source === chosen), onclick: () => choose({ source }) },
-          h("span", {}, name), source === chosen && h("span", { class: "tag" }, "Chosen"));
+        h("button", { class: "entry", "aria-pressed": String(source === chosen), onclick: () => choose({ source }) }, name);
       fill(list, cameras.map(row));
     }
 
