@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Exit:
     went_out: bool  # unlike the fingers that flit at the edge as dice are thrown in
     is_plain: bool  # it was a die, and it went right to the edge
     is_alone: bool  # not even a shadow was near it
-    followers: list[Trail] = field(default_factory=list)  # what has since turned up there
+    followers: list[Trail]  # what was beside it, or has since turned up there
     came_back: bool = False  # one of those has come well into the picture
 
 
@@ -42,6 +42,7 @@ class Crowd(NamedTuple):
 
     seconds: float
     dice: list[Trail]
+    free: list[Trail]  # what moved by itself just then
     is_sharp: bool  # none is so fast that a long exposure could show it twice
 
 
@@ -53,10 +54,10 @@ class Falls:
     def see(self, view: View, trails: list[Trail], lost: list[Trail], hands: Hands) -> None:
         """`lost` are the trails that the last look had, and this one has not."""
         seen = [trail for trail in trails if trail.seen_at == view.at]
-        if any(trail.moved_at == view.at and not trail.held for trail in seen):
+        if free := [trail for trail in seen if trail.moved_at == view.at and not trail.held]:
             clear = [trail for trail in seen if trail.spot.heat > CLEAR]
             is_slow = all(math.hypot(*t.velocity) < SLOW * t.spot.size for t in seen)
-            self._crowds.append(Crowd(view.elapsed, clear, is_slow or view.interval >= SIGHT))
+            self._crowds.append(Crowd(view.elapsed, clear, free, is_slow or view.interval >= SIGHT))
         self._exits = [each for each in self._exits if each.trail not in seen]
         come = [t for t in seen if t.first_seen == view.at and t.spot.heat > WARM]
         for each in self._exits:
@@ -65,7 +66,7 @@ class Falls:
             each.came_back |= any(not _is_by_edge(t.spot, 1.5, view.image) for t in each.followers)
         if view.interval < STALL:
             leaving = (trail for trail in lost if not trail.held and _is_leaving(trail, view))
-            self._exits += [_exit(trail, view, hands) for trail in leaving]
+            self._exits += [_exit(trail, view, hands, seen) for trail in leaving]
 
     def loss(
         self, tray: Tray, thrown: list[RestingDie], gone: list[RestingDie], is_short: bool
@@ -95,10 +96,13 @@ class Falls:
         """The looks in which there were more dice than there are now."""
         resting = [each.trail for each in thrown]
 
-        def was_thrown(trail: Trail) -> bool:
-            return trail in resting or (trail.rolled >= ROLL and tray.was_visited_by(trail))
+        def count(crowd: Crowd) -> int:
+            moved = (trail for trail in crowd.dice if trail.rolled >= ROLL or trail in crowd.free)
+            return len(
+                {*filter(tray.was_visited_by, moved), *(t for t in crowd.dice if t in resting)}
+            )
 
-        return [crowd for crowd in self._crowds if sum(map(was_thrown, crowd.dice)) > len(thrown)]
+        return [crowd for crowd in self._crowds if count(crowd) > len(thrown)]
 
 
 def _is_far(a: Spot, b: Spot) -> bool:
@@ -113,14 +117,15 @@ def _is_leaving(trail: Trail, view: View) -> bool:
     return _is_by_edge(trail.heading_for(view.at + 0.1), reach, view.image)
 
 
-def _exit(trail: Trail, view: View, hands: Hands) -> Exit:
+def _exit(trail: Trail, view: View, hands: Hands, seen: list[Trail]) -> Exit:
     image, spot = view.image, trail.spot
     went_out = not all(_is_by_edge(place, 1.5, image) for place in trail.path)
     went_out |= trail.rolled >= ROLL and _is_by_edge(trail.heading_for(view.at), 0, image)
     is_die = trail.rolled >= (ROLL if trail.heat > 0.5 else 2 * NUDGE)
     was_due_out = _is_by_edge(trail.heading_for(view.at), 0.5, image)
     is_out = _is_by_edge(spot, 2.5 if was_due_out else 1, image)
-    return Exit(trail, went_out, is_die and is_out, not hands.may_reach(spot))
+    beside = [other for other in seen if not _is_far(other.spot, spot)]  # any may be it, mixed up
+    return Exit(trail, went_out, is_die and is_out, not hands.may_reach(spot), beside)
 
 
 def _is_by_edge(spot: Spot, widths: float, image: Image) -> bool:

@@ -43,17 +43,16 @@ class Follower:
         spots = [s for s in self._likely(view, spots) if not any(t.spot.overlaps(s) for t in still)]
         spots = [spot for spot in spots if not self._was_there(spot, view, moving)]
         lost = self._extend(view, moving, spots) if view.interval < STALL else moving
+        for spot in spots:
+            self._begin(spot, view)
+        just_lost = [trail for trail in lost if trail.seen_at == self._last.at]
+        self.falls.see(view, self.trails, just_lost, self.hands)
         for trail in lost:
             trail.held |= self.hands.near(trail.spot)
             if at - trail.seen_at > LOST or view.interval >= STALL:
                 self.trails.remove(trail)
-        for spot in spots:
-            self._begin(spot, view)
         if any(t.moved_at == at and t.rolled >= ROLL and not t.held for t in self.trails):
             self.rolled_at = at
-        self.falls.see(
-            view, self.trails, [t for t in lost if t.seen_at == self._last.at], self.hands
-        )
         self._last = view
 
     def forget(self, dice: list[Trail]) -> None:
@@ -115,8 +114,7 @@ class Follower:
         pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, at)]
         for trail, spot in sorted(pairs, key=lambda pair: pair[0].mismatch(pair[1], at)):
             if trail in left and spot in spots:
-                followed = trail.seen_at == self._last.at
-                trail.extend(spot, view.image, at, self.hands.near(spot), followed)
+                trail.extend(spot, view, self.hands.near(spot), self.hands.may_reach(spot))
                 left.remove(trail)
                 spots.remove(spot)
         return left

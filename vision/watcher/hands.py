@@ -55,10 +55,12 @@ class Hands:
             return
         self._stirred_at[motion.grown(view.changed, 6)] = view.at
         likelihood = self._likelihood * (self._stirred_at > view.at - FURNITURE)
-        if likelihood.max() > 0.2:  # wood passes for skin, but it was there before
-            likelihood *= _unlike(self._table, view.thumbnail)
         others = view.changed.copy() if view.stirs and view.interval < STALL else view.blank()
-        solid = _recoloured(view) & motion.grown(others, 3) if others.any() else view.blank()
+        solid = view.blank()
+        if likelihood.max() > 0.2 or others.mean() > SMALLEST:
+            unlike, lighter = _against(self._table, view.thumbnail)
+            likelihood *= unlike  # wood passes for skin, but it was there before
+            solid = (_recoloured(view) | lighter) & motion.grown(others, 3)
         for spot in dice:
             solid[view.around(spot, 0.7)] = others[view.around(spot, 0.7)] = False
         hand = _hand(likelihood, solid, (dice[0].size * view.scale) ** 2 if dice else 0)
@@ -137,12 +139,16 @@ def _blobs(mask: Mask) -> tuple[NDArray[np.int32], Mask]:
     return blobs, at_edge
 
 
-def _unlike(table: Floats, now: Floats) -> Mask:
-    """Where a picture is not the bare table, in whatever light."""
+def _against(table: Floats, now: Floats) -> tuple[Mask, Mask]:
+    """Where a picture is not the table in any light, and where it is lighter, unlike a shadow."""
     gains = [motion.middle((now[::2, ::2, c] + 4) / (table[::2, ::2, c] + 4)) for c in range(3)]
-    apart = cv2.absdiff(cast(Floats, cv2.transform(table, np.diag(gains))), now)
-    total = cv2.transform(apart, np.ones((1, 3), np.float32))
-    return motion.grown(np.asarray(cv2.blur(total, (3, 3)) > 4 * motion.faintest(now)), 1)
+    table, summed = cast(Floats, cv2.transform(table, np.diag(gains))), np.ones((1, 3), np.float32)
+    apart, above = (
+        cv2.blur(cv2.transform(part, summed), (3, 3))
+        for part in (cv2.absdiff(table, now), now - 1.1 * table)
+    )
+    least = 4 * motion.faintest(now)
+    return motion.grown(np.asarray(apart > least), 1), np.asarray(above > least)
 
 
 def _recoloured(view: View) -> Mask:

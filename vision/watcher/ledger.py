@@ -21,6 +21,7 @@ PLAIN = 0.98  # a confidence at which one reading is enough
 SMEAR = 0.8  # die widths a second at which a moving camera can make a four of a two
 CLOSER = 1.4  # times the usual enlargement, in the search for a die that is missing
 LOOSELY = 0.6  # correlation between two pictures of a die, one of them blurred or in shadow
+FEW = 8  # separate changes
 REMEMBERED = 30  # dice that have gone
 
 
@@ -88,8 +89,11 @@ class Ledger:
             size = median(sizes) if sizes else None
             self._take(self._reader.read(image, pose, regions=regions, die_size=size), view)
         self._note_what_was_not_found(stopped, unsure, bared, at)
-        for box in changes:
-            self._note_if_unexplained(Spot.of(box), view)
+        # Beside dice that were read, or among many, it is likelier the doing of a shaken camera.
+        if (closely or all(each.vague for each in self.fresh)) and len(changes) <= FEW:
+            for change in map(Spot.of, changes):
+                if change.is_inside(view.image):
+                    self._note_if_unexplained(change, view)
         if sure := [each.spot.size for each in self.dice if not each.die.doubt]:
             follower.die_size = median(sure)
         self.surveyed_at = at

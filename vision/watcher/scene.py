@@ -164,7 +164,8 @@ class Scene:
 
     def _taken_from(self, waiting: Account) -> list[RestingDie]:
         """The dice of a throw that a hand has covered or picked up before it could be called."""
-        if waiting.event.kind == "offer" or len(self._ledger.fresh) >= len(waiting.dice):
+        left = sum(not each.vague for each in self._ledger.fresh)
+        if waiting.event.kind == "offer" or left >= len(waiting.dice):
             return []
         return [each for each in waiting.dice if each.by_hand and each in self._ledger.gone]
 

@@ -114,15 +114,19 @@ class Trail(Course):
         reach = min(0.6 + FASTEST * (at - self.seen_at), 6) * self.spot.size
         return self.spot.distance(spot) < reach and 0.5 < spot.size / self.spot.size < 2
 
-    def extend(self, spot: Spot, image: Image, at: float, held: bool, followed: bool) -> None:
-        """It is next seen at `spot`. `followed` says that the last look saw it too."""
+    def extend(self, spot: Spot, view: View, held: bool, in_reach: bool) -> None:
+        """It is next seen at `spot`: `held` by a hand, or `in_reach` of what may be one."""
+        image, at = view.image, view.at
         elapsed = max(at - self.seen_at, 1e-3)
         self.velocity = (spot.x - self.spot.x) / elapsed, (spot.y - self.spot.y) / elapsed
         if not held:
             self.heat = max(self.heat, spot.heat)
-        # What comes out from under a hand may be something else, so that step earns nothing.
-        if not held and (followed or not self.held):
-            step = spot.distance(self.spot) / spot.size
+        step = spot.distance(self.spot) / spot.size
+        # What comes out from under a hand may be something else, and a fingertip can pass for a
+        # faint die, so near one only a plain die that plainly moves earns anything.
+        was_followed = at - self.seen_at < view.elapsed + 1e-6
+        is_plain = was_followed and min(spot.heat, self.spot.heat) > 0.5 and step > 0.15
+        if not held and (is_plain or not (in_reach or self.held)):
             self.rolled += max(step, TUMBLE * min(elapsed, 0.08))
             self.rolled_from = min(self.rolled_from, self.seen_at)
         if len(self.path) < 40 and spot.distance(self.path[-1]) > spot.size:
