@@ -245,6 +245,7 @@ def test_a_game_by_keyboard_and_live_region_alone(page, app):
     expect(heard).to_contain_text("Player 2 draws the body.")
     page.keyboard.press("u")
     expect(heard).to_contain_text(re.compile("Undone: Player 2's throw of 6.*Please check"))
+    expect(page.locator("#question")).to_contain_text("Undone")
     page.keyboard.press("s")
     expect(heard).to_have_text("Player 1 1. Player 2 0.")
     assert page.evaluate("said") == []  # speech is for those who ask for it

@@ -61,6 +61,8 @@ def test_every_game_at_every_size(browser, app, tmp_path):
         phone(browser, app.url) as page,
         phone(browser, f"{app.url}/tv", size=(1280, 720)) as tv,
     ):
+        for each in (page, tv):  # laid out, but not painted, which is what takes the time
+            each.evaluate("document.documentElement.style.opacity = 0")
         for scene in chain(scenes.set_pieces(table), *wandering):
             catch_up(page, table)
             catch_up(tv, table)

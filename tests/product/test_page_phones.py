@@ -146,6 +146,7 @@ class TestNothingIsOverwritten:
         assert app.table.state["scores"] == {"Ann": 3, "Bob": 0, "Cy": 0}
         tap_later(page, "Correct it anyway")
         expect(page.locator("#remark")).to_contain_text("corrected")
+        expect(page.locator("#remark")).to_be_in_viewport()
 
     def test_a_half_typed_name(self, page, app):
         start(page, app, "hazard")

@@ -45,6 +45,7 @@ def test_an_expression_and_then_a_fairness_test(browser, tmp_path):
         panel = page.locator("#panel")
         tap(page, "Free roll", "Start")
         expect(page.locator("#lobby")).to_be_hidden()
+        expect(button(page, "Advantage")).to_be_in_viewport()
         page.locator("#dock").get_by_label("Expression").fill("2d20kh1+5")
         app.table.move("d8:2")
         expect(panel.locator(".stat")).to_have_text("Total2")

@@ -1,6 +1,6 @@
 // Asking things of the table.
 
-import { $, setText } from "./dom.js";
+import { $, setText, toTop } from "./dom.js";
 import { change, stale, state, takeAnswer } from "./feed.js";
 
 const PATIENCE = 4000; // milliseconds
@@ -68,7 +68,7 @@ export async function sendOnce(path, body) {
   let [status, answer] = await ask(path, { ...body, id }, PATIENCE);
   if (!status) [status, answer] = await ask(path, { ...body, id }, PATIENCE);
   sending.delete(id);
-  if (status === 200) ours = answer.revision;
+  if (status === 200) (ours = answer.revision), toTop(); // to see what came of it
   if (!status || answer.revision) takeAnswer(status === 200 ? answer : null, answer.revision);
   if (!status) answer.error = "The table did not answer. Try again: it will count only once.";
   return { ...answer, status };

@@ -22,21 +22,19 @@ export function showCall(state) {
   $("call").classList.toggle("long", call.say.length > 44);
   $("call").classList.toggle("won", Boolean(state.winner));
   $("call").classList.toggle("paused", state.paused);
-  drawWords(call.say);
+  patch($("say"), sentences(call.say));
   drawDice({ ...panel.dice(call), moves: call.moves }); // two equal throws are two throws
   const notice = state.notice !== state.void?.text && state.notice;
   setText($("remark"), [state.paused && PAUSED, notice].filter(Boolean).join("\n") || (!state.over && panel.help(state)));
 
   const { player, words } = state.over ? { player: state.winner, words: state.winner && `Winner: ${state.winner}` } : panel.prompt(state);
-  setText($("prompt"), words);
+  patch($("prompt"), sentences(words || ""));
   $("turn").hidden = !words;
   patch($("turn-seat"), counter(player, state.seats[player]));
 }
 
 // Each sentence stays on one line if it can.
-const drawWords = onChange((say) =>
-  fill($("say"), say.replace(/([.?!]) /g, "$1\n").split("\n").map((sentence) => [h("span", {}, sentence), " "])),
-);
+const sentences = (words) => words.replace(/([.?!]) /g, "$1\n").split("\n").map((sentence) => [h("span", {}, sentence), " "]);
 
 const drawDice = onChange(({ values, kinds }) => {
   const many = values?.length || 1;

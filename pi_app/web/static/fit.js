@@ -6,12 +6,14 @@ export const tooWide = (box) => over(box) || [...box.querySelectorAll("p, h2, bu
 
 export const tooTall = (box) => box.scrollHeight > box.clientHeight + 1;
 
-/** As large as fits. Only a box that is "tight" even at its smallest may break a word. */
+/** As large as fits. Only if nothing does is the box "tight", and may break a word. */
 export function fit(box, smallest = 0.6, largest = 1) {
   const spills = () => tooTall(box) || tooWide(box);
-  box.classList.remove("tight");
-  let size = largest;
-  do box.style.setProperty("--fit", size.toFixed(2));
-  while (spills() && (size -= 0.05) > smallest - 0.01);
-  box.classList.toggle("tight", spills());
+  for (const tight of [false, true]) {
+    box.classList.toggle("tight", tight);
+    for (let size = largest; size > smallest - 0.01; size -= 0.05) {
+      box.style.setProperty("--fit", size.toFixed(2));
+      if (!spills()) return;
+    }
+  }
 }

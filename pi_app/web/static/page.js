@@ -31,7 +31,7 @@ function showLayout(now) {
   $("demo").hidden = !unused || !now.camera?.demo;
   $("lobby").hidden = !home;
   $("welcome").hidden = !home || !newTable;
-  $("panel").hidden ||= home;
+  $("panel").hidden = !$("panel").firstChild || home;
   // A question takes the place of the game's moves, unless one of those must come first.
   $("actions").hidden = !$("actions").firstChild || home || Boolean(now.question && !tooSoon(now.question));
   document.body.classList.toggle("at-home", home && !now.question);

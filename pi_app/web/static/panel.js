@@ -55,7 +55,6 @@ const drawPanel = onChange((state) => {
   const panel = panelOf(state.game);
   patch($("panel"), panel.board(state));
   patch($("actions"), state.over ? afterwards() : panel.actions(state));
-  $("panel").hidden = !$("panel").firstChild;
 });
 
 const afterwards = () => [

@@ -8,12 +8,13 @@ import { settle } from "./settle.js";
 
 const MOST_SHOWN = 6; // of the waiting throws
 const SHORT = { fallen: "It fell off", void: "Throw again" }; // the heading says whose throw it is
+const remark = h("small", { class: "remark" }); // the call, which would show it, has made way
 const whose = h("small", { class: "whose" });
 
 /** Dice were thrown before any could count, so the game's own move comes first. */
 export const tooSoon = (question) => question.counts?.length === 0;
 
-export function showQuestion({ question, waiting }) {
+export function showQuestion({ question, waiting, notice }) {
   $("question").hidden = $("answers").hidden = !question;
   document.body.classList.toggle("asked", Boolean(question));
   drawQuestion(question);
@@ -21,6 +22,7 @@ export function showQuestion({ question, waiting }) {
   if (!question) return;
   const { kind, owners, player } = question;
   const about = kind === "choice" ? "" : owners?.length ? " the roll-off" : player ? ` ${player}'s throw` : " this throw";
+  setText(remark, notice);
   setText(whose, `Please check${about}${waiting.length ? ` · ${waiting.length} more waiting` : ""}`);
 }
 
@@ -32,7 +34,7 @@ const drawQuestion = onChange((question) => {
   const photo = question.picture && h("div", { class: "evidence" }, marked(question, question.kind === "choice" && question.dice[0]?.box));
   const [evidence, counting] = plain ? [photo] : settle(question, answer);
   $("question").classList.toggle("choice", plain);
-  fill($("question"), whose, h("h2", {}, question.text), evidence);
+  fill($("question"), remark, whose, h("h2", {}, question.text), evidence);
   fill($("answers"), counting, question.kind === "choice" ? aboutBuild(question, button) : otherAnswers(question, button));
   toTop();
 });

@@ -16,8 +16,7 @@ view.append(halves);
 export function showTray(state) {
   const { camera, tray, panel } = state;
   const demo = Boolean(camera?.demo);
-  // A phone asks for pictures only if its owner wants them: a tableful would slow a Pi.
-  if ($("tray").hidden) setOpen(demo || preference("tray", matchMedia("(min-width: 46rem) and (min-height: 32rem)").matches));
+  openAtFirst(demo);
   $("tray").hidden = false;
   const building = state.game === "dice" && !state.over;
   setText($("camera-name"), !demo ? camera?.name : building ? "Demo: the players build by themselves" : "Demo: no camera is in use");
@@ -45,6 +44,9 @@ const drawThrow = onChange(({ atStake, aside }) => {
   $("throw").classList.toggle("primary", !atStake && !aside);
   fill($("throw"), "Throw", atStake && h("small", {}, ` ${atStake}`));
 });
+
+// A phone asks for pictures only if its owner wants them: a tableful would slow a Pi.
+const openAtFirst = onChange((demo) => setOpen(demo || preference("tray", matchMedia("(min-width: 46rem) and (min-height: 32rem)").matches)));
 
 function setOpen(open) {
   $("tray").open = open;

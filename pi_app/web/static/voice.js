@@ -16,7 +16,7 @@ let heard; // the parts of the last state, so that only what is new is said
 /** A stale page cannot know whether silent mode has come on since. */
 const maySpeak = () => preference("speak", false) && state() && !state().silent && !stale();
 
-export function announce(words) {
+function announce(words) {
   if (!words) return;
   tellScreenReader(words);
   speech?.cancel();
@@ -59,7 +59,7 @@ const drawSwitch = onChange(({ wanted, silent }) => {
   fill($("speak"), icon(wanted && !silent ? "speak" : "mute"), silent && "Silent");
 });
 
-export function setSpeaking(on) {
+function setSpeaking(on) {
   if (state()?.silent) return toast(SILENT);
   if (!speech) return toast("This browser cannot speak.");
   prefer("speak", on);

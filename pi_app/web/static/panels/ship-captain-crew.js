@@ -21,7 +21,7 @@ register("ship-captain-crew", {
     const played = Object.hasOwn(cargoes, name);
     const cargo = !cargoes[name] ? "No cargo" : `${cargoes[name] === point ? "Point" : "Cargo"}\u00a0${cargoes[name]}`;
     const role = !over && (played ? cargo : name === hammer && "Hammer");
-    return [h("span", { class: "purse", role: "img", "aria-label": `Stake: ${purse}` }, purse), role && ` ${role}`];
+    return [h("span", { class: "purse", role: "img", "aria-label": `Stake: ${purse}` }, purse), role && ` · ${role}`];
   },
 
   atStake: ({ panel }) => panel.cargo && "the cargo",

@@ -3,22 +3,24 @@
 import { play } from "../api.js";
 import { die } from "../dice.js";
 import { h } from "../dom.js";
+import { state } from "../feed.js";
 import { forPlayer, openMove } from "../open-moves.js";
 import { register, unit } from "../panel.js";
 import { openWhile } from "../sheet.js";
 
 const MOST_IN_A_ROW = 3; // of the players to pick from; more get a sheet
+let first = {}; // who was tapped first, and on which revision
 
 register("three-man", {
-  actions(state) {
-    const { picking, roll_off: rivals } = state.panel;
-    if (rivals.length) return rivals.map((name, side) => half(state, name, side));
+  actions(now) {
+    const { picking, roll_off: rivals } = now.panel;
+    if (rivals.length) return rivals.map((name, side) => half(now, name, side));
     if (!picking || !openMove("pick")) return null;
-    const others = state.players.filter((name) => name !== state.turn);
+    const others = now.players.filter((name) => name !== now.turn);
     if (others.length <= MOST_IN_A_ROW) return picker(others, "wrap controls");
-    const [content, about] = forPlayer(state.turn, "Pick two…", "primary controls");
+    const [content, about] = forPlayer(now.turn, "Pick two…", "primary controls");
     const sheet = { title: "Pick two for the roll-off", draw: (body) => body.append(picker(others, "buttons")) };
-    return h("button", { ...about, onclick: () => openWhile((now) => [now.panel.picking, now.turn], sheet) }, content);
+    return h("button", { ...about, onclick: () => openWhile(({ panel, turn }) => [panel.picking, turn], sheet) }, content);
   },
 
   board({ over, options, panel: { drinks } }) {
@@ -32,25 +34,25 @@ register("three-man", {
     return name === panel.three_man ? h("b", {}, "Three Man") : unit(`${counted}${scores[name] === 1 ? "" : "s"}`);
   },
 
-  prompt({ panel: { roll_off: rivals }, first_half: first, first_half_player: thrower, prompt, turn }) {
+  prompt({ panel: { roll_off: rivals }, first_half: thrown, first_half_player: thrower, prompt, turn }) {
     if (!rivals.length) return { player: turn, words: prompt };
     const other = rivals.find((name) => name !== thrower);
-    return first ? { player: other, words: `${thrower} threw ${first}. ${other} to throw.` } : { words: prompt };
+    return thrown ? { player: other, words: `${thrower} threw ${thrown}. ${other} to throw.` } : { words: prompt };
   },
 
-  help: ({ panel: { roll_off: rivals }, first_half: first }) => rivals.length > 0 && !first && `Together, each into your half, or ${rivals[0]} first.`,
+  help: ({ panel: { roll_off: rivals }, first_half: thrown }) => rivals.length > 0 && !thrown && `Together, each into your half, or ${rivals[0]} first.`,
 });
 
-const half = ({ first_half: first, first_half_player: thrower }, name, side) =>
-  h("div", { class: "half" }, h("span", {}, h("small", {}, side ? "Right half" : "Left half"), h("bdi", {}, name)), first && name === thrower && die(first));
+const half = ({ first_half: thrown, first_half_player: thrower }, name, side) =>
+  h("div", { class: "half" }, h("span", {}, h("small", {}, side ? "Right half" : "Left half"), h("bdi", {}, name)), thrown && name === thrower && die(thrown));
 
 function picker(names, look) {
-  let first = null;
+  const chosen = () => first.revision === state().revision && first.name;
   function pick(name, button) {
-    if (first && first !== name) return play(`pick ${first}, ${name}`);
-    first = first ? null : name;
-    button.setAttribute("aria-pressed", String(Boolean(first)));
+    if (chosen() && chosen() !== name) return play(`pick ${chosen()}, ${name}`);
+    first = { revision: state().revision, name: !chosen() && name };
+    button.setAttribute("aria-pressed", String(Boolean(chosen())));
   }
-  const choice = (name) => h("button", { "aria-pressed": "false", onclick: (event) => pick(name, event.currentTarget) }, h("bdi", {}, name));
+  const choice = (name) => h("button", { "aria-pressed": String(name === chosen()), onclick: (event) => pick(name, event.currentTarget) }, h("bdi", {}, name));
   return h("div", { class: look }, names.map(choice));
 }

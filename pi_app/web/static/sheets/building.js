@@ -61,7 +61,7 @@ function mishaps() {
   const wrong = ({ options, turn, panel }) =>
     options.strict === "on" && panel.next && h("button", { onclick: place }, h("span", {}, h("bdi", {}, turn), " placed a wrong die…"));
   openWhile((now) => now.panel.build, {
-    title: "Something went wrong",
+    title: "What happened?",
     draw(body, done, foot) {
       return onState((now) => {
         patch(body, now.panel.order.map(row), wrong(now));

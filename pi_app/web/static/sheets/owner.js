@@ -3,6 +3,7 @@
 import { get, post, send, toast } from "../api.js";
 import { entry, toggle } from "../controls.js";
 import { fill, h } from "../dom.js";
+import { state } from "../feed.js";
 import { closeSheets, confirmFirst, openSheet } from "../sheet.js";
 import { extras, guide } from "../steps/index.js";
 import { open as openGuide } from "./guide.js";
@@ -18,6 +19,7 @@ export const open = () => asOwner(openMenu);
 
 async function openMenu() {
   const { can_shut_down: canShutDown } = await send("/api/appliance");
+  const { mqtt } = state();
   const warning = "The game is saved. To start again, unplug the table and plug it back in.";
   openSheet({
     title: "Set-up",
@@ -25,8 +27,9 @@ async function openMenu() {
       fill(
         body,
         h("button", { class: "primary", onclick: openGuide }, "Guide me through it"),
-        h("div", { class: "entries" }, [...guide, ...extras].map((step) => entry(null, step.title, () => openSheet(step)))),
         h("div", { class: "entries" }, entry("key", "Codes and the table card", () => openSheet({ title: "Codes", draw: drawCodes }))),
+        [guide, extras].map((steps) => h("div", { class: "entries" }, steps.map((step) => entry(null, step.title, () => openSheet(step))))),
+        mqtt && h("p", { class: `banner ${mqtt.connected ? "good" : "bad"}` }, mqtt.problem ?? `${mqtt.connected ? "Connected" : "Connecting"} to the broker at ${mqtt.broker}.`),
         canShutDown && h("button", { onclick: () => confirmFirst("Shut down?", warning, "Shut down", shutDown) }, "Shut down…"),
       ),
   });
