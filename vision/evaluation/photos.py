@@ -50,7 +50,17 @@ class PhotoScore:
 
     @property
     def sure_and_wrong(self) -> bool:
-        return self.reading.sure and (self.label.stacked or not self.exact)
+        return self.reading.sure and (self.label.stacked or not self.exact or self.wrong_kind)
+
+    @property
+    def wrong_kind(self) -> bool:
+        """Whether any labelled kind was not read, with its value where that is labelled too."""
+        dice, read = [die for die in self.label.dice if die.kind], self.reading.dice
+        faces = Counter((die.kind, die.value) for die in dice if die.value is not None)
+        return bool(
+            Counter(die.kind for die in dice) - Counter(die.kind for die in read)
+            or (self.exact and faces - Counter((die.kind, die.value) for die in read))
+        )
 
     @property
     def failure(self) -> str | None:
@@ -59,7 +69,7 @@ class PhotoScore:
             return "sure and wrong"
         if self.label.stacked:
             return None
-        if self.matched < self.dice:
+        if self.matched < self.dice or self.wrong_kind:
             return "wrong"
         if not self.reading.sure and not any(die.symbol for die in self.label.dice):
             return "right but unsure"

@@ -23,7 +23,9 @@ LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be 
 # From which a die is asked about as cocked, and called so. A wrongly void throw is the worse fault.
 COCKED, COCKED_IF_CALIBRATED = (0.45, 0.85), (0.2, 0.91)
 FEWEST_PIXELS = 16  # across a die, below which pips merge
+CUT_FACE = 0.12  # the share of a die beyond the picture's edge that can hide a pip
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
+CUT = "A die is cut by the picture's edge."
 COVERED = "A die is under another."
 
 
@@ -65,6 +67,7 @@ class Describer:
             beneath = self._beneath(picture, stance.tower)
             if stance.top:
                 verdict, top = stance.top, self._top(picture, stance.top, vertical)
+        is_cut = verdict.spot.beyond(picture.image) > CUT_FACE
         return Die(
             kind=top.kind,
             value=None if top.blank else top.likely[0],
@@ -73,7 +76,7 @@ class Describer:
             level=len(beneath),
             cocked=stance.cocked > cocked[1] and not beneath,
             likely=top.likely,
-            doubt=_doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
+            doubt=CUT if is_cut else _doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
             beneath=beneath,
             presence=verdict.presence,
         )

@@ -61,6 +61,12 @@ class Spot:
         left, top, right, bottom = self.box
         return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]
 
+    def beyond(self, image: Image) -> float:
+        """The share of its width or height that lies outside the picture."""
+        rows, columns = image.shape[:2]
+        across = _shared(self.x, self.width, columns / 2, columns) / self.width
+        return 1 - min(across, _shared(self.y, self.height, rows / 2, rows) / self.height)
+
     def overlaps(self, other: "Spot") -> bool:
         """Whether one lies mostly within the other, as two dice side by side never do."""
         across = _shared(self.x, self.width, other.x, other.width)

@@ -117,9 +117,9 @@ def _counts(verdict: Verdict, others: list[Verdict]) -> bool:
 
 
 def _at_edge(die: Die, image: Image) -> bool:
-    """Whether the die's crop runs off the picture."""
+    """Whether the die's crop runs off the picture, other than in a close-up that it fills."""
     (left, top, right, bottom), reach = die.box, (MARGIN - 1) / 2 * die.size
-    return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < reach
+    return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < reach and die.size < 0.6 * min(image.shape[:2])
 
 
 def uppermost(dice: list[Die]) -> list[Die]:

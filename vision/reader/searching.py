@@ -145,13 +145,19 @@ def _is_hard(verdicts: list[Verdict], faint: float) -> bool:
 
 
 def separate(verdicts: list[Verdict]) -> list[Verdict]:
-    """Drop second sightings of a die, and of its parts."""
-    kept: list[Verdict] = []
+    """Drop second sightings of a die, its parts, and the tray around it."""
+    # A pip can pass for a one, but never for more: what holds such a die is a tray.
+    held = [v.spot for v in verdicts if v.presence > BEYOND_DOUBT and v.faces[2:7].max() > 0.9]
+    verdicts = [v for v in verdicts if not any(_holds(v.spot, spot, 3.5) for spot in held)]
     plain = [*range(1, 7), NUMERAL]
-    likely = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > 0.9]
+    whole = [v.spot for v in verdicts if v.presence > 0.75 and v.faces[plain].max() > 0.9]
+    kept: list[Verdict] = []
     for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
-        spot = verdict.spot
-        is_part = any(die.size > 2.2 * spot.size and die.overlaps(spot) for die in likely)
-        if not is_part and not any(spot.overlaps(other.spot) for other in kept):
+        is_part = any(_holds(spot, verdict.spot, 2.2) for spot in whole)
+        if not is_part and not any(verdict.spot.overlaps(other.spot) for other in kept):
             kept.append(verdict)
     return kept
+
+
+def _holds(large: Spot, small: Spot, times: float) -> bool:
+    return large.size > times * small.size and large.overlaps(small)
