@@ -41,7 +41,7 @@ def milliseconds(work: Callable[[], object], repeats: int = 15) -> float:
 @cache
 def _cost(path: Path, shape: tuple[int, ...]) -> int:
     """Multiply-adds in a network's convolutions and dense layers, for pictures of one shape."""
-    model = onnx.load(path)
+    model = onnx.load(WEIGHTS / path.name)  # the lookout's have the same layers, in 8 bits
     for axis, size in zip(model.graph.input[0].type.tensor_type.shape.dim, shape, strict=True):
         axis.dim_value = size
     model.graph.output[0].type.tensor_type.ClearField("shape")
@@ -73,7 +73,8 @@ class Counting(Network):
 def millions(image: Image) -> float:
     reader = Reader()
     describer, networks = reader.describer, []
-    for part in (reader.detector, reader.crops, describer.numerals, describer.stances.towers):
+    parts = reader.detector, reader.crops, describer.numerals, describer.stances.towers
+    for part in (*parts, reader.lookout.detector, reader.lookout.crops):
         part.network = counting = Counting(part.network.path)
         networks.append(counting)
     reader.read(image)
@@ -145,7 +146,7 @@ def main(data: Path) -> None:
             f"{sum(cost <= 500 for cost in costs)} within 500 M, most {max(costs):.0f} M"
         )
     click.echo(
-        f"weights: {sum(path.stat().st_size for path in WEIGHTS.glob('*.onnx')) / 1e6:.1f} MB"
+        f"weights: {sum(path.stat().st_size for path in WEIGHTS.rglob('*.onnx')) / 1e6:.1f} MB"
     )
 
 

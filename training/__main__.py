@@ -13,7 +13,7 @@ from rich.progress import track
 
 from training import pictures
 from training.blend import blend
-from training.recipe import ROUNDS, Job
+from training.recipe import LOOKOUT, ROUNDS, Job
 from vision.reader.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -38,7 +38,7 @@ def _train(job: Job, workers: int) -> None:
     numbers += range(plan.shards, plan.shards + job.scaled(len(plan.themed)))
     _run(f"{title}: rendering", renders + [partial(job.render, n) for n in numbers], workers)
     for names in (("detector", "crops"), ("numerals", "towers")):  # towers begin from crops
-        fits = [getattr(job, f"fit_{name}") for name in names if name in plan.fits]
+        fits = [partial(job.fit, name) for name in names if name in plan.fits]
         _run(f"{title}: fitting", fits, workers)
     for name, share in plan.blend.items():
         blend(job.weights / f"{name}.onnx", earlier / f"{name}.onnx", share)
@@ -76,7 +76,7 @@ def _train(job: Job, workers: int) -> None:
 @click.option(
     "--last-round",
     is_flag=True,
-    help="Run only the last round of new scenes and its polish, going on from the shipped weights.",
+    help="Run only the last new scenes and their polish, which make the lookout.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
     """Render the training scenes, fit the networks, and export them."""
@@ -90,9 +90,14 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_ro
     for shipped in WEIGHTS.glob("*.onnx"):  # the last round alone mines with these
         if not (weights / shipped.name).exists():
             shutil.copy(shipped, weights)
+    copy = work / "lookout"
     last = max(number for number, plan in enumerate(ROUNDS) if plan.shards)
     for number in range(last if last_round else 0, len(ROUNDS)):
-        _train(Job(work, photos, weights, seed, number, scale), workers)
+        if number == LOOKOUT and not copy.exists():
+            shutil.copytree(weights, copy)
+        job = Job(work, photos, weights if number < LOOKOUT else copy, seed, number, scale)
+        _train(job, workers)
+    _run("Fitting the confidence", [partial(job.ship_lookout, weights)], 1)
 
 
 if __name__ == "__main__":

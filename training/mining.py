@@ -112,7 +112,7 @@ def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[
         empty = scene(rng, props, "empty")
         picture = Pyramid(empty.picture)
         spots, _ = reader.detector.search(picture, (rng.uniform(0.35, 1), 0.3, 0.12))
-        spots = [spot for spot in spots if spot.heat > 0.3]
+        spots = [spot for spot in spots if spot.heat > 0.18]
         verdicts = reader.crops.judge(picture, spots[:6])
         # Those that fool the crop reader as well are listed more often, and so drawn more often.
         boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]

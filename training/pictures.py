@@ -13,6 +13,7 @@ import skimage.data
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from training.render.bodies import Array
+from vision.photos import load_photo
 from vision.scaling import shrink
 
 # Public-domain and CC0 pictures that ship inside scikit-image.
@@ -58,7 +59,7 @@ def labelled(folder: Path, wanted: str = "") -> Iterator[tuple[Array, dict[str, 
         for label in map(json.loads, labels.read_text().splitlines()):
             note = "hand" if "fingers" in label else label.get("note", "")
             if (not label["dice"] and wanted in note) if wanted else label["dice"]:
-                yield cv2.imread(str(labels.parent / label["file"])), label
+                yield load_photo(labels.parent / label["file"]), label
 
 
 def backdrops(folder: Path, work: Path) -> list[Array]:
@@ -71,9 +72,9 @@ def backdrops(folder: Path, work: Path) -> list[Array]:
     by_name = {path.name: path for path in sorted((work / "opencv-doc").rglob("*.jpg"))}
     for name, path in by_name.items():
         if path.stat().st_size > 20_000 and not name.startswith(("left", "right")):  # chessboards
-            found.append(cv2.imread(str(path)))
+            found.append(np.asarray(cv2.imread(str(path))))
     for path in sorted((work / "mate-backgrounds").rglob("*.jpg")):
-        found.append(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4))
+        found.append(np.asarray(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4)))
     scales = [min(700 / max(photo.shape), 1) for photo in found]
     return [
         cv2.resize(p, None, fx=s, fy=s, interpolation=cv2.INTER_AREA)

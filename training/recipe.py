@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 import torch
 
-from training import mining, pictures, samples, shards
+from training import confidence, mining, pictures, samples, shards
 from training.fit import Batches, export, fit, steady
 from training.networks import CropReader, Detector, NumeralReader, TowerReader
+from training.quantise import quantise
 from training.render.bodies import Array, Random
 from training.render.collage import sticker
 from training.render.decals import atlas
@@ -22,10 +23,14 @@ from training.revive import revive
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
 from vision.reader import Reader
+from vision.reader.confidence import FILE
 from vision.reader.outputs import HIDDEN, LOGO, NUMERAL
 
 Draw = Callable[[], tuple[Scene, int]]
+Lesson = tuple[torch.nn.Module, Batches]
+NETWORKS = ("detector", "crops", "numerals", "towers")
 SHARD = 2000  # scenes
+CONFIDENCE_ROUNDS = 70  # of six renders each
 REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 
 
@@ -35,6 +40,7 @@ class Round:
     fits: dict[str, tuple[int, float]]  # each network's steps and rate
     themed: tuple[Theme, ...] = ()  # further shards, each of one theme, for the reader of that
     drill: float = 0  # the extra weight of dice whose pips the last round's reader doubts
+    settled: bool = False  # leaves the first layers be, which are the dearest to train
     # The share of each network's weights from before the latest new scenes that is mixed back in.
     # Real photos are read better so than by either alone.
     blend: dict[str, float] = field(default_factory=dict)
@@ -80,8 +86,14 @@ ROUNDS = (
         drill=2.5,
     ),
     Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
-    Round(3, {"detector": (3000, 0.0009), "crops": (4000, 0.0006), "numerals": (3000, 0.0012)}),
+    Round(
+        3,
+        {"detector": (2000, 0.0009), "crops": (3000, 0.0006)},
+        settled=True,
+    ),
+    Round(0, {"crops": (1400, 0.0005)}, drill=3, settled=True),
 )
+LOOKOUT = 10  # the rounds from this one on train a copy of the networks, which becomes the lookout
 
 
 def _batches(
@@ -181,7 +193,25 @@ class Job:
     def _has_learned(self, name: str) -> bool:
         return any(name in plan.fits for plan in ROUNDS[: self.round])
 
-    def _fit(self, name: str, network: torch.nn.Module, batch: Batches) -> None:
+    def _lesson(self, name: str) -> Lesson:
+        lessons = self._detector, self._crops, self._numerals, self._towers
+        return lessons[NETWORKS.index(name)]()
+
+    def ship_lookout(self, folder: Path) -> None:
+        """Make the lookout 8-bit, and then fit the confidence to the reader as it now is."""
+        (folder / "lookout").mkdir(exist_ok=True)
+        for name in ("detector", "crops"):
+            file = f"{name}.onnx"
+            quantise(self.weights / file, folder / "lookout" / file, self._lesson(name)[1])
+        self.fit_confidence(folder)
+
+    def fit_confidence(self, folder: Path) -> None:
+        rng, rounds = self.random(7), self.scaled(CONFIDENCE_ROUNDS)
+        cases = confidence.cases(rng, Reader(folder), self.props(rng), self.photos, rounds)
+        confidence.fit(cases, folder / FILE)
+
+    def fit(self, name: str) -> None:
+        network, batch = self._lesson(name)
         last = self.work / f"{name}-{self.round - 1}.pt"
         if last.exists() and name not in ROUNDS[self.round - 1].blend:
             network.load_state_dict(torch.load(last)[1])
@@ -192,7 +222,7 @@ class Job:
         steady(network, batch, self.scaled(60))
         export(network, batch, self.weights / f"{name}.onnx")
 
-    def fit_detector(self) -> None:
+    def _detector(self) -> Lesson:
         rng = self.random(1)
 
         def weigh(labels: Array) -> Array:
@@ -209,9 +239,11 @@ class Job:
             backdrops = (textures[i] for i in rng.integers(len(textures), size=count))
             return [samples.patch(rng, draw()[0], backdrop, side) for backdrop in backdrops]
 
-        self._fit("detector", Detector(), batch)
+        network = Detector()
+        network.fine[:2].requires_grad_(not self.plan.settled)
+        return network, batch
 
-    def fit_crops(self) -> None:
+    def _crops(self) -> Lesson:
         def weigh(labels: Array) -> Array:
             face, cocked = labels["face"], labels["cocked"] == 1
             # Dice that barely show would teach that any smudge is a die.
@@ -221,10 +253,12 @@ class Job:
             return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
         rng = self.random(2)
-        draw = self._dice(rng, weigh, phantoms=0.22, drill=self.plan.drill, sets=("render", "pips"))
-        self._fit("crops", CropReader(), _batches(samples.crop, rng, draw, 128))
+        draw = self._dice(rng, weigh, phantoms=0.35, drill=self.plan.drill, sets=("render", "pips"))
+        network = CropReader()
+        network.trunk[:3].requires_grad_(not self.plan.settled)
+        return network, _batches(samples.crop, rng, draw, 96)
 
-    def fit_numerals(self) -> None:
+    def _numerals(self) -> Lesson:
         def weigh(labels: Array) -> Array:
             """Numerals that are large enough to read, and the rarer texts more often."""
             heights = np.linalg.norm(labels["numeral"][:, 2] - labels["numeral"][:, 0], axis=1)
@@ -233,9 +267,9 @@ class Job:
 
         rng = self.random(5)
         draw = self._dice(rng, weigh)
-        self._fit("numerals", NumeralReader(), _batches(samples.numeral, rng, draw, 160))
+        return NumeralReader(), _batches(samples.numeral, rng, draw, 160)
 
-    def fit_towers(self) -> None:
+    def _towers(self) -> Lesson:
         def weigh(labels: Array) -> Array:
             tops = ~labels["covered"] & (np.linalg.norm(labels["down"], axis=1) > 0.2)
             face = labels["face"]
@@ -252,4 +286,4 @@ class Job:
             network.load_state_dict({k: crops[k] for k in crops if k.startswith(shared)}, False)
         else:  # its first layers have settled, and they are the dearest to train
             network.trunk[:3].requires_grad_(False)
-        self._fit("towers", network, _batches(samples.strip, rng, draw, 96))
+        return network, _batches(samples.strip, rng, draw, 96)

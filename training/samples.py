@@ -162,7 +162,7 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     width = max(span * stretch) * math.exp(-zoom) / stretch
     centre, width = centre - width * shift, width * MARGIN
     picture, corner = scene.picture, np.zeros(2)
-    if rng.random() < 0.09:
+    if rng.random() < (0.2 if wanted[0] == NO_DIE else 0.07):
         box = np.r_[centre - width / MARGIN / 2, centre + width / MARGIN / 2]
         picture, corner, lost = _trimmed(rng, picture, box if wanted[0] == NO_DIE else label["box"])
         if wanted[0] != NO_DIE and lost > 0.1:

@@ -75,4 +75,5 @@ class Reading:
             "sure": self.sure,
             "doubts": list(self.doubts),
             "dice": [die.as_json() for die in self.dice],
+            "confidence": round(self.confidence, 3),
         }

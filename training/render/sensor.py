@@ -97,14 +97,18 @@ def photograph(rng: Random, picture: Array, blur: float) -> Array:
     picture = cv2.LUT(recolour(rng, picture, 0.08), (curve.clip(0, 1) * 255).astype(np.uint8))
     if luck[2] < 0.6:
         (height, width), (y, x) = picture.shape[:2], rng.integers(0, 190, 2)
-        grain = GRAINS[rng.integers(3)][y : y + height, x : x + width]
+        grain = GRAINS[rng.integers(3)][y:, x:]
+        if max(height, width) > min(grain.shape[:2]):
+            grain = np.pad(grain, [(0, height), (0, width), (0, 0)], "wrap")
+        grain = grain[:height, :width]
         picture = cv2.addWeighted(picture, 1, grain, 9 * gain * luck[5] ** 2, 0, dtype=cv2.CV_8U)
     if luck[3] < 0.25:
         amount = rng.uniform(0.3, 1.5)
         picture = cv2.addWeighted(picture, 1 + amount, cv2.blur(picture, (3, 3)), -amount, 0)
     if luck[4] < 0.3:
         quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 92))]
-        picture = cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR)
+        jpeg = cv2.imencode(".jpg", picture, quality)[1]
+        picture = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
     return picture
 
 

@@ -7,12 +7,13 @@ import numpy as np
 
 from training.render import colours, decals, sensor
 from training.render.bodies import Array, Body, Random, box, yaw
+from training.render.labels import LABEL, label
 from training.render.layouts import WALL, Layout
 from training.render.stage import View, draw, room_light
 from training.render.surfaces import surface
-from training.simulation.trials import UNSEEN
 from vision.geometry import Pose
 
+UNSEEN = 7_000_000  # begins every seed here, and none of training's
 SIZE = (800, 600)
 DIE = 16  # millimetres
 
@@ -22,6 +23,7 @@ class Still:
     picture: Array
     pose: Pose  # as calibration would find it: about a degree out
     layout: Layout
+    labels: Array
 
 
 class _Tray:
@@ -40,13 +42,15 @@ class _Tray:
             if layout.loose(crowding=0.15) and not self.in_view(len(layout.placed) - 1):
                 layout.placed.pop()
         bodies = [die.body for die in layout.placed] + layout.others
-        picture = draw(view, self.table, bodies, room_light(rng, view), decals.atlas())[0]
+        picture, owners = draw(view, self.table, bodies, room_light(rng, view), decals.atlas())
+        known = (label(view, die, owners == index) for index, die in enumerate(layout.placed))
+        labels = np.array([each for each in known if each is not None], LABEL)
         picture = cv2.GaussianBlur(sensor.dapple(rng, picture), (3, 3), rng.uniform(0.4, 0.8))
         noise = rng.standard_normal(picture.shape, np.float32) * rng.uniform(1, 4)
         picture = (picture * np.float32(rng.uniform(0.6, 1.05)) + noise).clip(0, 255)
         slip = cv2.Rodrigues(np.radians(rng.normal(0, 0.7, 3)))[0]
         pose = Pose(SIZE, view.focal, view.eye * DIE, view.axes @ slip)
-        return Still(picture.astype(np.uint8), pose, layout)
+        return Still(picture.astype(np.uint8), pose, layout, labels)
 
     def in_view(self, first: int = 0) -> bool:
         """Whether the dice from this one on are inside the tray and the picture."""

@@ -37,8 +37,7 @@ class Failure:
     @property
     def labelled_text(self) -> str:
         dice = sorted(self.labelled, key=lambda die: die.value or 0)
-        faces = ("logo" if die.symbol else "?" if die.value is None else die.value for die in dice)
-        return " ".join(map(str, faces)) or "nothing"
+        return " ".join(map(_in_words, dice)) or "nothing"
 
     @property
     def read_text(self) -> str:
@@ -53,6 +52,11 @@ class Failure:
             "read": [die.value for die in self.read],
             "notes": list(self.notes),
         }
+
+
+def _in_words(die: LabelledDie) -> str:
+    face = "logo" if die.symbol else "?" if die.value is None else str(die.value)
+    return face if die.kind in (None, "d6") else f"{die.kind}:{face}"
 
 
 def failures(scores: Iterable[Score]) -> list[Failure]:

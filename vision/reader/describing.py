@@ -17,6 +17,7 @@ from vision.scaling import Pyramid
 
 # docs/accuracy.md says how these were chosen.
 SURE_FACE, SURE_NUMERAL = 0.95, 0.8
+PLAIN_LOGO = 0.7  # from which a named logo is not taken for a numeral
 SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
 RAISED, MAYBE_RAISED = 0.5, 0.07
 LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be a tower's top
@@ -71,12 +72,14 @@ class Describer:
         return Die(
             kind=top.kind,
             value=None if top.blank else top.likely[0],
-            box=_box(verdict.spot, picture.image),
+            box=box_of(verdict.spot, picture.image),
             confidence=top.certainty * verdict.presence,
             level=len(beneath),
             cocked=stance.cocked > cocked[1] and not beneath,
             likely=top.likely,
-            doubt=CUT if is_cut else _doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
+            doubt=CUT
+            if is_cut
+            else _doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
             beneath=beneath,
             presence=verdict.presence,
         )
@@ -96,6 +99,10 @@ class Describer:
     def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
         faces = verdict.faces
         face, pips = int(faces.argmax()), int(faces[1:7].argmax()) + 1
+        if face in (LOGO, NUMERAL) and (logo := self._logo(picture, verdict)):
+            certainty = float(faces[[LOGO, NUMERAL, logo]].sum())
+            likely = tuple(sorted(range(1, 7), key=lambda value: (value != logo, -faces[value])))
+            return Top("d6", likely, certainty, certainty >= SURE_FACE)
         if face == LOGO and faces[NUMERAL] > faces[LOGO] / 4:  # rarer on tables than in training
             face = NUMERAL
         if face == NUMERAL and verdict.numerals and verdict.presence > MAYBE_DIE:
@@ -111,13 +118,14 @@ class Describer:
         if kind != "d6":
             return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
         likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
-        if face == LOGO and (
-            logo := self._logos.learned_value(picture, verdict) or self._logos.named
-        ):
-            likely = (logo, *(value for value in likely if value != logo))
-            certainty += float(faces[logo])
-            return Top(kind, likely, certainty, certainty >= SURE_FACE)
         return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
+
+    def _logo(self, picture: Pyramid, verdict: Verdict) -> int | None:
+        """The value of a face that is not pips, if it is a known logo."""
+        if verdict.kind != "d6" or not verdict.is_die:
+            return None
+        named = self._logos.named if verdict.faces[LOGO] > PLAIN_LOGO else None
+        return self._logos.learned_value(picture, verdict) or named
 
     def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:
         dice = []
@@ -127,7 +135,7 @@ class Describer:
                 Die(
                     kind=KINDS[int(kinds.argmax())],
                     value=None,
-                    box=_box(verdict.spot, picture.image),
+                    box=box_of(verdict.spot, picture.image),
                     confidence=float(kinds.max() / kinds.sum()),
                     level=len(tower.beneath) - step,
                     doubt=COVERED,
@@ -143,7 +151,7 @@ _BLANK = {
 }
 
 
-def _box(spot: Spot, image: Image) -> Box:
+def box_of(spot: Spot, image: Image) -> Box:
     left, top, right, bottom = spot.box
     return max(left, 0), max(top, 0), min(right, image.shape[1]), min(bottom, image.shape[0])
 

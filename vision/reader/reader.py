@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 from vision.geometry import Pose
+from vision.reader.confidence import FILE, Confidence
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import MAYBE_DIE, SURE_DIE, Describer
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.logos import Logos, face_of
+from vision.reader.lookout import LIKELY, Lookout
 from vision.reader.network import WEIGHTS, Floats
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, MARGIN, NUMERAL
 from vision.reader.searching import BEST, search, search_regions
@@ -27,6 +30,8 @@ class Reader:
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
         self.describer = Describer(weights, self.crops, self.logos)
+        self.lookout = Lookout(_or_shipped(weights / "lookout"))
+        self._confidence = Confidence(_or_shipped(weights / FILE))
 
     def read(
         self,
@@ -62,6 +67,10 @@ class Reader:
             elif verdict.presence > MAYBE_DIE:
                 vague.append(die)
         tops = uppermost(found)
+        if regions is None:
+            seen = [die for top in tops for die in top.pile] + vague
+            for die in self.lookout.overlooked(picture, seen):
+                (tops if die.presence > LIKELY else vague).append(die)
         dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
         doubts = [die.doubt for die in tops]
         if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
@@ -70,8 +79,8 @@ class Reader:
             doubts.append("Something in the picture may be another die.")
         elif verdicts and not dice:
             doubts.append("No dice were found, but the picture is not plainly empty.")
-        chances = [die.confidence for die in tops] + [1 - die.presence for die in vague]
-        return Reading(tuple(dice), each_once(doubts), tuple(vague), math.prod(chances))
+        reading = Reading(tuple(dice), each_once(doubts), tuple(vague))
+        return replace(reading, confidence=self._confidence.of(reading))
 
     def glance(self, image: Image, die_size: float | None = None) -> tuple[list[Spot], Floats]:
         """Where dice may be, even in motion, and a small map of how likely each place is a hand.
@@ -102,6 +111,11 @@ class Reader:
         return search(self.detector, self.crops, picture)
 
 
+def _or_shipped(path: Path) -> Path:
+    """A folder of weights need hold only the four networks."""
+    return path if path.exists() else WEIGHTS / path.name
+
+
 def _one_tower(a: Die, b: Die) -> bool:
     return bool(a.beneath and b.beneath) and math.dist(a.centre, b.centre) < 0.45 * a.size
 
@@ -119,7 +133,9 @@ def _counts(verdict: Verdict, others: list[Verdict]) -> bool:
 def _at_edge(die: Die, image: Image) -> bool:
     """Whether the die's crop runs off the picture, other than in a close-up that it fills."""
     (left, top, right, bottom), reach = die.box, (MARGIN - 1) / 2 * die.size
-    return min(left, top, image.shape[1] - right, image.shape[0] - bottom) < reach and die.size < 0.6 * min(image.shape[:2])
+    return min(
+        left, top, image.shape[1] - right, image.shape[0] - bottom
+    ) < reach and die.size < 0.6 * min(image.shape[:2])
 
 
 def uppermost(dice: list[Die]) -> list[Die]:

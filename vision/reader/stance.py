@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.geometry import Pose
+from vision.reader.confidence import logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
 from vision.reader.towers import Tower, TowerReader
@@ -59,7 +60,7 @@ class StanceJudge:
 
 
 def _raised(verdict: Verdict, tower: Tower) -> float:
-    evidence = _logit(verdict.raised) + 0.8 * _logit(tower.raised)
+    evidence = logit(verdict.raised) + 0.8 * logit(tower.raised)
     return _chance(evidence - 4 - 0.6 * _unlikeness(verdict, 3))
 
 
@@ -67,12 +68,12 @@ def askew(verdict: Verdict, vertical: Vertical) -> float:
     """How likely it is that a die is cocked, by its looks and by its lean."""
     degrees = lean(verdict, vertical)
     measured = 0.26 * (USUAL_LEAN if degrees is None else min(degrees, 35))
-    return _chance(1.15 * _logit(verdict.cocked) + measured - 2 - _unlikeness(verdict, 5))
+    return _chance(1.15 * logit(verdict.cocked) + measured - 2 - _unlikeness(verdict, 5))
 
 
 def _unlikeness(verdict: Verdict, plain: float) -> float:
     """Shadows and scraps of dice look askew, so what is less than plainly a die counts for less."""
-    return max(plain - _logit(verdict.presence), 0)
+    return max(plain - logit(verdict.presence), 0)
 
 
 def lean(verdict: Verdict, vertical: Vertical) -> float | None:
@@ -81,10 +82,6 @@ def lean(verdict: Verdict, vertical: Vertical) -> float | None:
         return None
     cosine = upright(verdict.up.astype(float)) @ vertical.up_at(verdict.spot.x, verdict.spot.y)
     return max(math.degrees(math.acos(min(float(cosine), 1))) - vertical.slack, 0)
-
-
-def _logit(chance: float) -> float:
-    return math.log((chance + 1e-4) / (1 - chance + 1e-4))
 
 
 def _chance(logit: float) -> float:

@@ -7,7 +7,7 @@ import pytest
 from tests.rendered import BLACK, FELT, IVORY, NOT_YET, RED, die, photo
 from training.render import clutter, surfaces
 from training.render.bodies import TOP
-from training.render.decals import LOGOS
+from training.render.decals import DISCS, LOGOS
 from vision.calibration import artwork, sheets
 from vision.reader import Reader
 
@@ -178,3 +178,32 @@ def test_the_printed_sheets_are_not_dice(reader, sheet):
 @pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (4000, 3)])
 def test_a_picture_of_any_shape_can_be_read(reader, shape):
     assert reader.read(np.full((*shape, 3), 90, np.uint8)).dice == ()
+
+
+@pytest.mark.parametrize("value", [1, 2])
+@pytest.mark.parametrize("make", ["round", "inset disc"])
+def test_a_die_of_a_rarer_make_is_read(reader, make, value):
+    body = die(value, pip_radius=0.07, pip_spread=0.17, ball=0.6 if make == "round" else 0.8)
+    if make == "inset disc":
+        body["decal"][:6], body["decal_size"], body["decal_ink"] = DISCS + 1, 0.4, RED
+        body["ink"] = IVORY
+    assert reader.read(photo([body, die(5, (3, 0))])).values == [value, 5]
+
+
+@pytest.mark.parametrize("lost", [0.3, 0.5, pytest.param(0.65, marks=NOT_YET)])
+def test_a_die_that_the_edge_cuts_is_listed_and_asked_about(reader, lost):
+    picture = photo([die(5), die(4, (3, 0))], tilt=0)[:, round(297 + 46 * lost) :]
+    cut, whole = reader.read(picture).dice
+    assert (cut.box[0], cut.doubt) == (0, "A die is cut by the picture's edge.")
+    assert (whole.value, whole.doubt) == (4, None)
+
+
+def test_a_whole_die_at_the_edge_is_sure(reader):
+    reading = reader.read(photo([die(5)], tilt=0)[:, 294:])
+    assert (reading.values, reading.doubts) == ([5], ())
+
+
+def test_a_picture_with_dark_corners_is_not_one_die(reader):
+    picture = photo([die(3, (-2, 2), colour=RED, ink=IVORY), die(5, (2, -2))], (215, 215, 215))
+    out = np.hypot(*np.indices((480, 480)) - 240)[..., None] / 340
+    assert reader.read((picture[:, 80:560] * (1 - 0.7 * out**3)).astype(np.uint8)).values == [3, 5]

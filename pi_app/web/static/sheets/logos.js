@@ -1,21 +1,10 @@
-// Logo faces: the offer to remember one, and the owner's list of those that were learned.
+// The owner's list of the logo faces that the table has learned.
 
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { confirmFirst } from "../sheet.js";
 
 const picture = (logo) => h("img", { src: logo.picture, alt: `The logo for ${logo.value}`, width: 64, height: 64 });
-
-/** A banner for the state's `logo`, which blocks nothing. */
-export function logoOffer(logo) {
-  const answer = (remember) => () => post("/api/logos/offer", { id: logo.id, remember });
-  return h(
-    "div",
-    { class: "banner rows" },
-    h("div", { class: "inline" }, picture(logo), h("p", {}, `Count this logo as ${logo.value} from now on?`)),
-    h("div", { class: "buttons" }, h("button", { onclick: answer(false) }, "No"), h("button", { class: "primary", onclick: answer(true) }, "Remember it")),
-  );
-}
 
 export const logos = {
   title: "Logo dice",
