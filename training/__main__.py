@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from vision.reader.network import WEIGHTS
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-def _run(title: str, tasks: list[Callable[[], None]], workers: int) -> None:
+def _run(title: str, tasks: Sequence[Callable[[], None]], workers: int) -> None:
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
         for task in track([pool.submit(task) for task in tasks], title):
             task.result()

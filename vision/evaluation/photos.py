@@ -56,7 +56,7 @@ class PhotoScore:
     def wrong_kind(self) -> bool:
         """Whether any labelled kind was not read, with its value where that is labelled too."""
         dice, read = [die for die in self.label.dice if die.kind], self.reading.dice
-        faces = Counter((die.kind, die.value) for die in dice if die.value is not None)
+        faces: Counter[object] = Counter((d.kind, d.value) for d in dice if d.value is not None)
         return bool(
             Counter(die.kind for die in dice) - Counter(die.kind for die in read)
             or (self.exact and faces - Counter((die.kind, die.value) for die in read))
