@@ -69,5 +69,5 @@ def blueprint(table: Table, lookout: CameraLoop) -> Blueprint:
 
 def _dice_wanted(table: Table) -> Sequence[str]:
     counts = table.expected or table.game.dice_wanted or (2,)
-    kinds = getattr(table.game, "kinds_wanted", None)
+    kinds = table.game.kinds_wanted
     return kinds or ["d6"] * (2 if len(counts) > 2 else min(counts))  # free roll takes any number

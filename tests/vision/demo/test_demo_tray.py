@@ -20,9 +20,11 @@ def test_it_throws_the_dice_that_are_asked_for(reader, kinds):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("mishap", "called"), [("cocked", "void"), ("stacked", "void")])
+@pytest.mark.parametrize(
+    ("mishap", "called"), [("cocked", "void"), ("stacked", "void"), ("fallen", "fallen")]
+)
 def test_a_mishap_is_called(reader, mishap, called):
-    tray, watcher = DemoTray(1), Watcher(reader)
+    tray, watcher = DemoTray(0), Watcher(reader)
     tray.throw(2, mishap)
     watcher.expected = (2,)
     frames = (Frame(tray.picture(step / 25), step / 25) for step in range(150))
