@@ -67,7 +67,7 @@ def account_for(
         jumped = Reading(dice_of(new.dice + outside), ("A die is outside the tray.",))
         return account(replace(event, kind="void", reading=jumped), WAIT_ANY)
     is_short = bool(expected) and not full and len(dice) not in expected
-    loss = Loss.NONE if full else falls.loss(tray, fresh * new.rolled, ledger.gone, is_short)
+    loss = Loss.NONE if full else falls.loss(tray, fresh * new.rolled, ledger.counted, is_short)
     if loss is Loss.FALLEN:
         return account(replace(event, kind="fallen"), WAIT_FALLEN)
 

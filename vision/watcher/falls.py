@@ -69,7 +69,7 @@ class Falls:
             self._exits += [_exit(trail, view, hands, seen) for trail in leaving]
 
     def loss(
-        self, tray: Tray, thrown: list[RestingDie], gone: list[RestingDie], is_short: bool
+        self, tray: Tray, thrown: list[RestingDie], counted: list[RestingDie], is_short: bool
     ) -> Loss:
         """Whether a die is lost, given the `thrown` dice at rest and those that lay there."""
         exits = [each for each in self._exits if tray.was_visited_by(each.trail)]
@@ -78,12 +78,12 @@ class Falls:
         # A die that stops where one was lost from sight is that one.
         exits = [e for e in exits if all(_is_far(e.trail.spot, each.spot) for each in thrown)]
         exits = [each for each in exits if each.went_out and not each.came_back]
-        lay_there = [each.trail for each in gone if each.counted and not each.removed]
+        lay_there = [each.trail for each in counted]
         plain = [each for each in exits if each.is_plain and each.trail not in lay_there]
         if not thrown:  # it may be a die that a hand is taking away
             is_clear = any(e.is_alone or (e.trail.rolled >= NUDGE and not lay_there) for e in plain)
             return Loss.FALLEN if is_clear else Loss.NONE
-        fuller = self._fuller(tray, thrown)
+        fuller = self._fuller(tray, thrown, lay_there)
         if plain or (exits and sum(crowd.seconds for crowd in fuller) >= GLIMPSE):
             return Loss.FALLEN
         seconds = sum(crowd.seconds for crowd in fuller if crowd.is_sharp or self._has_come_back())
@@ -92,12 +92,13 @@ class Falls:
     def _has_come_back(self) -> bool:
         return any(each.is_plain and each.came_back for each in self._exits)
 
-    def _fuller(self, tray: Tray, thrown: list[RestingDie]) -> list[Crowd]:
+    def _fuller(self, tray: Tray, thrown: list[RestingDie], lay_there: list[Trail]) -> list[Crowd]:
         """The looks in which there were more dice than there are now."""
         resting = [each.trail for each in thrown]
 
         def count(crowd: Crowd) -> int:
-            moved = (trail for trail in crowd.dice if trail.rolled >= ROLL or trail in crowd.free)
+            others = (trail for trail in crowd.dice if trail not in lay_there)
+            moved = (trail for trail in others if trail.rolled >= ROLL or trail in crowd.free)
             return len(
                 {*filter(tray.was_visited_by, moved), *(t for t in crowd.dice if t in resting)}
             )

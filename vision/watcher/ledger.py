@@ -39,6 +39,11 @@ class Ledger:
     def fresh(self) -> list[RestingDie]:
         return [each for each in self.dice if not each.counted]
 
+    @property
+    def counted(self) -> list[RestingDie]:
+        """The dice that lay there when this throw began, whether or not they still do."""
+        return [each for each in (*self.dice, *self.gone) if each.counted and not each.removed]
+
     def unread(self) -> list[Trail]:
         """The trails that end in something that has yet to be read, and is in no hand."""
         hands, trails = self._follower.hands, self._follower.trails
@@ -67,7 +72,8 @@ class Ledger:
         wanted = self._backdrop.differences(view, follower.hands.mask, again=closely)
         changes = view.blobs(motion.grown(wanted, 1))
         for each in [each for each in self.dice if each.settled and not closely]:
-            if view.fills(wanted, each.spot):  # on a loud cloth, a bare place can pass for the die
+            # On a loud cloth, a bare place can pass for the die that lay there.
+            if view.fills(wanted, each.spot):
                 self._displace(each, at)
         unsure = [each for each in self.dice if not each.settled]
         bared = [each for each in self.gone if not (each.missed or follower.hands.near(each.spot))]
@@ -90,7 +96,9 @@ class Ledger:
             self._take(self._reader.read(image, pose, regions=regions, die_size=size), view)
         self._note_what_was_not_found(stopped, unsure, bared, at)
         # Beside dice that were read, or among many, it is likelier the doing of a shaken camera.
-        if (closely or all(each.vague for each in self.fresh)) and len(changes) <= FEW:
+        if not all(each.vague for each in self.fresh):
+            self.dice = [each for each in self.dice if each.trail.heat or each.die.presence]
+        elif len(changes) <= FEW:
             for change in map(Spot.of, changes):
                 if change.is_inside(view.image):
                     self._note_if_unexplained(change, view)

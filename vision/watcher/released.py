@@ -1,4 +1,4 @@
-"""`Track` and `pick_out`, kept for programs that were written against them.
+"""`Track` and `pick_out`, which exist only for programs written against the first release.
 
 The watcher itself uses neither: see `trails.py` and `newcomers.py`.
 """

@@ -48,6 +48,7 @@ class Scene:
         self._has_offer = False
         self._interrupted, self._occupied, self._has_searched = interrupted, False, False
         self._began_at = self._stirred_at = frame.at
+        self._counted_towers_at = -math.inf
         self._lit_at = self._rolling_at = self._closed_at = self._counted_until = -math.inf
         self.is_busy = True  # frames are wanted, even if nothing changes in them
 
@@ -150,6 +151,8 @@ class Scene:
             quiet = stopped  # whatever still moves is no part of it
         elif not self._is_all_read(tray, account):
             return []
+        if self._a_tower_sways() and (account is None or quiet < SPIN / 2):
+            return []
         towers = self._count_towers() if self._is_bare() else []
         if self._closed_at == self.at:
             return towers
@@ -172,7 +175,8 @@ class Scene:
     def _as_it_stands(self, account: Account) -> Account:
         """The account to give if the dice are snatched up, or the source ends, right now."""
         event = account.event
-        if event.kind in ("throw", "offer") and self.is_rolling and not account.is_full:
+        one_rolls = self.is_rolling and self.at - self._follower.rolled_at < LOST / 2
+        if event.kind in ("throw", "offer") and one_rolls and not account.is_full:
             event = doubted(event, NOT_STOPPED)
         return replace(account, event=event)
 
@@ -194,10 +198,17 @@ class Scene:
         hides_one = hands.in_view and any(hands.near(each.spot, 2) for each in account.dice)
         return (holds_one or hides_one) and not account.is_full and quiet < STRAGGLER
 
+    def _a_tower_sways(self) -> bool:
+        ledger, view = self._ledger, self._view
+        if not any(each.die.level for each in (*ledger.dice, *ledger.counted)):
+            return False
+        return any(view.changed[view.around(d.spot)].any() or not d.settled for d in ledger.dice)
+
     def _count_towers(self) -> list[Event]:
         ledger, view = self._ledger, self._view
         dice = [each for each in ledger.dice if not each.vague]
-        handled = self._follower.hands.seen_at > self._closed_at
+        handled = self._follower.hands.seen_at > self._counted_towers_at
+        self._counted_towers_at = view.at
         events = self._piles.see(tops_of(dice), handled, Frame(view.image, view.at))
         fell = sum(len(event.reading.dice) for event in events if event.kind == "toppled")
         is_placed = handled and not self._rules.cup and all(each.rolled < NUDGE for each in dice)
