@@ -4,6 +4,7 @@ Run as `python -m benchmarks.stacking`. Everything here is rendered, not filmed.
 """
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +25,9 @@ from vision.reader import Reader
 NAMES = ("Ann", "Bob", "Cy", "Dee", "Eve", "Flo")
 
 
-def play(reader: Reader, seed: int, size: float = 16) -> Trial:
+def play(
+    reader: Reader, seed: int, size: float = 16, prepare: Callable[[Trial], object] | None = None
+) -> Trial:
     """A whole game, with a word so short that it lasts a few builds."""
     rng, players = np.random.default_rng(seed), 2 + seed % 5
     scene = GamingTable(rng, seat_players(rng, players))
@@ -32,6 +35,8 @@ def play(reader: Reader, seed: int, size: float = 16) -> Trial:
         table.start("dice", NAMES[:players], {"word": "DI" if players == 2 else "D"})
         calibration = survey(scene.film().image)
         trial = Trial(scene, table, Umpire(table, reader), lambda _: calibration, size / 16)
+        if prepare:
+            prepare(trial)
         trial.play()
     return trial
 
@@ -45,6 +50,9 @@ def report(tally: Counter[tuple[str, str]]) -> None:
     for what in sorted({what for what, _ in tally}):
         outcomes = (f"{n} {outcome}" for (each, outcome), n in tally.most_common() if each == what)
         click.echo(f"  {what}: {', '.join(outcomes)}")
+    placements = sum(n for (what, _), n in tally.items() if what.endswith("placement"))
+    click.echo(f"Orders called unaided: {share(('order',), ('unaided',))}")
+    click.echo(f"Needless questions: {tally['question', 'needless']} in {placements} placements")
     click.echo(
         f"Placements judged unaided: {share(('placement', 'wrong placement'), ('unaided',))}"
     )

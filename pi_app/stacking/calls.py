@@ -1,15 +1,18 @@
 """What a change at a station means in DICE: a move if the camera is sure, and else a question."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from rules.dice import PLACES, DiceGame
 from vision.reader.outputs import KINDS
-from vision.stacking.build import TOP
+from vision.stacking.build import CERTAIN, TOP, Standing
 from vision.stacking.changes import Change
 
-# Probabilities of a kind. The leader's die may be anything; the others' mostly match it.
-SURE_KIND, SURE_HALF_SEEN, MATCHES, DIFFERS = 0.55, 0.7, 0.15, 0.03
-IN_VIEW, PLAIN_VIEW = 0.25, 0.6  # shares of a die that must show: to judge its kind, and its fit
+NOTHING = "discard"
+MATCHING = 50  # before looking, the odds of the wanted kind against any one other
+LEADERS_KIND = 0.75  # the probability from which the kind of the leader's die is called unasked
 
 
 @dataclass(frozen=True)
@@ -18,58 +21,83 @@ class Call:
     question: str | None = None
 
 
-def placement(game: DiceGame, change: Change) -> Call:
-    """For a die that the player whose turn it is has placed."""
-    die, wanted, name = change.die, game.wanted, game.thrower
-    assert die
-    odds = dict(zip(KINDS, die.kinds.tolist(), strict=True))
-    kinds = sorted(KINDS, key=lambda kind: -odds[kind])
-    fit = die.fit if die.in_view > PLAIN_VIEW else None
-    is_fit = fit is None or (fit == "touching" and game.lap == 1)
-    is_plain = die.in_view > PLAIN_VIEW
-    is_sure = odds[kinds[0]] > (SURE_KIND if is_plain else SURE_HALF_SEEN)
-    if wanted and wanted.place == die.place:
-        match = odds[wanted.kind]
-        is_sure = not DIFFERS < match < MATCHES if is_plain else match > DIFFERS
-        if match > DIFFERS or not is_plain:
-            kinds.sort(key=lambda kind: kind != wanted.kind)
-    elif wanted:
-        is_sure = True  # in the wrong place, any kind is wrong
-    moves = [f"place {kind} {die.place} {fit or ''}".strip() for kind in kinds]
+def order(game: DiceGame, orders: Sequence[Sequence[int]]) -> Call:
+    """For one order, or for several that the fingers left in doubt."""
+    moves = tuple("order " + ", ".join(game.names[player] for player in each) for each in orders)
+    return Call(moves, "The fingers were unclear. What is the order?" if orders[1:] else None)
+
+
+def placement(game: DiceGame, die: Standing) -> Call:
+    """For a die at the station whose turn it is."""
+    wanted, name = game.wanted, game.thrower
+    odds = np.ones(len(KINDS)) if die.kinds is None else die.kinds.astype(float)
+    if wanted:
+        odds[KINDS.index(wanted.kind)] *= MATCHING
+    chance, kinds = odds.max() / odds.sum(), [KINDS[each] for each in np.argsort(-odds)]
+    moves = [f"place {kind} {die.place} {die.fit or ''}".strip() for kind in kinds]
+    if die.chance < CERTAIN:
+        question = f"The camera cannot make it out. Did {name} add a die {PLACES[die.place]}?"
+        return Call(_with_the_rest(game, moves), question)
+    is_fit = die.fit is None or (die.fit == "touching" and game.lap == 1)
     if game.strict and not (is_fit and wanted in (None, (kinds[0], die.place))):
         right = f"place {wanted.kind} {wanted.place}" if wanted else f"place {kinds[0]} {die.place}"
-        return Call((moves[0], right), f"{name}'s die looks wrong. Is it?")
-    if is_sure and die.in_view > IN_VIEW:
+        # The wrong die would put the player out, so it is the guess only when it is plain.
+        is_plain = chance > CERTAIN or bool(wanted and wanted.place != die.place)
+        both = (moves[0], right) if is_plain else (right, moves[0])
+        return Call(both, f"{name}'s die looks wrong. Is it?")
+    if wanted and wanted.place == TOP != die.place and die.is_crooked and not game.calling:
+        question = f"Did {name}'s die slide off the top?"
+        return Call(_with_the_rest(game, moves[:1]), question)
+    if wanted and wanted.place != die.place:
+        return Call((moves[0],))  # in the wrong place, any kind is wrong
+    if chance > (CERTAIN if wanted and wanted.kind != kinds[0] else LEADERS_KIND):
         return Call((moves[0],))
-    return Call(tuple(moves), f"Which die did {name} add {PLACES[die.place]}?")
+    return Call(_with_the_rest(game, moves), f"Which die did {name} add {PLACES[die.place]}?")
 
 
-def unseen(game: DiceGame, change: Change) -> Call | None:
-    """For a hand that left the station whose turn it is, with no new die in sight."""
-    wanted, name = game.wanted, game.thrower
-    places = [place for place in change.places if wanted is None or place == wanted.place]
-    moves = [f"place {kind} {place}" for place in places[:1] for kind in KINDS]
-    if wanted and (places or not change.sure):
-        moves = [f"place {wanted.kind} {wanted.place}"]
-    if change.kind == "dropped" and not game.calling and (not wanted or wanted.place == TOP):
-        return Call((f"fell {name}", *moves), f"Did a die fall off {name}'s tower?")
-    if change.kind == "palm":
-        if change.sure and not moves:
-            return Call((game.no_die_move,))
-        return Call((game.no_die_move, *moves), f"Was that {name}'s palm, for no die?")
-    if not moves:
-        return None
-    where = PLACES[wanted.place if wanted else places[0]]
-    return Call(tuple(moves), f"The camera cannot make it out. Did {name} add a die {where}?")
+def palm(game: DiceGame, change: Change) -> Call:
+    if change.sure:
+        return Call((game.no_die_move,))
+    moves = [game.no_die_move] if change.likely else [NOTHING, game.no_die_move]
+    return Call(_with_the_rest(game, moves), f"Was that {game.thrower}'s palm, for no die?")
 
 
-def fall(names: list[str], change: Change, is_sure: bool) -> Call:
+def dropped(game: DiceGame, change: Change) -> Call:
+    fell = f"fell {game.thrower}"
+    moves = [fell] if change.likely else [NOTHING, fell]
+    return Call(_with_the_rest(game, moves), f"Did a die fall off {game.thrower}'s tower?")
+
+
+def fall(game: DiceGame, players: Sequence[int], change: Change) -> Call:
     """For the towers of players who are still in the build."""
-    fell = tuple(f"fell {name}" for name in names)
-    if change.kind == "bump":
-        return Call(("bump",)) if is_sure else Call(("bump", *fell), "Was the table bumped?")
-    return Call(fell) if is_sure else Call((*fell, "bump"), f"Did {names[0]}'s tower fall?")
+    names = [game.names[player] for player in players]
+    fell, is_bump = [f"fell {name}" for name in names], change.kind == "bump"
+    moves = ["bump", *fell] if is_bump else [*fell, "bump"]
+    if change.sure:
+        return Call((moves[0],))
+    if game.turn in players:  # it may be a new top die that makes the tower look so different
+        moves += _placements(game, TOP)
+    question = "Was the table bumped?" if is_bump else f"Did {names[0]}'s tower fall?"
+    return Call((*moves, NOTHING) if change.likely else (NOTHING, *moves), question)
 
 
-def moved(game: DiceGame, name: str) -> Call:
-    return Call((f"moved {name}",), f"Did {name}'s anchor move?" if game.strict else None)
+def moved(game: DiceGame, player: int) -> Call:
+    name = game.names[player]
+    if game.strict:
+        return Call((NOTHING, f"moved {name}"), f"Did {name}'s anchor move?")
+    return Call((f"moved {name}",))
+
+
+def _placements(game: DiceGame, place: str) -> list[str]:
+    if game.wanted:
+        return [f"place {game.wanted.kind} {game.wanted.place}"]
+    return [f"place {kind} {place}" for kind in KINDS]
+
+
+def _with_the_rest(game: DiceGame, moves: Iterable[str]) -> tuple[str, ...]:
+    """These moves, and then whatever else the player whose turn it is may have done."""
+    moves = list(moves)
+    has_place = any(move.startswith("place") for move in moves)
+    placed = _placements(game, TOP) if game.wanted or not has_place else []
+    fell = [] if game.calling else [f"fell {game.thrower}"]
+    return tuple(dict.fromkeys([*moves, *placed, *fell, game.no_die_move, NOTHING]))

@@ -4,12 +4,14 @@ They follow the game as people follow the lights, and move only their hands. Wha
 the table through the camera, or not at all.
 """
 
+from pi_app.stacking.order import WHOLE_HAND
 from pi_app.table import Table
 from rules.dice import DiceGame
 from vision.demo import DemoTray
 from vision.demo.stations import STATIONS, DemoStations
 from vision.reader.outputs import KINDS
-from vision.stacking.build import SIDES, TOP
+from vision.stacking.build import TOP
+from vision.stacking.outputs import SIDES
 
 THINK, PATIENCE = 0.5, 3.0  # seconds: before a move, and for the lights to answer it
 SLIP, NO_DIE, TOPPLE = 0.12, 0.06, 0.12  # chances in a turn; the last is for each lap after two
@@ -20,12 +22,14 @@ class DemoPlayers:
     def __init__(self, table: Table, demo: DemoTray) -> None:
         self._table, self._demo = table, demo
         self._game: DiceGame | None = None  # as it was at the players' last action
+        self._build: object = None  # the one that they have set their anchors for
         self._next_at = 0.0
 
     def act(self) -> None:
-        game, state = self._table.game, self._table.state
+        news = self._table.latest
+        game, state = news.game, news.state
         if not isinstance(game, DiceGame) or game.over:
-            self._demo.stations = self._game = None
+            self._demo.stations = self._game = self._build = None
             return
         stations = self._demo.lay_stations()
         if stations.busy or state["paused"] or state["question"]:
@@ -34,21 +38,32 @@ class DemoPlayers:
         if self._game and game is not self._game:  # the lights have answered
             self._next_at = min(self._next_at, stations.at + THINK)
         if stations.at >= self._next_at:
-            was, self._game, self._next_at = self._game, game, stations.at + PATIENCE
-            seats = {p: game.seats.index(p) + 1 for p in game.order}
+            self._game, self._next_at = game, stations.at + PATIENCE
+            seats = {player: state["seats"][game.names[player]] for player in game.order}
             seats = {player: seat for player, seat in seats.items() if seat <= len(STATIONS)}
-            if was is None or was.build != game.build or was.seats != game.seats:
-                _call_to_play(stations, list(seats.values()))
-            elif not _catch_up(stations, game, seats) and game.turn in seats:
+            was, self._build = self._build, (state["game_id"], game.build, game.seats)
+            if was != self._build:
+                _set_anchors(stations, list(seats.values()))
+            if game.calling and (was != self._build or state.get("claims")):
+                _show_fingers(stations, list(seats.values()), is_lead_earned=game.build > 1)
+            if not stations.busy and not _catch_up(stations, game, seats) and game.turn in seats:
                 _take_turn(stations, game, seats)
 
 
-def _call_to_play(stations: DemoStations, seats: list[int]) -> None:
+def _set_anchors(stations: DemoStations, seats: list[int]) -> None:
     for seat in stations.builds.keys() - seats:
         stations.clear(seat)
-    followers = stations.luck.sample(seats[1:], len(seats[1:]))
-    for number, seat in enumerate(seats[:1] + followers):
-        stations.set_anchor(seat, after=1 + 0.9 * number)
+    for seat in seats:
+        stations.set_anchor(seat, after=stations.luck.uniform(1, 1.5))
+
+
+def _show_fingers(stations: DemoStations, seats: list[int], is_lead_earned: bool) -> None:
+    """The sixth player shows none, and takes the place that is left."""
+    rest = seats[is_lead_earned:]
+    order = seats[:is_lead_earned] + stations.luck.sample(rest, len(rest))
+    for fingers, seat in enumerate(order[:WHOLE_HAND], 1):
+        late = stations.luck.uniform(0, 0.6)
+        stations.rest_fingers(seat, fingers, after=3.1 + late, seconds=4 - late)
 
 
 def _catch_up(stations: DemoStations, game: DiceGame, seats: dict[int, int]) -> bool:

@@ -4,6 +4,7 @@ import time
 from contextlib import closing
 
 import numpy as np
+import pytest
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from benchmarks.stacking import play
@@ -20,6 +21,7 @@ FELT = np.full((64, 64, 3), (60, 115, 45), np.uint8)
 COLOURS = {"blue": {"blue"}, "cyan": {"green", "blue"}, "white": {"red", "green", "blue"}}
 
 
+@pytest.mark.slow
 def test_a_game_is_refereed_by_camera_and_by_lights_alone(tmp_path, reader):
     rng, factory = np.random.default_rng(1), MockFactory(pin_class=MockPWMPin)
     scene = GamingTable(rng, seat_players(rng, 3), FELT)
@@ -46,7 +48,7 @@ def test_a_game_is_refereed_by_camera_and_by_lights_alone(tmp_path, reader):
         )
         trial.run(trial.lay_table())
 
-        trial.run(trial.call_to_play([BOB, CY, ANN], by_covering=True))
+        trial.run(trial.call_to_play([BOB, CY, ANN], by_fingers=True))
         await_light("seat2", "white")
         trial.run(trial.place("d20", "top"))
         await_light("seat3", "blue")
@@ -77,6 +79,7 @@ def test_a_game_is_refereed_by_camera_and_by_lights_alone(tmp_path, reader):
     assert not any(change.state for change in factory.pin(BUZZER).states)
 
 
+@pytest.mark.slow
 def test_ivory_dice_on_a_white_card_cost_no_letter(reader):
     """In this game a new top die makes the one below seem gone, while a shadow seems to roll."""
     assert play(reader, 9023).tally["letter", "wrong"] == 0

@@ -12,6 +12,7 @@ from training.render.bodies import Array, Body, Random, yaw
 from training.render.hands import Hand
 from training.render.stage import LIGHT, draw
 from training.simulation.gaming_table import MM, cutout, heading, lay_cards, view_of
+from training.stacking.hands import showing
 from vision.demo.sprites import ART
 from vision.demo.stations import CAST, HAND_SPRITE, HAND_ZOOM, POSE, SPRITE, STATIONS
 from vision.geometry import Station
@@ -65,7 +66,12 @@ def _hand(station: Station, pose: str) -> Array:
     hand = Hand(skin, colours.hsv(HUES[station.seat - 1], 0.45, 0.4) ** 2, 0.9, 0.06, 1)
     point, along = np.array([*station.anchor, 24]) / MM, heading(station)[:, 1]
     grip, curl = (along * -1 + (0, 0, 2.5), 0.85) if pose == "pinch" else (along + (0, 0, 2), 0.08)
-    limbs = hand.posed(point + grip, float(np.arctan2(along[1], along[0])), curl)
+    bearing = float(np.arctan2(along[1], along[0]))
+    if pose.isdigit():
+        tip = point + along * (0.3 + 0.6 * (pose == "5"))
+        limbs, _ = showing(np.random.default_rng(0), hand, int(pose), tip, bearing, plainly=True)
+    else:
+        limbs = hand.posed(point + grip, bearing, curl)
     return _sprite(limbs, point, HAND_SPRITE, HAND_ZOOM)[0]
 
 
@@ -79,7 +85,7 @@ def main() -> None:
     sheet = np.vstack([np.hstack([_die(rng, each, kind) for kind in CAST]) for each in STATIONS])
     cv2.imwrite(str(ART / "stations-dice.webp"), sheet, [cv2.IMWRITE_WEBP_QUALITY, 95])
     for station in STATIONS:
-        for pose in ("pinch", "palm"):
+        for pose in ("pinch", "palm", *"12345"):
             path = ART / f"hand-{station.seat}-{pose}.webp"
             cv2.imwrite(str(path), _hand(station, pose), [cv2.IMWRITE_WEBP_QUALITY, 80])
 

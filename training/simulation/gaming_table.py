@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from pi_app.calibration.mat import LIGHTS
+from pi_app.cues.colours import SEAT_COLOURS
 from training.render import decals, sensor
 from training.render.bodies import CORNERS, Array, Body, Random, yaw
 from training.render.stage import View, draw, room_light
@@ -85,7 +86,7 @@ def lay_cards(
     table: Array, pose: Pose, stations: Sequence[Station], legend: Sequence[artwork.Light] = ()
 ) -> None:
     for station in stations:
-        card = cv2.GaussianBlur(artwork.texture(station.seat, 5, legend), (0, 0), 0.9)
+        card = cv2.GaussianBlur(artwork.texture(station.seat, 5, legend, SEAT_COLOURS), (0, 0), 0.9)
         side = len(card)
         square = np.array([(0, 0), (side, 0), (side, side), (0, side)], "f4")
         corners = pose.project(station.to_table(sheets.edge(station.seat))).astype("f4")

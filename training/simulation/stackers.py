@@ -12,6 +12,7 @@ from training.render.bodies import Array, Body, yaw
 from training.render.hands import Hand
 from training.simulation import towers
 from training.simulation.gaming_table import MM, RATE, GamingTable, Overlay, heading
+from training.stacking.hands import showing
 from vision.geometry import Station
 from vision.reader.outputs import KINDS
 
@@ -37,7 +38,7 @@ class Stacker:
         self.table, self.station, self.size = table, station, size
         self.rng = rng = table.rng
         self.spot, self._heading = np.array([*station.anchor, 0]) / MM, heading(station)
-        self._hand, self._sprites = Hand.random(rng), dict[tuple[float, float], Overlay]()
+        self._hand, self._sprites = Hand.random(rng), dict[tuple[float, float, int], Overlay]()
         self._bearing = float(np.arctan2(*station.facing[::-1]) + rng.uniform(-0.45, 0.45))
         self._set = numerals.numbered(rng, "d6") if rng.random() < 0.5 else None  # all of a colour
         self.tower: list[Body] = []
@@ -98,21 +99,27 @@ class Stacker:
         leaving: Callable[[], object] = lambda: None,
         curl: float = PINCH,
         bearing: float | None = None,
+        fingers: int = 0,
     ) -> Action:
-        """Bring the fingertips, or the flat palm, to a point; stay there; and draw back."""
+        """Bring a pinch, a flat palm or so many fingers to a point; stay there; and draw back."""
         rng, table = self.rng, self.table
         bearing = self._bearing if bearing is None else bearing
         along, drawn_at = yaw(bearing)[:, 0], self.spot + (0, 0, 2)
-        if (curl, bearing) not in self._sprites:
+        if (curl, bearing, fingers) not in self._sprites:
             grip = along * 0.8 + (0, 0, 1) if curl == FLAT else along * -1.1 + (0, 0, 2.7)
             limbs = self._hand.posed(drawn_at + grip, bearing, curl)
-            self._sprites[curl, bearing] = table.cut_out(limbs)
+            if fingers:
+                limbs, _ = showing(rng, self._hand, fingers, drawn_at + (0, 0, 1), bearing)
+            self._sprites[curl, bearing, fingers] = table.cut_out(limbs)
         key = object()
 
         def show(back: float) -> None:
             point = target - along * AWAY * back + (0, 0, 2 * back)
             shift = table.view.project(point) - table.view.project(drawn_at)
-            table.overlays[key] = self._sprites[curl, bearing], shift + rng.normal(0, 0.8, 2)
+            table.overlays[key] = (
+                self._sprites[curl, bearing, fingers],
+                shift + rng.normal(0, 0.8, 2),
+            )
 
         for back in np.arange(1 - rng.random() / 3, 0, -1 / RATE / rng.uniform(0.3, 0.55)):
             show(back**2)
@@ -138,8 +145,8 @@ class Stacker:
         self.remove([*self.built, *self.fallen])
         self.fallen = []
 
-    def set_anchor(self, keep: bool) -> Action:
-        """Take the old build away and set an anchor, or `keep` the old one."""
+    def set_anchor(self, keep: bool, fingers: int = 0, seconds: float = 0) -> Action:
+        """Take the old build away and set an anchor, or `keep` the old one. Fingers may stay."""
         anchor = self.tower[0] if keep and self.tower else self.pick("d6")
         if not (keep and self.tower):
             anchor["centre"][:2] = self.spot[:2] + self.rng.normal(0, 0.2, 2)
@@ -150,7 +157,12 @@ class Stacker:
             self.tower = [anchor]
             self.table.dice.append(anchor)
 
-        yield from self.reach(anchor["centre"], self.rng.uniform(0.5, 0.8), swap)
+        hold = seconds or self.rng.uniform(0.5, 0.8)
+        yield from self.reach(anchor["centre"], hold, swap, fingers=fingers)
+
+    def rest_fingers(self, fingers: int, seconds: float) -> Action:
+        tip = self.tower[0]["centre"] + (*self.rng.normal(0, 0.25, 2), 0)
+        yield from self.reach(tip, seconds, fingers=fingers)
 
     def place(
         self, kind: str, place: str, along: float = 0, leaving: Callable[[], object] = lambda: None
@@ -175,6 +187,19 @@ class Stacker:
     def take_back(self, place: str) -> Action:
         die = self.tower[-1] if place == "top" else self.sides[place]
         yield from self.reach(die["centre"], 0.4, leaving=lambda: self.remove([die]))
+
+    def knock(self, side: str) -> Action:
+        """Brush a side die away, and then put it back."""
+        die = self.sides[side]
+        home = die["centre"].copy()
+        out = (home - self.tower[0]["centre"]) * (1, 1, 0) * self.rng.uniform(1.3, 3)
+
+        def slide(to: Array) -> None:
+            die["centre"] = to
+
+        yield from self.reach(home, 0.3, lambda: slide(home + out))
+        yield from wait(2)
+        yield from self.reach(home, 0.5, lambda: slide(home))
 
     def push(self, by: Array) -> Action:
         turn = self.rng.normal(0, 0.06)

@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from pi_app.stacking import Umpire
-from pi_app.table import News, Table
+from pi_app.table import Table
 from rules.dice import DiceGame, Misplaced
 from rules.moves import parse
 from training.render.bodies import yaw
@@ -60,8 +60,9 @@ class Trial:
         self._truths: list[tuple[str, DiceGame]] = [("", table.game)]
         self._asides: list[Action] = []  # what goes on beside the game
         self._falls: dict[int, float] = {}  # seats whose towers are coming down, and since when
-        self._put_right = self._is_wrong = False
-        table.listen(self._hear)
+        self._put_right = self._is_wrong = self._is_ordered = False
+        self._heard = table.latest
+        self.before_frame: Callable[[], object] = lambda: None
 
     @property
     def truth(self) -> DiceGame:
@@ -70,8 +71,10 @@ class Trial:
     def run(self, action: Action) -> None:
         for _ in action:
             self._asides = [aside for aside in self._asides if next(aside, True) is None]
+            self.before_frame()
             frame = self.scene.film()
             self.changes += self.umpire.see(frame, self._calibrate(frame))
+            self._hear()
 
     def lay_table(self) -> Action:
         """Wait for the cards to be found."""
@@ -92,10 +95,14 @@ class Trial:
 
     # Marking.
 
-    def _hear(self, news: News) -> None:
-        game, truth = news.game, self.truth
+    def _hear(self) -> None:
+        news, truth, was = self.table.latest, self.truth, self._heard
+        game, self._heard = news.game, news
         assert isinstance(game, DiceGame)
-        self._put_right |= any(event.kind == "put-right" for event in news.events)
+        if news.state["hint"] and news.state["hint"] != was.state["hint"]:
+            self._put_right = True
+        if game is not was.game:
+            self._is_ordered |= any(event.kind == "order" for event in game.events)
 
         def letters(game: DiceGame, player: int) -> int:
             return game.scores[player] + (player in game.out)
@@ -111,7 +118,7 @@ class Trial:
             self.notes.append(f"{self.scene.at:.2f} s: {what} {outcome}: {note}")
 
     def _happens(self, move: str) -> None:
-        self._put_right = False
+        self._put_right = self._is_ordered = False
         with suppress(Misplaced):
             self._truths.append((move, self.truth.play(parse(move))))
 
@@ -121,6 +128,7 @@ class Trial:
         for _ in range(round(PATIENCE * RATE) + 4 * RATE * move.startswith(("fell", "bump"))):
             agrees = _position(self.table.game) == _position(self.truth)
             is_done = agrees and (self._put_right or not needs_light)
+            is_done &= self._is_ordered or what != "order"
             if asked := self.table.state["question"]:
                 if is_done:
                     self._dismiss()
@@ -138,10 +146,13 @@ class Trial:
             yield
         else:
             outcome = "misjudged" if self._put_right else "missed"
+            if what == "order" and self.table.state["claims"]:
+                outcome = "asked"  # by the lights
         if outcome in ("misjudged", "missed"):
             note += f": {self.table.state['notice'] or self.table.state['say']}"
         self._mark(what, outcome, f"seat {self._seat + 1}: {note}")
         self._repair()
+        self._put_right = False
 
     def _dismiss(self, needless: bool = True) -> None:
         while asked := self.table.state["question"]:
@@ -162,31 +173,48 @@ class Trial:
     def _check_quiet(self) -> None:
         """Since the last move, nothing should have been called or asked."""
         self._dismiss()
+        if self._put_right:
+            self._put_right = False
+            self._mark("accusation", "false", str(self.table.state["hint"]))
         if _position(self.table.game) != _position(self.truth):
             self._mark("move", "imagined", self.table.state["say"])
             self._repair()
 
     # What the players do.
 
-    def call_to_play(self, order: Sequence[int] = (), by_covering: bool | None = None) -> Action:
+    def call_to_play(self, order: Sequence[int] = (), by_fingers: bool | None = None) -> Action:
         rng, truth = self.rng, self.truth
         order = list(order or rng.permutation(truth.order).tolist())
         if truth.build > 1:
             order.sort(key=lambda player: player != truth.leader)
-        by_covering = rng.random() < 0.25 if by_covering is None else by_covering
+        by_fingers = rng.random() < 0.85 if by_fingers is None else by_fingers
         leaving = [s for p, s in enumerate(self.stackers) if s.built and p not in order]
         yield from together(wait(0.4), *(stacker.clear() for stacker in leaving))
-        setting = rng.permutation(order).tolist() if by_covering else order
         self._seat, move = order[0], "order " + ", ".join(truth.names[p] for p in order)
         self._happens(move)
-        yield from _one_by_one([self.stackers[p].set_anchor(rng.random() < 0.3) for p in setting])
-        if by_covering:
-            yield from wait(0.5)
-            stays = [0.8 + 0.75 * later for later in range(len(order))[::-1]]
-            covers = [self.stackers[p].hover(s, PINCH) for p, s in zip(order, stays, strict=True)]
-            yield from _one_by_one(covers)
-        yield from wait(1.4)
+        if by_fingers:
+            yield from self._show_fingers(order)
+        else:
+            setting = [self.stackers[p].set_anchor(rng.random() < 0.3) for p in order]
+            yield from _one_by_one(setting, 0.75)
+        yield from wait(1)
         yield from self._await("order", move)
+
+    def _show_fingers(self, order: list[int]) -> Action:
+        """The fingers come with the anchors, or after them. The sixth player shows none."""
+        rng, step, is_at_once = self.rng, 0.3, self.rng.random() < 0.5
+        players, hands = rng.permutation(order).tolist(), []
+        if not is_at_once:
+            setting = [self.stackers[p].set_anchor(rng.random() < 0.3) for p in players]
+            yield from _one_by_one(setting, step)
+        for number, player in enumerate(players):
+            stacker, fingers = self.stackers[player], (order.index(player) + 1) % 6
+            seconds = rng.uniform(1.6, 2) + step * (len(players) - number - 1)
+            if is_at_once:
+                hands.append(stacker.set_anchor(False, fingers, seconds if fingers else 0))
+            else:
+                hands.append(stacker.rest_fingers(fingers, seconds) if fingers else wait(0))
+        yield from _one_by_one(hands, step)
 
     def _anything(self) -> Action:
         rng, truth, luck = self.rng, self.truth, self.rng.random()
@@ -205,6 +233,8 @@ class Trial:
             yield from self.palm()
         elif rng.random() < 0.02 and not truth.calling:
             yield from self.move_anchor(rng.choice(building))
+        elif rng.random() < 0.03 and (sided := [p for p in building if self.stackers[p].sides]):
+            yield from self.knock_side(rng.choice(sided))
         elif wanted is None and not self._free_places(stacker):
             yield from self.palm()
         else:
@@ -256,6 +286,7 @@ class Trial:
         yield from self.place(kind, place, along)
         yield from stacker.take_back(place)
         yield from wait(rng.uniform(0.4, 0.8))
+        self._put_right = False
         self._check_quiet()
 
     def palm(self) -> Action:
@@ -272,6 +303,14 @@ class Trial:
         yield from self._await("moved anchor", move, needs_light=True)
         yield from self.stackers[player].push(self.rng.normal(0, 0.06, 2) - by)
         yield from wait(0.5)
+
+    def knock_side(self, player: int) -> Action:
+        stacker = self.stackers[player]
+        yield from stacker.knock(self.rng.choice(list(stacker.sides)))
+        yield from wait(0.8)
+        is_noticed = self._put_right and not self.table.state["hint"]
+        self._mark("knocked side die", "unaided" if is_noticed else "missed", f"seat {player + 1}")
+        self._put_right = False
 
     def fall(self, players: list[int]) -> Action:
         """Towers come down with no hand near: one by itself, or several in a bump."""
@@ -311,16 +350,16 @@ class Trial:
             seen = next((c for c in since if c.kind in ("falling", "dropped")), None)
             outcome = "missed"
             if seen:
-                is_sure = seen.kind == "falling" and seen.sure
-                outcome = "late" if seen.at - began > 1 else "unaided" if is_sure else "asked"
+                is_plain = seen.kind == "falling"
+                outcome = "late" if seen.at - began > 1 else "unaided" if is_plain else "asked"
             self._mark("fall", outcome, f"seat {seat} at {began:.2f} s")
         self._falls.clear()
         self.changes.clear()
 
 
-def _one_by_one(actions: list[Action]) -> Action:
+def _one_by_one(actions: list[Action], step: float) -> Action:
     def after(seconds: float, action: Action) -> Action:
         yield from wait(seconds)
         yield from action
 
-    return together(*(after(0.75 * number, action) for number, action in enumerate(actions)))
+    return together(*(after(step * number, action) for number, action in enumerate(actions)))

@@ -13,7 +13,8 @@ from vision.demo.sprites import load, paste
 from vision.geometry import Array, Pose, Station
 from vision.reader.outputs import KINDS
 from vision.reading import Image
-from vision.stacking.build import ANCHOR, SIDES, TOP
+from vision.stacking.build import ANCHOR, TOP
+from vision.stacking.outputs import SIDES
 
 POSE = Pose.looking((1600, 900), 1232, 470, 30)
 STATIONS = (
@@ -56,7 +57,7 @@ class Reach:
     starts: float
     hold: float
     deed: Callable[[], object] | None  # done half-way through the hold
-    pose: str = "pinch"
+    pose: str = "pinch"  # or "palm", or a number of fingers
 
 
 @dataclass
@@ -73,6 +74,11 @@ class DemoStations:
     def busy(self) -> bool:
         return bool(self._reaches)
 
+    @property
+    def reaches(self) -> tuple[Reach, ...]:
+        """The hands that are at work, or about to be."""
+        return tuple(self._reaches)
+
     def shows(self, seat: int, side: str) -> bool:
         """Whether a side of a seat's anchor is out from behind it."""
         station = STATIONS[seat - 1]
@@ -83,6 +89,11 @@ class DemoStations:
         """Clear a station, and set its anchor."""
         anchor = Piece(ANCHOR, ANCHOR, np.array([*STATIONS[seat - 1].anchor, 8.0]))
         self._reach(seat, anchor.centre, lambda: self.builds.update({seat: [anchor]}), after)
+
+    def rest_fingers(self, seat: int, fingers: int, after: float = 0, seconds: float = 3) -> None:
+        """Claim a place in the order, from one finger to a whole hand."""
+        anchor = np.array([*STATIONS[seat - 1].anchor, 20.0])
+        self._reaches.append(Reach(seat, anchor, self.at + after, seconds, None, str(fingers)))
 
     def clear(self, seat: int) -> None:
         self._reach(seat, self.builds[seat][0].centre, lambda: self.builds.pop(seat))
@@ -166,7 +177,7 @@ def _die(seat: int, kind: str, height: int, spin: int) -> Image:
     return np.asarray(cv2.warpAffine(sprite, warp, (SPRITE, SPRITE)), np.uint8)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=len(STATIONS))
 def _hand(seat: int, pose: str) -> tuple[Image, Array]:
     """A hand, trimmed, and how far its middle is from the point that it reaches for."""
     sprite = load(f"hand-{seat}-{pose}.webp")

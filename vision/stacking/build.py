@@ -1,111 +1,130 @@
-"""What stands at one station, and where the next die could go. Lengths are millimetres."""
+"""What the camera believes to stand at one station, beside what the players have agreed on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
-from vision.geometry import Array, Station
-from vision.stacking.looks import Look
+from vision.geometry import Array
+from vision.reader.network import Floats
+from vision.reading import Box
+from vision.stacking.outputs import FITS, SIDES, TALLEST
+from vision.stacking.sight import BuildSight, Glimpse
 
-DIE = 16.0
 TOP, ANCHOR = "top", "anchor"
-SIDES = {"left": (-1, 0), "right": (1, 0), "near": (0, -1), "far": (0, 1)}
-# Whatever its kind, a die is this tall, and reaches this far out, in widths of its box.
-HEIGHT, REACH = 0.74, 0.42
-USUAL = 1.35 * DIE  # the width of a box
-FULL_FACE = 0.48  # anchor widths that a side die may be off the middle of the face
-TOUCHING, NEARLY = 0.42, 0.8  # die widths of gap that pass for none, and for an attempt
+CERTAIN = 0.9  # the probability from which the camera acts without asking
+PLAYERS_WORD = 30  # the odds that the game has a tower's height right, before it is counted
+# Steps of a box's left, top, right and bottom, in its own widths.
+FRAMINGS = (
+    (0, 0, 0, 0),
+    (0, -0.15, 0, -0.15),
+    (0, 0.15, 0, 0.15),
+    (0.1, 0.1, -0.1, -0.1),
+    (-0.08, -0.08, 0.08, 0.08),
+)
 
 
 @dataclass(eq=False)
 class Standing:
-    """One die of a build."""
+    """One die on or against the anchor."""
 
     place: str
-    centre: Array
-    size: float = USUAL  # of its box
-    fit: str | None = None  # "touching" or "apart", for a side die not against the full face
-    sightings: list[Array] = field(default_factory=list)  # each gives every kind's probability
-    in_view: float = 1  # the share of it that the camera sees
-    behind: Look | None = None  # the station before this die came
-    seen: bool = True  # False for a die that is known only by the players' word
-    agreed: bool = False  # the players take it as placed, so it is unlikely to be swapped
+    chance: float = 1  # that it is really there
+    since: float | None = None  # when it came, until it has stood long enough to count
+    is_agreed: bool = False  # the players take it as placed
+    is_due: bool = False  # it has stood long enough, and the players have not been told of it
+    glimpses: list[Glimpse] = field(default_factory=list)
+    kinds: Floats | None = None  # the probability of each of KINDS, once it has stood
+    box: Box | None = None  # in the frame
 
     @property
-    def height(self) -> float:
-        return HEIGHT * self.size
+    def fit(self) -> str | None:
+        """For a side die that is plainly not against the full face, "touching" or "apart"."""
+        square, _, apart = self._fits
+        return None if square > 1 - CERTAIN else FITS[2 if apart > CERTAIN else 1]
 
     @property
-    def floor(self) -> float:
-        return float(self.centre[2]) - self.height / 2
+    def is_crooked(self) -> bool:
+        """It lies more as a die falls than as one is set down."""
+        return self._fits[0] < 0.5
 
     @property
-    def kinds(self) -> Array:
-        return np.asarray(np.mean(self.sightings, axis=0))
+    def _fits(self) -> list[float]:
+        fits = [each.fits for each in self.glimpses if each.fits is not None]
+        return list(np.mean(fits, axis=0).tolist()) if fits else [1, 0, 0]
+
+    @property
+    def framings(self) -> list[Box]:
+        """Its box, and others near it, since that is only roughly known."""
+        box = np.array(self.box)
+        steps = np.array(FRAMINGS) * (box[2] - box[0])
+        return [(a, b, c, d) for a, b, c, d in (box + steps).round().astype(int).tolist()]
+
+    def weigh_kinds(self, readings: Floats) -> None:
+        """Add the reader's word on its kind to the glimpses'. It counts as far as the die shows."""
+        read = np.average(readings, 0, readings.max(axis=1) ** 6)  # a good framing reads clearly
+        own = np.mean([glimpse.kinds for glimpse in self.glimpses], axis=0)
+        trust = min(1.25 * self.glimpses[-1].in_view, 1) ** 2
+        odds = (own + 0.03) ** 0.25 * (read + 0.002) ** trust
+        self.kinds = np.asarray(odds / odds.sum(), np.float32)
 
 
+@dataclass
 class Build:
-    def __init__(self, station: Station, anchor: Standing, turn: float = 0) -> None:
-        """`turn` is the angle, anticlockwise, by which the anchor is off square to the player."""
-        self.dice = [anchor]
-        self.likely: str | None = None  # where the next die is expected, if anywhere
-        self.is_capped = False  # the tower ends in a point, where no die can stand
-        self.home = anchor.centre.copy()
-        cos, sin = np.cos(turn), np.sin(turn)
-        self._square = station.axes
-        self._axes = np.array([[cos, sin], [-sin, cos]]) @ station.axes
+    dice: list[Standing] = field(default_factory=list)  # without the anchor; a tower bottom up
+    astray: Array = field(default_factory=lambda: np.zeros(2))  # how far the anchor has moved
+    knocked: list[str] = field(default_factory=list)  # sides whose agreed die has been seen to go
+    # Places where the players have overruled the camera. There it goes only by what changes.
+    overruled: set[str] = field(default_factory=set)
 
-    @property
-    def anchor(self) -> Standing:
-        return self.dice[0]
+    @classmethod
+    def found(cls, sight: BuildSight, tops: int) -> Self:
+        """What a single picture shows, where the players take the tower to have so many dice."""
+        odds = sight.levels * np.where(np.arange(TALLEST + 1) == tops + 1, PLAYERS_WORD, 1)
+        levels = int(odds[1:].argmax()) + 1
+        tower = [Standing(TOP, float(odds[n:].sum() / odds.sum())) for n in range(2, levels + 1)]
+        sides = [Standing(side, seen.occupied) for side, seen in sight.sides.items()]
+        return cls([*tower, *(die for die in sides if die.chance > 0.5)])
 
     @property
     def tower(self) -> list[Standing]:
-        return [die for die in self.dice if die.place not in SIDES]
+        return [die for die in self.dice if die.place == TOP]
 
     @property
-    def summit(self) -> Standing:
-        """The highest die that the camera has seen."""
-        return [die for die in self.tower if die.seen][-1]
+    def levels(self) -> int:
+        """Dice in the tower, with the anchor, as far as the network can count them."""
+        return min(len(self.tower) + 1, TALLEST)
 
     @property
-    def free_places(self) -> list[str]:
-        return [TOP, *(side for side in SIDES if all(die.place != side for die in self.dice))]
+    def free_sides(self) -> list[str]:
+        return [side for side in SIDES if self.at(side) is None]
 
-    def foresee(self, place: str, size: float = USUAL) -> Standing:
-        """Where a die of that size would stand."""
-        if place == TOP:
-            below = self.tower[-1]
-            return Standing(TOP, below.centre + (0, 0, (below.height + HEIGHT * size) / 2), size)
-        out = np.array(SIDES[place]) @ self._axes * (self.anchor.height / 2 + REACH * size)
-        return Standing(place, np.append(self.anchor.centre[:2] + out, HEIGHT * size / 2), size)
+    def at(self, place: str) -> Standing | None:
+        """The die at a side, or the tower's highest."""
+        return next((die for die in reversed(self.dice) if die.place == place), None)
 
-    def beside(self, centre: Array, size: float) -> tuple[Standing | None, float]:
-        """The side die that a die on the table would be, and its gap from the anchor in dice."""
-        # The anchor's turn is only roughly known, so the player gets the benefit of the doubt.
-        offsets = (axes @ (centre - self.anchor.centre)[:2] for axes in (self._axes, self._square))
-        offset = min(offsets, key=lambda offset: float(abs(offset).min()))
-        side = max(SIDES, key=lambda side: offset @ SIDES[side])
-        along, out = sorted(abs(offset))
-        gap = (out - self.anchor.height / 2 - REACH * size) / DIE
-        if gap > NEARLY or along > self.anchor.height / 2 + REACH * size:
-            return None, gap
-        is_off = along > FULL_FACE * self.anchor.height
-        fit = "apart" if gap > TOUCHING else "touching" if is_off else None
-        return Standing(side, centre, size, fit), gap
-
-    def agree(self, places: Sequence[str]) -> list[str]:
-        """Mark just the dice at these places as agreed, and say which places lack one."""
+    def agree(self, places: Sequence[str], sight: BuildSight) -> None:
+        """The players take dice to be at these places. Some may be hidden, or come later."""
         owed = list(places)
-        for die in self.dice[1:]:
-            die.agreed = die.place in owed
-            if die.agreed:
-                owed.remove(die.place)
-            elif not die.seen:
-                self.dice.remove(die)
-        return owed
-
-    def slide(self, by: Array) -> None:
         for die in self.dice:
-            die.centre = die.centre + by
+            die.is_agreed = die.place in owed
+            if die.is_agreed:
+                owed.remove(die.place)
+                die.chance, die.is_due = 1, False
+        self.knocked = [side for side in self.knocked if side in owed]
+        for place in owed:
+            if place not in self.knocked and self._may_be_there(place, sight):
+                self.dice.append(Standing(place, is_agreed=True))
+
+    def forget(self, die: Standing) -> None:
+        """The players say that this die is not there."""
+        if die in self.dice:
+            self.dice.remove(die)
+            self.overruled.add(die.place)
+
+    def _may_be_there(self, place: str, sight: BuildSight) -> bool:
+        """With the players' word for it, a little evidence is enough."""
+        if place != TOP:
+            return sight.sides[place].occupied > 0.3
+        return TOP in self.overruled or bool(sight.levels[self.levels + 1 :].sum() > 0.3)

@@ -1,29 +1,83 @@
-"""What a hand has done at a station since the station was last at rest."""
+"""What hands and loose dice have done at a station since it was last at rest."""
 
 import math
 
-PAUSE = 0.3  # seconds; a hand that stays for less was only passing
-PALM = 3  # seconds
+import cv2
+import numpy as np
+
+from vision.reader.network import Floats
+from vision.stacking.camera import Look
+from vision.stacking.sight import HandSight
+
+# In seconds.
+STAY = 0.25  # a hand that covers the build for less was only passing
+REST = 0.8  # fingers that have kept still for so long claim a place
+PALM = 3
+
+FLAT = 0.6  # the probability from which a hand held for so long is taken for a palm unasked
 
 
 class Visit:
     def __init__(self) -> None:
-        self.is_handled = False  # something has covered the build, however briefly
-        self.began: float | None = None  # when a hand first stayed
-        self.touched: float | None = None  # when it last came to stay over the anchor itself
-        self.palm = 0  # whole seconds for which the player's palm has been held so far
-        self.was_hand: bool | None = None  # for a palm held in full: whether that is certain
-        self.counted = 0
-        self.is_shared = False  # another station was covered too, perhaps by the same arm
-        self._covered_at = self._touched_at = math.inf
+        self.is_handled = False  # something has covered the build, or may have done so unseen
+        self.began: float | None = None  # when a hand came that then stayed
+        self.has_loose = False  # a loose die lies there that did not before, or has rolled by
+        self.has_rolled = False  # and it got somewhere with no hand over it
+        self.fingers: Floats | None = None  # for each number resting on the anchor, while they do
+        self.count = 0  # whole seconds for which a palm has been held so far
+        self.palm = 0.0  # the probability that one was held for the full time
+        self.is_shared = False  # another build was covered meanwhile, perhaps by the same arm
+        self._covered_at = math.inf
+        self._last: HandSight | None = None
+        self._resting: list[tuple[float, HandSight]] = []  # since the hand last moved
 
-    def see(self, at: float, is_covered: bool, is_touched: bool) -> None:
+    def see(self, at: float, look: Look, palm_from: float | None) -> None:
+        """A palm is counted only from the time `palm_from`."""
+        hands, is_covered = look.hands, look.build is None
+        if is_covered and not self.is_handled:
+            self.has_loose = self.has_rolled = False  # what rolled by earlier is no part of this
         self.is_handled |= is_covered
         self._covered_at = min(self._covered_at, at) if is_covered else math.inf
-        self._touched_at = min(self._touched_at, at) if is_touched else math.inf
-        if at - self._covered_at > PAUSE:
-            self.began = self.began or self._covered_at
-        if at - self._touched_at > PAUSE:
-            self.touched = self._touched_at
+        if self.began is None and at - self._covered_at >= STAY - 0.02:
+            self.began = self._covered_at
+        self._see_dice(hands, is_covered)
+        if not is_covered or (self._resting and _has_moved(self._resting[0][1], hands)):
+            self._resting = []
+        if is_covered:
+            self._resting = [*self._resting[:1], *self._resting[1:][-40:], (at, hands)]
+        self._count_fingers(at)
+        self._count_palm(at, palm_from)
+
+    def _see_dice(self, hands: HandSight, is_covered: bool) -> None:
+        last, self._last = self._last, hands
+        loose = hands.loose > 0.6
         if not is_covered:
-            self.palm = self.counted = 0
+            self.has_loose = bool(loose.any()) or self.has_rolled
+        if loose.any():
+            before = np.maximum(last.cover, last.loose) if last else 0
+            was_free = cv2.dilate(np.maximum(before, hands.cover), np.ones((3, 3))) < 0.3
+            self.has_rolled |= last is not None and bool((loose & was_free).any())
+
+    def _count_fingers(self, at: float) -> None:
+        self.fingers = None
+        if self._resting and at - self._resting[0][0] >= REST:
+            lately = [hands.fingers for when, hands in self._resting if at - when < REST]
+            self.fingers = np.mean(lately, axis=0)
+
+    def _count_palm(self, at: float, palm_from: float | None) -> None:
+        self.count = 0
+        if palm_from is None:
+            self.palm = 0
+        elif self._resting:
+            chance = float(np.mean([hands.palm for _, hands in self._resting]))
+            # The hand was seen at rest one frame after it came to rest, at the latest.
+            held = int(at - max(self._resting[0][0], palm_from) + 0.15)
+            self.count = min(held, PALM) if chance > 0.2 else 0
+            self.is_shared &= self.count > 1 or self.palm > 0
+            if self.count == PALM:
+                self.palm = chance
+
+
+def _has_moved(before: HandSight, now: HandSight) -> bool:
+    """Whether a third of the hand is somewhere else."""
+    return bool(abs(now.cover - before.cover).sum() > np.maximum(now.cover, before.cover).sum() / 3)

@@ -14,6 +14,8 @@ from vision.demo.stations import POSE, STATIONS, DemoStations
 from vision.events import Frame
 from vision.geometry import Calibration
 
+pytestmark = pytest.mark.slow
+
 ANN, BOB, CY = 1, 2, 3  # seats
 RATE = 8
 
@@ -25,24 +27,37 @@ class Evening:
         self.retouch = lambda picture: picture
         self.restart()
         self.table.start("dice", ["Ann", "Bob", "Cy"], options)
-        self.wait(0.3)
+        self.wait(0.5)
 
     def restart(self):
         self.table = self._reopen()
         self.umpire = Umpire(self.table, self._reader)
 
-    def wait(self, seconds=1.4):
-        """Until the hands have gone, and so long after."""
-        left = round(seconds * RATE)
-        while left:
+    def watch(self, seconds):
+        for _ in range(round(seconds * RATE)):
             at = self.hands.at + 1 / RATE
             self.umpire.see(Frame(self.retouch(self.hands.picture(at)), at), self.calibration)
-            left -= not self.hands.busy
+
+    def wait(self, seconds=1.4):
+        """Until the hands have gone, and so long after."""
+        while self.hands.busy:
+            self.watch(1 / RATE)
+        self.watch(seconds)
 
     def set_anchors(self, *seats):
         for number, seat in enumerate(seats):
             self.hands.set_anchor(seat, after=0.5 * number)
         self.wait()
+
+    def show_fingers(self, *fingers):
+        """So many for each seat in turn. Gives what the lights showed before the hands lifted."""
+        for seat, number in enumerate(fingers, 1):
+            if number:
+                self.hands.rest_fingers(seat, number, seconds=1.5)
+        self.watch(1.8)
+        shown = self.table.state["claims"]
+        self.wait()
+        return shown
 
     def place(self, kind, place, *seats):
         for seat in seats:
@@ -56,6 +71,10 @@ class Evening:
     def choices(self):
         question = self.table.state["question"]
         return [choice["move"] for choice in question["choices"]] if question else []
+
+    @property
+    def order(self):
+        return self.table.state["panel"]["order"]
 
     @property
     def letters(self):
@@ -86,6 +105,30 @@ def test_the_order_is_that_of_the_anchors_unless_the_page_has_set_it(reopen, rea
     evening.table.move("order Bob, Ann, Cy")
     evening.set_anchors(ANN, CY, BOB)
     assert evening.table.state["panel"]["order"] == ["Bob", "Ann", "Cy"]
+
+
+def test_fingers_call_the_order_and_the_lights_show_each_place(anchored):
+    assert anchored.show_fingers(2, 3, 1) == {"Ann": 2, "Bob": 3, "Cy": 1}
+    assert (anchored.order, anchored.table.state["claims"]) == (["Cy", "Ann", "Bob"], None)
+    anchored.place("d8", "right", CY)
+    assert anchored.table.state["say"] == "Cy adds a d8 on the right."
+
+
+def test_a_place_claimed_twice_is_asked_by_the_light_until_one_player_gives_way(anchored):
+    anchored.show_fingers(2, 2, 1)
+    assert anchored.table.state["claims"] == {"Ann": None, "Bob": None, "Cy": 1}
+    assert anchored.order == ["Ann", "Bob", "Cy"]
+    anchored.show_fingers(3, 0, 0)
+    assert anchored.order == ["Cy", "Bob", "Ann"]
+
+
+def test_a_die_placed_while_the_order_is_unclear_brings_a_question(anchored):
+    anchored.show_fingers(2, 2, 1)
+    anchored.place("d20", "top", CY)
+    assert set(anchored.choices[:2]) == {"order Cy, Ann, Bob", "order Cy, Bob, Ann"}
+    anchored.table.move("order Cy, Bob, Ann")
+    anchored.wait(0.3)
+    assert anchored.built(CY) == ["d20 top"]
 
 
 def test_left_is_each_players_own_and_a_wrong_die_may_be_put_right(anchored):
@@ -152,7 +195,8 @@ def test_two_towers_within_a_second_are_a_bump(towers):
 def test_a_die_lifted_off_a_tower_is_a_question_and_never_a_letter(towers):
     towers.hands.take_back(BOB)
     towers.wait(2)
-    assert towers.choices == ["fell Bob", "bump", "discard"]
+    assert towers.choices == ["discard", "fell Bob", "bump"]
+    assert towers.table.state["question"]["guess"] == "discard"
     assert towers.letters == (0, 0, 0)
 
 
@@ -162,6 +206,41 @@ def test_a_die_behind_a_tower_is_a_question(towers):
     towers.place("d4", "near", CY, BOB)
     assert towers.choices[0] == "place d4 near"
     assert towers.letters == (0, 0, 0)
+
+
+def test_a_side_die_that_is_knocked_away_is_pointed_out_until_it_is_back(anchored):
+    anchored.place("d12", "right", ANN)
+    anchored.hands.take_back(ANN)
+    anchored.wait(0.8)
+    assert "Ann's die on the right was knocked away" in anchored.table.state["hint"]["text"]
+    anchored.place("d12", "right", ANN)
+    assert (anchored.table.state["hint"], anchored.built(ANN)) == (None, ["d12 right"])
+
+
+@pytest.mark.parametrize("absence", ["pause", "restart"])
+def test_a_die_placed_while_nobody_watched_is_found_and_no_other(towers, absence):
+    towers.table.move("pause")
+    towers.place("d6", "right", ANN)
+    if absence == "restart":
+        towers.restart()
+    towers.table.move("resume")
+    towers.wait(3)
+    assert [len(towers.built(seat)) for seat in (ANN, BOB, CY)] == [2, 1, 1]
+    assert (towers.built(ANN)[1], towers.choices) == ("d6 right", [])
+
+
+def test_dice_left_from_the_last_game_are_no_placements(towers):
+    towers.table.start("dice", ["Ann", "Bob", "Cy"])
+    towers.wait(5)
+    assert (towers.table.game.moves, towers.choices) == (0, [])
+
+
+def test_a_typed_placement_over_an_empty_card_is_no_fall(reopen, reader):
+    evening = Evening(reopen, reader)
+    evening.table.move("place d6 top")
+    evening.wait(5)
+    assert evening.choices == []
+    assert "cannot find Bob's anchor" in evening.umpire.advice
 
 
 def test_watching_goes_on_after_a_restart(towers):

@@ -1,0 +1,1 @@
+"""Trains the two networks that watch a game of DICE."""

@@ -1,0 +1,133 @@
+"""Looks at one station: cuts its views, keeps the earlier pictures, and runs the networks."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from vision.events import Frame
+from vision.geometry import Array, Pose, Station
+from vision.reading import Box, Image
+from vision.stacking.outputs import CELL
+from vision.stacking.sight import BuildSight, Glimpse, HandSight, beside, read
+from vision.stacking.views import CLOSE_ANCHOR, DIE, WIDE_ANCHOR, WIDE_SCALE, WIDE_SIZE, StationView
+
+GLANCE = 48  # pixels across the grey copy that tells whether anything stirs
+STIRRED = 10  # grey levels by which one of them must change
+BUILT = 30.0  # millimetres from the tower, within which a die may be part of the build
+SLIPPED = 2.0  # millimetres by which the card must be out of place to be followed
+# Only the card and table count towards a slip: not the build, and not the view's own edges.
+_FROM_ANCHOR = np.hypot(*(np.indices(WIDE_SIZE).T - WIDE_ANCHOR).T) / WIDE_SCALE
+_SURROUNDINGS = np.float32(
+    cv2.createHanningWindow(WIDE_SIZE, cv2.CV_32F) * (_FROM_ANCHOR / DIE - 2).clip(0, 1)
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    hands: HandSight
+    build: BuildSight | None  # None while a hand is over it
+
+
+class StationCamera:
+    def __init__(self, pose: Pose, station: Station) -> None:
+        self._aim = np.zeros(2)  # from the card's cross to the middle of the close view
+        self._summit = np.array(CLOSE_ANCHOR, float)  # the tower's top in the close view
+        self._earlier: tuple[Image, Image] | None = None  # the wide and close views at rest
+        self._glance: Image | None = None
+        self.point(pose, station)
+
+    def point(self, pose: Pose, station: Station) -> None:
+        self._pose, self.station = pose, station
+        self._wide = StationView.wide(pose.eye, station)
+        self._close = StationView.close(pose.eye, station.anchor + self._aim)
+        corners = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
+        outline = np.vstack([v.in_frame(pose, corners * v.size) for v in (self._wide, self._close)])
+        left, top = outline.min(axis=0).clip(0, np.subtract(pose.size, 2)).astype(int).tolist()
+        right, bottom = outline.max(axis=0).clip((left + 2, top + 2)).astype(int).tolist()
+        self._corner, self._area = np.array([left, top]), np.s_[top:bottom, left:right]
+
+    @property
+    def aimed_at(self) -> Array:
+        return np.asarray(self.station.anchor + self._aim)
+
+    def is_near(self, pose: Pose, station: Station) -> bool:
+        """Whether another calibration shows this station at much the same place."""
+        spots = [(0, 0), (0, 2 * DIE)]
+        mine = self._pose.project(self.station.to_table(spots))
+        apart = abs(mine - pose.project(station.to_table(spots))).max()
+        return pose.size == self._pose.size and bool(apart < DIE * pose.scale_at(station.anchor))
+
+    def stirs(self, frame: Frame) -> bool:
+        """Whether anything has changed since this was last true. It costs almost nothing."""
+        coarse = cv2.resize(frame.image[self._area], (2 * GLANCE, 2 * GLANCE))
+        glance = cv2.pyrDown(cv2.cvtColor(coarse, cv2.COLOR_BGR2GRAY))
+        if self._glance is not None and cv2.absdiff(glance, self._glance).max() < STIRRED:
+            return False
+        self._glance = np.asarray(glance, np.uint8)
+        return True
+
+    def look(self, frame: Frame, afresh: bool = False) -> Look:
+        """Hold the station against its earlier pictures, or `afresh`, against none."""
+        look, wide = self._look(frame, None if afresh else self._earlier)
+        if look.build and self._earlier and not afresh and self._follow(self._earlier[0], wide):
+            look, _ = self._look(frame, self._earlier)
+        return look
+
+    def keep(self, frame: Frame, build: BuildSight, is_hand_leaving: bool = False) -> None:
+        """The station as it is now is what later looks are held against."""
+        has_anchor = build.has_anchor
+        summit = self._close.at_height(build.summit.pixel, DIE)
+        self._aim = (build.anchor - self.station.anchor).clip(-2 * DIE, 2 * DIE) * has_anchor
+        self.point(self._pose, self.station)
+        self._summit = self._close.project(summit) if has_anchor else np.array(CLOSE_ANCHOR, float)
+        wide, close = (view.cut(self._pose, frame.image) for view in (self._wide, self._close))
+        self._earlier = self._earlier[0] if self._earlier and is_hand_leaving else wide, close
+
+    def box(self, die: Glimpse) -> Box:
+        """A die's box in the frame."""
+        middle, edge = self._close.in_frame(self._pose, [die.pixel, die.pixel + (die.size / 2, 0)])
+        half = float(np.linalg.norm(edge - middle))
+        x, y = middle.tolist()
+        return round(x - half), round(y - half), round(x + half), round(y + half)
+
+    def snapshot(self, frame: Frame, box: Box | None) -> tuple[Image, Box | None]:
+        """The station's part of a frame, to show to the players, and where a box is in it."""
+        x, y = self._corner.tolist()
+        inside = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
+        return frame.image[self._area].copy(), inside
+
+    def _look(self, frame: Frame, earlier: tuple[Image, Image] | None) -> tuple[Look, Image]:
+        wide = self._wide.cut(self._pose, frame.image)
+        hands = HandSight.of(wide, earlier[0] if earlier else wide)
+        anchor = np.append(self.aimed_at, DIE / 2)
+        ends = self._wide.project([anchor, self._close.at_height(self._summit, DIE)])
+        # A die that has just been added to the build is new too, but not loose.
+        cells = (np.indices(hands.loose.shape).T + 0.5) * CELL
+        column = np.linspace(ends[0], ends[1], 4)[:, None, None]
+        is_apart = np.linalg.norm(cells - column, axis=-1).min(axis=0) > BUILT * WIDE_SCALE
+        hands = replace(hands, loose=hands.loose * is_apart)
+        over_tower = read(hands.cover[None], list(ends)).max()
+        if max(over_tower, hands.palm, 1 - hands.fingers[0]) > 0.5:
+            return Look(hands, None), wide
+        close = self._close.cut(self._pose, frame.image)
+        build = BuildSight.of(close, earlier[1] if earlier else close, self._close, self.station)
+        tower = np.linspace(CLOSE_ANCHOR, self._summit - (0, 1.5 * DIE), 6)
+        places = [*tower, *self._close.project(beside(anchor, self.station))]
+        is_covered = min(read(build.cover[None], places).max(), hands.cover.max()) > 0.5
+        return Look(hands, None if is_covered else build), wide
+
+    def _follow(self, before: Image, now: Image) -> bool:
+        """If the card or the camera has slipped, keep to the card."""
+        (x, y), response = cv2.phaseCorrelate(_detail(before), _detail(now))
+        slip = np.array([x, -y]) / WIDE_SCALE
+        if response < 0.3 or not SLIPPED < np.linalg.norm(slip) < 3 * DIE:
+            return False
+        x, y = self.station.to_table(slip)[:2].tolist()
+        self.point(self._pose, replace(self.station, anchor=(x, y)))
+        return True
+
+
+def _detail(picture: Image) -> Array:
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    return np.asarray((grey - cv2.blur(grey, (9, 9))) * _SURROUNDINGS)
