@@ -118,8 +118,10 @@ class StationWatcher:
         if is_down:
             if self.fall is None and was[1] < self._at:  # a second look has shown it
                 change = self._stamped(Change("falling"), frame, visit.began)
-                was_handled = self._handled_at > self.stood_at - SETTLE and not self._has_grown
                 is_extra = build is not None and not all(die.is_agreed for die in build.tower)
+                # A hand that has a die to take back gets the benefit of a moment's doubt.
+                since = self.stood_at - SETTLE * is_extra
+                was_handled = self._handled_at > since and not self._has_grown
                 self.fall = Fall(change, self.stood_at, was_handled, is_extra)
                 yield change
             if self.fall and build:
