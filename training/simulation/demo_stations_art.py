@@ -14,7 +14,7 @@ from training.render.stage import LIGHT, draw
 from training.simulation.gaming_table import MM, cutout, heading, lay_cards, view_of
 from training.stacking.hands import showing
 from vision.demo.sprites import ART
-from vision.demo.stations import CAST, HAND_SPRITE, HAND_ZOOM, POSE, SPRITE, STATIONS
+from vision.demo.stations import CAST, HAND_SPRITE, HAND_ZOOM, POSE, SPRITE, STATIONS, hand_file
 from vision.geometry import Station
 
 VIEW = view_of(POSE)
@@ -86,7 +86,7 @@ def main() -> None:
     cv2.imwrite(str(ART / "stations-dice.webp"), sheet, [cv2.IMWRITE_WEBP_QUALITY, 95])
     for station in STATIONS:
         for pose in ("pinch", "palm", *"12345"):
-            path = ART / f"hand-{station.seat}-{pose}.webp"
+            path = ART / hand_file(station.seat, pose)
             cv2.imwrite(str(path), _hand(station, pose), [cv2.IMWRITE_WEBP_QUALITY, 80])
 
 

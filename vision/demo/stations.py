@@ -162,6 +162,10 @@ class DemoStations:
         return rest + (piece.centre - rest) * shares, round(400 * left**2) + 50
 
 
+def hand_file(seat: int, pose: str) -> str:
+    return f"{'stations-' * pose.isdigit()}hand-{seat}-{pose}.webp"
+
+
 @lru_cache(maxsize=1)
 def _sheet() -> Image:
     return load("stations-dice.webp")
@@ -180,7 +184,7 @@ def _die(seat: int, kind: str, height: int, spin: int) -> Image:
 @lru_cache(maxsize=len(STATIONS))
 def _hand(seat: int, pose: str) -> tuple[Image, Array]:
     """A hand, trimmed, and how far its middle is from the point that it reaches for."""
-    sprite = load(f"hand-{seat}-{pose}.webp")
+    sprite = load(hand_file(seat, pose))
     x, y, width, height = cv2.boundingRect((sprite[..., 3] > 4).astype(np.uint8))
     hand = cv2.resize(sprite[y : y + height, x : x + width], None, fx=HAND_ZOOM, fy=HAND_ZOOM)
     middle = np.array([x + width / 2, y + height / 2]) - HAND_SPRITE / 2
