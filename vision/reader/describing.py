@@ -39,11 +39,13 @@ class Top:
     certainty: float
     sure: bool
     blank: str | None = None  # why it has no value
+    is_logo: bool = False  # a known one, which clutter does not have
 
 
 class Describer:
-    def __init__(self, weights: Path, crops: CropReader, logos: Logos) -> None:
-        self._crops, self._logos = crops, logos
+    def __init__(self, weights: Path, crops: CropReader, logos: Logos, second: CropReader) -> None:
+        """`second` is the lookout's crop reader, which has seen more kinds of logo."""
+        self._crops, self._logos, self._second = crops, logos, second
         self.numerals = NumeralReader(weights)
         self.stances = StanceJudge(weights, crops)
 
@@ -102,7 +104,7 @@ class Describer:
         if face in (LOGO, NUMERAL) and (logo := self._logo(picture, verdict)):
             certainty = float(faces[[LOGO, NUMERAL, logo]].sum())
             likely = tuple(sorted(range(1, 7), key=lambda value: (value != logo, -faces[value])))
-            return Top("d6", likely, certainty, certainty >= SURE_FACE)
+            return Top("d6", likely, certainty, certainty >= SURE_FACE, is_logo=True)
         if face == LOGO and faces[NUMERAL] > faces[LOGO] / 4:  # rarer on tables than in training
             face = NUMERAL
         if face == NUMERAL and verdict.numerals and verdict.presence > MAYBE_DIE:
@@ -124,8 +126,13 @@ class Describer:
         """The value of a face that is not pips, if it is a known logo."""
         if verdict.kind != "d6" or not verdict.is_die:
             return None
-        named = self._logos.named if verdict.faces[LOGO] > PLAIN_LOGO else None
-        return self._logos.learned_value(picture, verdict) or named
+        learned = self._logos.learned_value(picture, verdict)
+        if learned or not self._logos.named:
+            return learned
+        (second,) = self._second.judge(picture, [verdict.spot])
+        return (
+            self._logos.named if max(verdict.faces[LOGO], second.faces[LOGO]) > PLAIN_LOGO else None
+        )
 
     def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:
         dice = []
@@ -167,6 +174,9 @@ def _doubt(
         (top.blank, top.blank),
         (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
         (not top.sure, "A die is hard to read."),
-        (verdict.presence < presence, "Something in the picture may not be a die."),
+        (
+            verdict.presence < presence and not top.is_logo,
+            "Something in the picture may not be a die.",
+        ),
     )
     return next((reason for applies, reason in reasons if applies), None)

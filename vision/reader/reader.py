@@ -29,8 +29,8 @@ class Reader:
         self.logos = Logos(logo)
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
-        self.describer = Describer(weights, self.crops, self.logos)
         self.lookout = Lookout(_or_shipped(weights / "lookout"))
+        self.describer = Describer(weights, self.crops, self.logos, self.lookout.crops)
         self._confidence = Confidence(_or_shipped(weights / FILE))
 
     def read(
