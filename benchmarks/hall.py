@@ -105,6 +105,7 @@ def measure(tables: int, every: float, seconds: float) -> None:
         page.goto(hall.stdout.readline().split()[-1])
         pool = parts.enter_context(ProcessPoolExecutor(len(groups), spawn))
         ready = parts.enter_context(spawn.Manager()).Barrier(len(groups) + 1)
+        parts.callback(ready.abort)  # or after a failure here the tables would wait for ever
         jobs = [pool.submit(play, folder, url, group, every, seconds, ready) for group in groups]
         page.get_by_text(f"{tables} of {tables} online").wait_for(timeout=120_000)
         page.evaluate(NOTE_PAINTS)
