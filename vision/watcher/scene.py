@@ -149,6 +149,8 @@ class Scene:
             self._waiting = account and self._as_it_stands(account)
         if account and account.is_full and stopped > STRAGGLER:
             quiet = stopped  # whatever still moves is no part of it
+        elif self._waiting and self._waiting.dice and stopped > SPIN:
+            return self._give(self._waiting)  # something in the picture will never stop
         elif not self._is_all_read(tray, account):
             return []
         if self._a_tower_sways() and (account is None or quiet < SPIN / 2):
