@@ -1,5 +1,6 @@
 """`dicewatch evaluate`: accuracy on labelled photos and clips."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,11 +10,12 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from pi_app.commands._faults import Faults
 from pi_app.commands._report import print_failures, print_json, print_tables
+from pi_app.stacking import films
 from vision.cameras import CameraError
 from vision.evaluation import LabelError, Score, read_labels, score_all
 from vision.evaluation.conditions import CONDITIONS
 from vision.evaluation.failures import Failure, failures
-from vision.evaluation.labels import ClipLabel, Label
+from vision.evaluation.labels import ClipLabel, GameLabel, Label
 from vision.evaluation.sheet import MAX_TILES, contact_sheet
 from vision.photos import PhotoError, save_photo
 from vision.reader import Reader
@@ -95,6 +97,9 @@ def evaluate(
             (print_json if as_json else print_tables)(scores, folder, condition)
             under = (f"Condition: {condition}.",) if condition else ()
             failed += [replace(each, notes=under + each.notes) for each in failures(scores)]
+        _score_games(
+            [each for each in labels if isinstance(each, GameLabel)], reader, as_json, faults
+        )
         if list_failures:
             print_failures(failed, as_json)
         if sheet:
@@ -122,6 +127,25 @@ def _score(
             tracked, reader, lambda: Watcher(reader, cup), hint, faults.report, condition
         )
         return list(scores)
+
+
+def _score_games(labels: list[GameLabel], reader: Reader, as_json: bool, faults: Faults) -> None:
+    for rendered in (False, True):
+        scores = []
+        for label in (label for label in labels if label.rendered == rendered):
+            try:
+                if not films.is_film(label.line):
+                    raise ValueError('"game" must be "dice", the one game that is scored from film')
+                scores.append(films.score_film(label.source, label.line, reader))
+            except ValueError as error:
+                faults.report(LabelError(f"{label.path}: its label is wrong: {error}."))
+            except CameraError as error:
+                faults.report(error)
+        if as_json:
+            for score in scores:
+                click.echo(json.dumps({"kind": "game", "rendered": rendered} | score.as_json()))
+        elif scores:
+            click.echo("\n".join(["Rendered:" if rendered else "Real:", *films.report(scores)]))
 
 
 def _write_sheet(failed: list[Failure], sheet: Path) -> None:

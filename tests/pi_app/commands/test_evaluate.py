@@ -91,3 +91,15 @@ def test_a_condition_must_be_known_and_have_clips(dicewatch, folder):
     assert (unknown.exit_code, "'foggy' is not one of dim" in unknown.stderr) == (2, True)
     photos = dicewatch("evaluate", folder, "--condition", "dim")
     assert (photos.exit_code, "no clips" in photos.stderr) == (1, True)
+
+
+def test_a_film_of_a_game_is_scored_by_its_moves_and_a_bad_one_is_named(dicewatch, tmp_path):
+    write_video(tmp_path / "a.avi", [FELT] * 10, fps=10)
+    moves = [{"move": "order Ann, Bob", "by_s": 0.5}]
+    film = {"file": "a.avi", "game": "dice", "players": ["Ann", "Bob"], "moves": moves}
+    (tmp_path / "labels.jsonl").write_text(
+        f"{json.dumps(film)}\n{json.dumps(film | {'game': 'go'})}"
+    )
+    result = dicewatch("evaluate", tmp_path, "--json")
+    assert [step["outcome"] for step in json.loads(result.stdout)["steps"]] == ["missed"]
+    assert (result.exit_code, '"game" must be "dice"' in result.stderr) == (1, True)
