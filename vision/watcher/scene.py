@@ -149,7 +149,7 @@ class Scene:
             self._waiting = account and self._as_it_stands(account)
         if account and account.is_full and stopped > STRAGGLER:
             quiet = stopped  # whatever still moves is no part of it
-        elif self._waiting and self._waiting.dice and stopped > SPIN:
+        elif self._waiting and ledger.fresh and stopped > SPIN:
             return self._give(self._waiting)  # something in the picture will never stop
         elif not self._is_all_read(tray, account):
             return []
