@@ -8,7 +8,7 @@ from vision.watcher.falls import Falls, Loss
 from vision.watcher.ledger import Ledger
 from vision.watcher.newcomers import newcomers
 from vision.watcher.resting import RestingDie, dice_of
-from vision.watcher.trails import NUDGE, ROLL
+from vision.watcher.trails import CLEAR, NUDGE, ROLL
 from vision.watcher.tray import Tray
 from vision.watcher.views import View
 
@@ -73,7 +73,7 @@ def account_for(
 
     vague = [each for each in ledger.fresh if each.vague and tray.holds(each.spot)]
     if not dice:
-        return _unreadable(event, [each for each in vague if each.rolled >= NUDGE])
+        return _unreadable(event, [each for each in vague if _rolled_as_a_die(each)])
     event = doubted(event, *(die.doubt for die in dice), *new.doubts)
     if full and len(dice) > max(expected):
         event = doubted(event, f"There are {len(dice)} dice instead of {max(expected)}.")
@@ -97,6 +97,10 @@ def _could_join(thing: RestingDie, dice: list[RestingDie]) -> bool:
     return all(thing.apart(die) > 0.8 for die in dice) and any(
         0.6 < thing.spot.size / die.spot.size < 1.7 for die in dice
     )
+
+
+def _rolled_as_a_die(thing: RestingDie) -> bool:
+    return thing.rolled >= (ROLL if thing.trail.heat > CLEAR else NUDGE)
 
 
 def _unreadable(event: Event, rolled: list[RestingDie]) -> Account | None:
