@@ -15,10 +15,10 @@ from vision.reader.towers import Tower
 from vision.reading import Box, Die, Image
 from vision.scaling import Pyramid
 
-# docs/accuracy.md says how these were chosen.
+# docs/reading.md lists these. They were chosen on the photos of docs/accuracy.md.
 SURE_FACE, SURE_NUMERAL = 0.95, 0.8
 PLAIN_LOGO = 0.7  # from which a named logo is not taken for a numeral
-SURE_DIE, ROLLED_DIE, MAYBE_DIE = 0.85, 0.75, 0.2
+SURE_DIE, MAYBE_DIE = 0.85, 0.2
 RAISED, MAYBE_RAISED = 0.5, 0.07
 LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be a tower's top
 # From which a die is asked about as cocked, and called so. A wrongly void throw is the worse fault.
@@ -54,10 +54,8 @@ class Describer:
         picture: Pyramid,
         verdict: Verdict,
         vertical: Vertical = None,
-        rolled: bool = False,
         flat: bool = False,
     ) -> Die:
-        """A thing that `rolled` to where it lies is no part of the cloth, however faint it is."""
         verdict = self._set_upright(picture, verdict, vertical)
         top = self._top(picture, verdict, vertical)
         stance = Stance()
@@ -79,9 +77,7 @@ class Describer:
             level=len(beneath),
             cocked=stance.cocked > cocked[1] and not beneath,
             likely=top.likely,
-            doubt=CUT
-            if is_cut
-            else _doubt(verdict, top, stance, ROLLED_DIE if rolled else SURE_DIE, cocked),
+            doubt=CUT if is_cut else _doubt(verdict, top, stance, cocked),
             beneath=beneath,
             presence=verdict.presence,
         )
@@ -163,9 +159,7 @@ def box_of(spot: Spot, image: Image) -> Box:
     return max(left, 0), max(top, 0), min(right, image.shape[1]), min(bottom, image.shape[0])
 
 
-def _doubt(
-    verdict: Verdict, top: Top, stance: Stance, presence: float, cocked: tuple[float, float]
-) -> str | None:
+def _doubt(verdict: Verdict, top: Top, stance: Stance, cocked: tuple[float, float]) -> str | None:
     reasons = (
         (stance.raised > RAISED, "A die is sitting on another."),
         (stance.cocked > cocked[1], "A die is cocked."),
@@ -175,7 +169,7 @@ def _doubt(
         (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
         (not top.sure, "A die is hard to read."),
         (
-            verdict.presence < presence and not top.is_logo,
+            verdict.presence < SURE_DIE and not top.is_logo,
             "Something in the picture may not be a die.",
         ),
     )
