@@ -162,6 +162,7 @@ def test_log_outlasts_the_plug_and_reaches_the_report(guest):
     guest.pull_the_plug()
     guest.switch_on(lean=True)
     print(guest.run("cd /tmp; dicewatch doctor --silent --report || true"))
+    eventually(guest.camera)  # doctor paused the service
     assert mark in guest.run(
         "cd /tmp; python3 -m zipfile -e dicewatch-report.zip .; cat report.txt"
     )
