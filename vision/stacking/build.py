@@ -66,7 +66,7 @@ class Standing:
         read = np.average(readings, 0, readings.max(axis=1) ** 6)  # a good framing reads clearly
         own = np.mean([glimpse.kinds for glimpse in self.glimpses], axis=0)
         trust = min(1.25 * self.glimpses[-1].in_view, 1) ** 2
-        odds = (own + 0.03) ** 0.25 * (read + 0.002) ** trust
+        odds = (own + 0.03) ** (0.5 - 0.4 * trust) * (read + 0.002) ** trust
         self.kinds = np.asarray(odds / odds.sum(), np.float32)
 
 

@@ -175,7 +175,7 @@ class StationWatcher:
                 die.box = self.camera.box(die.glimpses[-1])
         self.camera.keep(frame, sight, is_hand_leaving=self._has_hand and has_stirred)
         self.keeper.rested, self.visit, self._has_grown = sight, Visit(), False
-        self._story = NOTHING.outline, -math.inf
+        self._story = NOTHING.outline, self._at - LINGER
 
     def _ripen(self, frame: Frame) -> Iterator[Change]:
         for die in self.build.dice if self.build else ():
