@@ -43,6 +43,7 @@ lint-deploy:
 
 weights: .venv/has-train
 	$(BIN)/python -m training $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m training.stacking)
 
 clean:
 	rm -rf .venv build dist
