@@ -41,7 +41,7 @@ def milliseconds(work: Callable[[], object], repeats: int = 15) -> float:
 @cache
 def _cost(path: Path, shape: tuple[int, ...]) -> int:
     """Multiply-adds in a network's convolutions and dense layers, for pictures of one shape."""
-    model = onnx.load(WEIGHTS / path.name)  # the lookout's have the same layers, in 8 bits
+    model = onnx.load(WEIGHTS / path.name)  # the second opinion's have the same layers, in 8 bits
     for axis, size in zip(model.graph.input[0].type.tensor_type.shape.dim, shape, strict=True):
         axis.dim_value = size
     model.graph.output[0].type.tensor_type.ClearField("shape")
@@ -74,7 +74,7 @@ def millions(image: Image) -> float:
     reader = Reader()
     describer, networks = reader.describer, []
     parts = reader.detector, reader.crops, describer.numerals, describer.stances.towers
-    for part in (*parts, reader.lookout.detector, reader.lookout.crops):
+    for part in (*parts, reader.second_opinion.detector, reader.second_opinion.crops):
         part.network = counting = Counting(part.network.path)
         networks.append(counting)
     reader.read(image)

@@ -13,7 +13,7 @@ from rich.progress import track
 
 from training import pictures
 from training.blend import blend
-from training.recipe import LOOKOUT, ROUNDS, Job
+from training.recipe import ROUNDS, SECOND_OPINION, Job
 from vision.reader.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -76,7 +76,7 @@ def _train(job: Job, workers: int) -> None:
 @click.option(
     "--last-round",
     is_flag=True,
-    help="Run only the last new scenes and their polish, which make the lookout.",
+    help="Run only the last new scenes and their polish, which make the second opinion.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
     """Render the training scenes, fit the networks, and export them."""
@@ -90,14 +90,14 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_ro
     for shipped in WEIGHTS.glob("*.onnx"):  # the last round alone mines with these
         if not (weights / shipped.name).exists():
             shutil.copy(shipped, weights)
-    copy = work / "lookout"
+    copy = work / "second_opinion"
     last = max(number for number, plan in enumerate(ROUNDS) if plan.shards)
     for number in range(last if last_round else 0, len(ROUNDS)):
-        if number == LOOKOUT and not copy.exists():
+        if number == SECOND_OPINION and not copy.exists():
             shutil.copytree(weights, copy)
-        job = Job(work, photos, weights if number < LOOKOUT else copy, seed, number, scale)
+        job = Job(work, photos, weights if number < SECOND_OPINION else copy, seed, number, scale)
         _train(job, workers)
-    _run("Fitting the confidence", [partial(job.ship_lookout, weights)], 1)
+    _run("Fitting the confidence", [partial(job.ship_second_opinion, weights)], 1)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ ROUNDS = (
     ),
     Round(0, {"crops": (1400, 0.0005)}, drill=3, settled=True),
 )
-LOOKOUT = 10  # the rounds from this one on train a copy of the networks, which becomes the lookout
+SECOND_OPINION = 10  # the rounds from this one on train a copy of the networks for it
 
 
 def _batches(
@@ -197,12 +197,12 @@ class Job:
         lessons = self._detector, self._crops, self._numerals, self._towers
         return lessons[NETWORKS.index(name)]()
 
-    def ship_lookout(self, folder: Path) -> None:
-        """Make the lookout 8-bit, and then fit the confidence to the reader as it now is."""
-        (folder / "lookout").mkdir(exist_ok=True)
+    def ship_second_opinion(self, folder: Path) -> None:
+        """Make the second opinion 8-bit, and then fit the confidence to the reader as it now is."""
+        (folder / "second_opinion").mkdir(exist_ok=True)
         for name in ("detector", "crops"):
             file = f"{name}.onnx"
-            quantise(self.weights / file, folder / "lookout" / file, self._lesson(name)[1])
+            quantise(self.weights / file, folder / "second_opinion" / file, self._lesson(name)[1])
         self.fit_confidence(folder)
 
     def fit_confidence(self, folder: Path) -> None:

@@ -44,7 +44,7 @@ class Top:
 
 class Describer:
     def __init__(self, weights: Path, crops: CropReader, logos: Logos, second: CropReader) -> None:
-        """`second` is the lookout's crop reader, which has seen more kinds of logo."""
+        """`second` is the second opinion's crop reader, which has seen more kinds of logo."""
         self._crops, self._logos, self._second = crops, logos, second
         self.numerals = NumeralReader(weights)
         self.stances = StanceJudge(weights, crops)

@@ -14,10 +14,10 @@ from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import MAYBE_DIE, SURE_DIE, Describer
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.logos import Logos, face_of
-from vision.reader.lookout import LIKELY, Lookout
 from vision.reader.network import WEIGHTS, Floats
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, MARGIN, NUMERAL
 from vision.reader.searching import BEST, search, search_regions
+from vision.reader.second_opinion import LIKELY, SecondOpinion
 from vision.reader.vertical import EstimatedVertical, top_direction
 from vision.reading import Box, Die, Image, Reading
 from vision.scaling import Pyramid
@@ -29,8 +29,8 @@ class Reader:
         self.logos = Logos(logo)
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
-        self.lookout = Lookout(_or_shipped(weights / "lookout"))
-        self.describer = Describer(weights, self.crops, self.logos, self.lookout.crops)
+        self.second_opinion = SecondOpinion(_or_shipped(weights / "second_opinion"))
+        self.describer = Describer(weights, self.crops, self.logos, self.second_opinion.crops)
         self._confidence = Confidence(_or_shipped(weights / FILE))
 
     def read(
@@ -69,7 +69,7 @@ class Reader:
         tops = uppermost(found)
         if regions is None:
             seen = [die for top in tops for die in top.pile] + vague
-            for die in self.lookout.overlooked(picture, seen):
+            for die in self.second_opinion.overlooked(picture, seen):
                 (tops if die.presence > LIKELY else vague).append(die)
         dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
         doubts = [die.doubt for die in tops]

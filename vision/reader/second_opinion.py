@@ -20,7 +20,7 @@ POSSIBLE, LIKELY = 0.05, 0.6  # that it is a die, to the crop reader
 MOST = 4  # spots that are worth a crop
 
 
-class Lookout:
+class SecondOpinion:
     def __init__(self, weights: Path) -> None:
         self.detector, self.crops = Detector(weights), CropReader(weights)
 
