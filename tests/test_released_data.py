@@ -45,6 +45,7 @@ def without_additions(answer, released):
     return answer
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ANSWERS["json"])
 def test_json(client, route):
     answer, released = client.get(route), ANSWERS["json"][route]

@@ -12,6 +12,8 @@ from pi_app.mqtt.broker import Broker, Connection
 from tests.brokers import need_mosquitto
 from tests.tables import eventually
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = Path(__file__).parents[2] / "deploy/hall.sh"
 STAND_INS = 'systemctl() { :; }; chown() { :; }; dicewatch() { :; }; . "$0"'
 
@@ -34,7 +36,6 @@ def gets_in(url):
         return link.connected
 
 
-@pytest.mark.slow
 def test_the_installed_broker_takes_the_printed_password_and_no_other(tmp_path):
     run(tmp_path, "add")
     password = printed_broker(tmp_path).password

@@ -45,6 +45,7 @@ def run(states, phones="", known="Home", country="GB"):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("states", "phones", "known", "done"),
     [

@@ -69,6 +69,7 @@ def test_bad_input_is_named(tmp_path):
         dicewatch.start("hazard", "Ann")
 
 
+@pytest.mark.slow
 def test_states_are_those_that_the_command_prints():
     moves, game = ["1 1", "9 9", "pick Bob, Cy"], dicewatch.start("three-man", ["Ann", "Bob", "Cy"])
     flags = ["play", "three-man", "--players", "Ann,Bob,Cy", "--json"]

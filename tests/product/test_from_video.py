@@ -9,6 +9,8 @@ from tests.tables import Client, eventually, served
 from tests.videos import write_video
 from vision.cameras import VideoFile, open_camera
 
+pytestmark = pytest.mark.slow
+
 
 def play(folder, camera, game, players, **options):
     """The state once the camera has run out, and each move that it made."""

@@ -15,6 +15,8 @@ import pytest
 from pi_app.app import open_table
 from tests.tables import Client, eventually
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def launch(tmp_path, pytestconfig):

@@ -57,6 +57,7 @@ def test_the_referee_gives_the_known_probabilities(main, known):
     assert game.panel()["odds"]["wins"] == known
 
 
+@pytest.mark.slow
 def test_the_odds_before_a_thrown_main_are_the_referees():
     game = Hazard.start(["Ann", "Bob"], {"main": "thrown"})
     assert Fraction(game.panel()["odds"]["wins"]) == win_probability(game)

@@ -13,6 +13,8 @@ from rules.match import CHECKPOINT_EVERY, Match
 from rules.moves import Refused, parse
 from rules.options import Choice
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Ann", "Bob", "Cy", "Di", "Eve"]
 WORDS = ["stand", "stand", "skip", "void", "fallen", "main 6", "main 9", "ante 3", "undo", "undo"]
 FIRST_WORDS = ["", "main", "pick", "join", "rename Ann", "correct", "place", "order", "roll", "d6"]

@@ -107,6 +107,7 @@ def test_what_is_cut_out_turns_grey(tmp_path, scene):
     assert image[0, 20].tolist() == [40, 40, 200]
 
 
+@pytest.mark.slow
 def test_fifty_megapixels_load(tmp_path):
     Image.new("L", (8660, 5774), 90).save(tmp_path / "big.jpg")
     assert load_photo(tmp_path / "big.jpg").shape == (5774, 8660, 3)

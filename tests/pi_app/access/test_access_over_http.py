@@ -12,6 +12,8 @@ from pi_app import app as assembly
 from pi_app.access import MOST_GUESSES_EACH, Role
 from tests.tables import ELSEWHERE, Client, served
 
+pytestmark = pytest.mark.slow
+
 # Everything that is not listed here must need the owner's code.
 WATCHING = {
     *("GET /", "GET /tv", "GET /overlay", "GET /static/x", "GET /api/state", "GET /api/events"),

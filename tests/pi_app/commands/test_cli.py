@@ -42,6 +42,7 @@ def test_wrong_usage_is_status_2(dicewatch, args):
     assert "Error: " in result.stderr
 
 
+@pytest.mark.slow
 def test_play_does_not_load_opencv():
     with start(*PLAY, python=("-X", "importtime", "-m", "pi_app")) as process:
         _, imports = process.communicate("")
@@ -50,6 +51,7 @@ def test_play_does_not_load_opencv():
     assert " cv2" not in imports
 
 
+@pytest.mark.slow
 def test_ctrl_c_is_quiet():
     # A shell that runs the tests in the background would hand down an ignored SIGINT.
     with start(*PLAY, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
@@ -60,6 +62,7 @@ def test_ctrl_c_is_quiet():
         assert process.stderr.read() == ""
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
     with start(*PLAY) as process:
         process.stdout.close()
@@ -67,6 +70,7 @@ def test_a_closed_pipe_is_quiet():
     assert (process.returncode, errors) == (141, "")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_one_line():
     environment = os.environ | {"DICEWATCH_DEBUG": ""}

@@ -23,6 +23,7 @@ def folder(tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_table_has_each_source_and_separate_totals(dicewatch, folder):
     result = dicewatch("evaluate", folder)
     rows = [" ".join(line.split()) for line in result.stdout.splitlines()]
@@ -32,6 +33,7 @@ def test_the_table_has_each_source_and_separate_totals(dicewatch, folder):
     assert "Of 1 real photos with no dice, sure with a die in it: 0" in rows
 
 
+@pytest.mark.slow
 def test_json_with_failures_and_a_sheet(dicewatch, folder):
     sheet = folder / "sheet.jpg"
     result = dicewatch("evaluate", folder / "table [old]", "--json", "--failures", "--sheet", sheet)

@@ -13,6 +13,7 @@ from vision.calibration.fitting import laid, lay
 PIXELS = 5  # to a millimetre
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("paper", "size", "seats", "expected"),
     [

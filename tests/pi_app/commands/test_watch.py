@@ -8,6 +8,7 @@ from tests.simulated import player
 from tests.videos import write_video
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("clip", "values"),
     [
@@ -25,6 +26,7 @@ def test_five_real_dice_are_called_once(dicewatch, data, clip, values):
     assert (result.exit_code, throws) == (0, [(values, True)])
 
 
+@pytest.mark.slow
 def test_throws_as_text(dicewatch, data):
     result = dicewatch("watch", "--dice", 2, data / "clips/fabsousa-webcam/dice_roll.mp4")
     calls = [line.split(" s  ")[1] for line in result.stdout.splitlines() if "throw" in line]

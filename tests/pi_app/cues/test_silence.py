@@ -48,6 +48,7 @@ def board(request, monkeypatch):
         yield board
 
 
+@pytest.mark.slow
 def test_the_buzzer_is_never_high_from_the_start_of_dice_until_someone_allows_it(board, reopen):
     table = board.wire(reopen())
     table.start("dice", THREE, {"word": "NO"})

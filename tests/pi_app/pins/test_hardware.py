@@ -73,6 +73,7 @@ def test_dimming_takes_effect_at_once(chips):
         assert not chips.rises[GREEN]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("passive", [False, True])
 def test_silence_cuts_a_beep_short_and_holds_through_a_trial(chips, passive):
     with closing(Pins(passive=passive)) as pins:

@@ -74,6 +74,7 @@ def test_every_beat_has_a_pitch():
     assert all(len(cue.rhythm) == len(cue.tune) for cue in CUES.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("passive", [False, True])
 def test_a_chance_is_two_blue_beeps(table, board, wire, passive):
     pins = wire(passive=passive)
@@ -87,6 +88,7 @@ def test_a_chance_is_two_blue_beeps(table, board, wire, passive):
     assert not board.pin(BUZZER).state
 
 
+@pytest.mark.slow
 def test_silence_keeps_the_buzzer_low_and_the_lights_going(table, board, wire):
     table.set_silent(True)
     pins = wire()
@@ -95,6 +97,7 @@ def test_silence_keeps_the_buzzer_low_and_the_lights_going(table, board, wire):
     assert not any(state.state for state in board.pin(BUZZER).states)
 
 
+@pytest.mark.slow
 def test_seat_lights_show_the_turn_the_drinker_and_the_winner(table, wire):
     table.start("three-man", ["Ann", "Bob", "Cy"], {"three-man": "Cy", "aim": "most"})
     pins = wire()
@@ -106,6 +109,7 @@ def test_seat_lights_show_the_turn_the_drinker_and_the_winner(table, wire):
     eventually(lambda: lit(pins) >= {"seat3", "green"})
 
 
+@pytest.mark.slow
 def test_no_light_flashes_more_than_three_times_a_second(table, board, wire):
     wire()
     deadline = time.monotonic() + 2
@@ -148,6 +152,7 @@ def test_a_press_accepts_the_guess_then_stands_then_rematches(table, board, wire
     assert (table.state["over"], table.state["moves"]) == (False, 0)
 
 
+@pytest.mark.slow
 def test_holding_undoes_and_is_not_also_a_press(table, board, wire):
     wire()
     table.start("ship-captain-crew", ["Ann", "Bob"])

@@ -123,6 +123,7 @@ def test_a_newer_format_is_left_alone(table, tmp_path):
     assert not list(tmp_path.glob("journal-damaged-*"))
 
 
+@pytest.mark.slow
 def test_a_move_takes_no_more_database_work_in_a_long_game(table):
     def steps_for_a_move_and_its_undo():
         steps = []

@@ -173,6 +173,7 @@ def test_a_strip_too_long_for_the_kernels_buffer_says_what_to_do(on_spi):
     assert "spidev.bufsiz" in eventually(lambda: lights.status["problem"])
 
 
+@pytest.mark.slow
 def test_a_wled_is_sent_to_at_rest_and_is_found_again_after_being_off(on_wled, opened):
     with closing(Wled()) as first:
         lights = on_wled(first.address)
@@ -183,6 +184,7 @@ def test_a_wled_is_sent_to_at_rest_and_is_found_again_after_being_off(on_wled, o
     eventually(lambda: lit(second.frames) == {1} and not lights.told["problem"])
 
 
+@pytest.mark.slow
 def test_a_name_that_hangs_and_then_is_unknown_delays_no_move(on_wled, opened, table, monkeypatch):
     far_end, answer, known, resolve = opened(Wled()), threading.Event(), [], socket.getaddrinfo
 

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.tables import thrown
 
 
@@ -17,6 +19,7 @@ def test_past_games_list_each_rematch_and_no_free_roll(table, reopen):
     assert table.recent_players() == ["Cy", "ann", "Bob"]
 
 
+@pytest.mark.slow
 def test_deleting_history_leaves_no_name_or_picture_on_disk(table, reopen, tmp_path):
     table.start("hazard", ["Rumpelstiltskin"])
     table.see(thrown(3, 4, doubt="blur"))

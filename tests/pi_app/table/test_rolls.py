@@ -97,6 +97,7 @@ def test_a_test_that_was_ended_goes_on_but_not_as_another_kind(free):
     assert (state["over"], state["panel"]["fairness"]["unanswered"]) == (False, 1)
 
 
+@pytest.mark.slow
 def test_a_tests_throws_export_as_csv(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)

@@ -95,6 +95,7 @@ def test_questions_end_with_the_game(table, move):
     assert table.move(move)["question"] is None
 
 
+@pytest.mark.slow
 def test_the_queue_has_a_limit(table):
     for _ in range(MOST_WAITING + 1):
         table.see(thrown(3, 4, doubt="blur"))

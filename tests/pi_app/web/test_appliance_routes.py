@@ -4,6 +4,8 @@ from pi_app.pins import Pins
 from pi_app.pins import pins as pins_module
 from tests.tables import Client, served
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def client(tmp_path):

@@ -8,6 +8,8 @@ import pytest
 from pi_app.web import connections
 from tests.tables import Client, eventually, served
 
+pytestmark = pytest.mark.slow
+
 UNFINISHED = [
     b"GET / HTTP/1.1\r\nX-Slow: ",
     b"POST /api/move HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000\r\n\r\n{",
@@ -38,7 +40,6 @@ def still_waited_for(line):
     return False
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("start", UNFINISHED)
 def test_more_slow_requests_than_threads_leave_the_page_open(app, connect, monkeypatch, start):
     monkeypatch.setattr(connections, "REQUEST_SECONDS", 600)
@@ -49,7 +50,6 @@ def test_more_slow_requests_than_threads_leave_the_page_open(app, connect, monke
     eventually(lambda: sum(map(still_waited_for, lines)) <= 4)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("start", UNFINISHED)
 def test_a_request_that_drips_meets_its_deadline(connect, monkeypatch, start):
     monkeypatch.setattr(connections, "REQUEST_SECONDS", 0.8)

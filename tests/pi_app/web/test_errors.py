@@ -1,6 +1,10 @@
 from unittest.mock import Mock
 
+import pytest
+
 from tests.tables import Client, served
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_unexpected_error_is_logged_with_its_traceback(tmp_path, monkeypatch, caplog):

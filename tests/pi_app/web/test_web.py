@@ -34,6 +34,7 @@ def next_message(stream):
     return json.loads(line.removeprefix(b"data: "))
 
 
+@pytest.mark.slow
 def test_before_any_game(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)
@@ -175,6 +176,7 @@ def test_events_give_the_state_now_and_at_every_change(client):
         assert [next_message(stream) for _ in states] == states
 
 
+@pytest.mark.slow
 def test_beyond_the_stream_limit_the_rest_carry_on(tmp_path):
     with served(tmp_path) as app, ExitStack() as streams:
         client = Client(app.url)
@@ -224,6 +226,7 @@ def test_history_holds_every_game_and_no_formula(client):
     ]
 
 
+@pytest.mark.slow
 def test_deleting_the_history_leaves_no_name_or_picture(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)
@@ -250,6 +253,7 @@ def test_pictures(app, client):
     assert shape("/api/picture.jpg") == PICTURE.shape
 
 
+@pytest.mark.slow
 def test_the_game_goes_on_by_hand_when_the_camera_fails(tmp_path):
     class Unplugged(EmptyTray):
         def frames(self):
@@ -282,6 +286,7 @@ def test_the_cup_is_a_switch(client):
     ]
 
 
+@pytest.mark.slow
 def test_a_past_game_opens_and_the_spreadsheets_agree_on_its_id(tmp_path):
     def rows(path):
         with client.open(path) as response:

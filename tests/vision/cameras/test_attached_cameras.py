@@ -60,6 +60,7 @@ def webcam(machine):
     return machine.plug_in()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sensor", "mode", "size"),
     [
@@ -90,6 +91,7 @@ def test_the_pi_camera_sees_its_full_field_in_opencvs_colour_order(board, sensor
     assert board.calls == ["open", "start", "cancel", "stop", "close"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("focuses", "position"), [(True, 3.1), (False, 2.5), (None, 2.5)])
 def test_focus_is_found_once_and_held(board, focuses, position):
     board.focuses = focuses
@@ -121,6 +123,7 @@ def test_the_owners_choices_reach_the_camera(board, mains, period):
     assert board.configuration["transform"] == (True, True)
 
 
+@pytest.mark.slow
 def test_exposure_is_held_until_the_lights_go_down(board, monkeypatch):
     monkeypatch.setattr(exposure, "METERING", 0.1)
     monkeypatch.setattr(exposure, "LASTING", 0.05)
@@ -152,6 +155,7 @@ def test_neither_a_passing_shadow_nor_a_resting_arm_shifts_the_exposure():
     }
 
 
+@pytest.mark.slow
 def test_an_unplugged_camera_is_reported_and_comes_back(board):
     with closing(lasting_camera("pi")) as camera:
         frames = camera.frames()
@@ -169,6 +173,7 @@ def test_an_unplugged_camera_is_reported_and_comes_back(board):
     eventually(lambda: board.calls.count("close") == board.calls.count("open") == 3)
 
 
+@pytest.mark.slow
 def test_a_camera_that_hangs_in_stopping_is_not_opened_again_until_it_lets_go(board, monkeypatch):
     monkeypatch.setattr(newest, "CLOSE_SECONDS", 0.05)
     with closing(lasting_camera("pi")) as camera:
@@ -201,6 +206,7 @@ def test_a_camera_that_hangs_in_opening_is_reported_and_tried_only_once(board, m
     assert board.calls.count("open") == 1
 
 
+@pytest.mark.slow
 def test_being_refused_all_evening_uses_up_no_files(board):
     def open_files():
         return len(list(Path("/dev/fd").iterdir()))

@@ -18,6 +18,7 @@ def test_unpaced_a_file_gives_every_frame_on_its_own_clock(tmp_path):
     assert [frame.at for frame in frames] == pytest.approx([index / 10 for index in range(20)])
 
 
+@pytest.mark.slow
 def test_a_variable_frame_rate_keeps_its_timestamps(data):
     with closing(VideoFile(data / "clips/fabsousa-webcam/dice_roll.mp4")) as video:
         times = [frame.at for frame in video.frames()]

@@ -25,6 +25,7 @@ def test_the_gap_is_the_second_before_each_rest():
     assert (times[after - 1], times[after]) == pytest.approx((1.03, 2.07), abs=0.01)
 
 
+@pytest.mark.slow
 def test_conditions_can_be_joined():
     assert images("dim+mirrored") == pytest.approx(images(None)[:, :, ::-1] / 4, abs=0.6)
 

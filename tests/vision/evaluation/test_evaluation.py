@@ -301,6 +301,7 @@ def test_the_sheet_puts_the_worst_first_and_enlarges_the_dice(tmp_path):
     assert right[TILE // 2, TILE // 2, 0] == pytest.approx(numbered(30)[20][0, 0, 0], abs=2)
 
 
+@pytest.mark.slow
 def test_the_sheet_has_a_limit(tmp_path):
     save_photo(tmp_path / "a.png", np.zeros((8, 8, 3), np.uint8))
     failed = failures([score_photo(photo(1, path=tmp_path / "a.png"), reading())])

@@ -18,6 +18,7 @@ def value(body, kind, tilt):
     return next(v for (k, v), printed in PRINTED.items() if (k, printed) == (kind, text))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_is_read_at_any_turn_and_never_sure_and_wrong(reader, kind):
     right = 0
