@@ -99,9 +99,9 @@ def measure(tables: int, every: float, seconds: float) -> None:
         parts.callback(hall.terminate)
         assert hall.stdout
         browser = parts.enter_context(sync_playwright()).chromium
-        page = browser.launch(executable_path=shutil.which("chromium")).new_page(
-            viewport={"width": 1920, "height": 1080}
-        )
+        # With no GPU, emulating one costs more than drawing without.
+        screen = browser.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
+        page = screen.new_page(viewport={"width": 1920, "height": 1080})
         page.goto(hall.stdout.readline().split()[-1])
         pool = parts.enter_context(ProcessPoolExecutor(len(groups), spawn))
         ready = parts.enter_context(spawn.Manager()).Barrier(len(groups) + 1)

@@ -8,6 +8,8 @@ import pytest
 
 from pi_app.appliance import hotspot
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = Path(__file__).parents[2] / "deploy/hotspot.sh"
 # Shell functions, which come before any real program. Each tick takes the next of the states.
 STAND_INS = """
@@ -45,7 +47,6 @@ def run(states, phones="", known="Home", country="GB"):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("states", "phones", "known", "done"),
     [

@@ -12,6 +12,7 @@ def accused(shares, throws):
     return sum(fairness.verdict(counts) == "unfair" for counts in samples) / DICE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("faces", "throws"), [(4, 200), (6, 500), (10, 1000), (20, 2000)])
 def test_about_one_fair_die_in_twenty_is_accused(faces, throws):
     assert 0.04 <= accused([1 / faces] * faces, throws) <= 0.06
@@ -27,6 +28,7 @@ def test_the_throws_asked_for_catch_about_nine_biased_dice_in_ten(faces):
     assert 0.85 <= accused(shares, fairness.enough(faces)) <= 0.93
 
 
+@pytest.mark.slow
 def test_watching_the_early_verdicts_seldom_accuses_a_fair_die():
     throws = np.random.default_rng(9).multinomial(5, [1 / 6] * 6, (300, 65)).cumsum(axis=1)
     ever = [any(fairness.verdict(counts) == "unfair" for counts in die) for die in throws.tolist()]

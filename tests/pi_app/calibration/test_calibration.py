@@ -15,6 +15,8 @@ from tests.tables import Client, served
 from vision.calibration.fitting import CalibrationError, laid
 from vision.events import Frame
 
+pytestmark = pytest.mark.slow
+
 POSE = module_3(410, 30, size=(960, 540))
 BARE = Scene(POSE, tray=True)
 CARDS = replace(BARE, sheets={1: laid(1, -80, 0, -1.5), 2: laid(2, 80, 0, 1.5)})
@@ -43,7 +45,6 @@ def tapped(folder, table):
     return calibrator
 
 
-@pytest.mark.slow
 def test_a_calibration_outlasts_a_restart(tmp_path, table):
     before = tapped(tmp_path, table)
     after = started(tmp_path, table, BARE)
@@ -58,7 +59,6 @@ def test_a_camera_that_moved_while_it_was_off_is_noticed(tmp_path, table):
     assert (after.pose, after.advice) == (None, BUMPED)
 
 
-@pytest.mark.slow
 def test_the_tables_outline_follows_the_markers(tmp_path, table):
     with started(tmp_path, table, CARDS).changing() as surveyor:
         surveyor.mark_tray(OUTLINE)
@@ -66,14 +66,12 @@ def test_the_tables_outline_follows_the_markers(tmp_path, table):
     assert np.array(table.outline) == pytest.approx(MOVED.project(TRAY) / POSE.size, abs=0.003)
 
 
-@pytest.mark.slow
 def test_cards_that_were_packed_away_leave_no_warning(tmp_path, table):
     assert started(tmp_path, table, CARDS).pose
     after = started(tmp_path, table, replace(BARE, pose=MOVED))
     assert (after.pose, after.advice) == (None, None)
 
 
-@pytest.mark.slow
 def test_the_demo_may_change_its_scene(table):
     calibrator = tapped(None, table)
     calibrator.see(Frame(replace(CARDS, pose=MOVED).picture(), 30))
@@ -88,7 +86,6 @@ def test_small_dice_at_a_station_are_warned_of_only_in_dice(tmp_path, table):
     assert calibrator.report()["warnings"] == [calibrator.advice]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "why"),
     [
@@ -150,7 +147,6 @@ def test_a_crossed_outline_is_refused_and_a_hollow_one_is_not(table):
     assert len(table.outline) == 5
 
 
-@pytest.mark.slow
 def test_routes(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)

@@ -22,6 +22,8 @@ from vision.cameras.newest import Newest
 from vision.events import Frame
 from vision.watcher import Watcher
 
+pytestmark = pytest.mark.slow
+
 
 class Cable:
     """A camera that a test can unplug, and whose driver then hangs until `freed`."""

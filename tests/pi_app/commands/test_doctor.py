@@ -17,6 +17,8 @@ from tests.lgpio_chip import Chips
 from vision.demo import DemoTray
 from vision.events import Frame
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def tray():
@@ -61,7 +63,6 @@ def pi(monkeypatch, tmp_path):
     return Chips(header=4).install(monkeypatch, tmp_path)
 
 
-@pytest.mark.slow
 def test_a_good_picture_needs_nothing(examine):
     result = examine()
     assert not result.fixes
@@ -69,7 +70,6 @@ def test_a_good_picture_needs_nothing(examine):
         assert f"OK    {subject}" in result.stdout
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "subject", "words"),
     [
@@ -96,7 +96,6 @@ def test_with_no_camera_the_rest_is_still_checked(examine):
     assert list(result.fixes) == ["camera"] and "OK    storage" in result.stdout
 
 
-@pytest.mark.slow
 def test_bad_settings_are_named_and_no_pin_is_touched(examine, pi):
     assert "both use GPIO17" in examine(settings="[pins]\nred = 17").fixes["settings"]
     assert not pi.claimed
@@ -112,7 +111,6 @@ def test_the_owner_is_asked_about_each_part(examine, pi):
     assert not any(pi.level)
 
 
-@pytest.mark.slow
 def test_unattended_and_silent_it_neither_beeps_nor_claims_that_the_leds_work(
     examine, pi, monkeypatch
 ):

@@ -54,6 +54,7 @@ def test_a_throw_that_is_never_called_is_missed(dicewatch, tmp_path):
     assert "a.avi at 0.20 s: missed: labelled 3, read nothing." in result.stdout
 
 
+@pytest.mark.slow
 def test_bad_labels_and_files_are_named_and_the_rest_scored(dicewatch, folder):
     with (folder / "renders/labels.jsonl").open("a") as labels:
         labels.write('\noops\n{"file": "gone.jpg", "dice": []}')
@@ -77,6 +78,7 @@ def test_a_sheet_that_cannot_be_written_is_refused_before_the_work(dicewatch, fo
     assert (result.exit_code, result.stdout) == (2, "")
 
 
+@pytest.mark.slow
 def test_clips_are_scored_under_each_condition_in_turn(dicewatch, folder):
     write_video(folder / "a.avi", [FELT] * 10, fps=10)
     (folder / "labels.jsonl").write_text('{"file": "a.avi", "fallen": 1, "resting": []}')

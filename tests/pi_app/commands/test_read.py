@@ -8,6 +8,8 @@ from PIL import Image
 from vision.evaluation import read_labels
 from vision.photos import load_photo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def label(data):
@@ -40,7 +42,6 @@ def test_a_real_photo_as_json_and_as_text(dicewatch, label):
     assert text.startswith(f"{label.path}: {' '.join(map(str, expected))} ")
 
 
-@pytest.mark.slow
 def test_a_photo_reads_the_same_however_it_was_saved(dicewatch, label, tmp_path):
     photo = Image.fromarray(load_photo(label.path)[..., ::-1])
     photo.thumbnail((800, 800))
@@ -67,14 +68,12 @@ def test_bad_photos_are_named_and_the_others_still_read(dicewatch, blank, tmp_pa
     ]
 
 
-@pytest.mark.slow
 def test_draw_saves_a_marked_copy(dicewatch, label, tmp_path):
     assert dicewatch("read", "--draw", tmp_path / "new", label.path).exit_code == 0
     marked = load_photo(tmp_path / "new" / label.path.name)
     assert np.abs(marked.astype(int) - load_photo(label.path)).max() > 100
 
 
-@pytest.mark.slow
 def test_draw_overwrites_nothing(dicewatch, blank, tmp_path):
     odd = shutil.copy(blank, tmp_path / "scan.dat")
     dicewatch("read", "--draw", tmp_path, blank, blank, odd)

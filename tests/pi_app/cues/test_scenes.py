@@ -67,6 +67,7 @@ def test_two_seats_show_two_cues_at_once(table, seen):
     assert (cue[1], cue[2][0]) == (("green", "#.#.###."), "red")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["hazard", "beetle", "three-man", "ship-captain-crew"])
 def test_in_silence_every_throw_is_answered_at_a_seat_and_the_next_thrower_shown(table, seen, game):
     table.set_silent(True)
@@ -145,6 +146,7 @@ def test_seat_colours_differ_and_carry_dark_text():
     assert all(colour in stylesheet() for colour in [*SEAT_COLOURS, *LIGHT_COLOURS.values()])
 
 
+@pytest.mark.slow
 def test_a_printed_card_shows_its_seats_colour_and_every_lights():
     printed = np.asarray(artwork.card(2, LIGHTS, SEAT_COLOURS))[::3, ::3].reshape(-1, 3)
     inks = {f"#{ink.tobytes().hex()}" for ink in np.unique(printed, axis=0)}

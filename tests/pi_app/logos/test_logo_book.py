@@ -10,6 +10,8 @@ from tests.rendered import die, marked, photo
 from vision.events import Event
 from vision.reader import Reader
 
+pytestmark = pytest.mark.slow
+
 SKULL, STAR = 0, 7
 
 
@@ -49,7 +51,6 @@ def sit_down(tmp_path, reopen):
     return sit_down
 
 
-@pytest.mark.slow
 def test_two_logos_are_learned_kept_and_forgotten(sit_down):
     with sit_down() as evening:
         evening.teach(SKULL, 1)

@@ -15,6 +15,8 @@ from pi_app.pins.wiring import BUTTON, BUZZER, LIGHTS, USUAL
 from tests.lgpio_chip import INPUT, PULL_DOWN, Chips
 from tests.tables import eventually
 
+pytestmark = pytest.mark.slow
+
 RED, GREEN = LIGHTS["red"], LIGHTS["green"]
 
 
@@ -30,7 +32,6 @@ def await_count(counts, pin, more):
         time.sleep(0.001)
 
 
-@pytest.mark.slow
 def test_400_passive_beeps_leave_the_pin_low_and_the_leds_alive(chips):
     pitches = cycle(pitch for cue in CUES.values() for pitch in cue.tune)
     with closing(Pins(passive=True, brightness=50)) as pins:
@@ -73,7 +74,6 @@ def test_dimming_takes_effect_at_once(chips):
         assert not chips.rises[GREEN]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("passive", [False, True])
 def test_silence_cuts_a_beep_short_and_holds_through_a_trial(chips, passive):
     with closing(Pins(passive=passive)) as pins:
@@ -87,7 +87,6 @@ def test_silence_cuts_a_beep_short_and_holds_through_a_trial(chips, passive):
         assert chips.rises[BUZZER] == before
 
 
-@pytest.mark.slow
 def test_a_trial_keeps_cues_out_and_then_puts_them_back(chips):
     with closing(Pins()) as pins:
         trial = threading.Thread(target=pins.try_out, args=[["red", "red"]])

@@ -15,6 +15,8 @@ from rules import catalogue
 from rules.match import Match
 from tests.tables import eventually, thrown
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def board():
@@ -74,7 +76,6 @@ def test_every_beat_has_a_pitch():
     assert all(len(cue.rhythm) == len(cue.tune) for cue in CUES.values())
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("passive", [False, True])
 def test_a_chance_is_two_blue_beeps(table, board, wire, passive):
     pins = wire(passive=passive)
@@ -88,7 +89,6 @@ def test_a_chance_is_two_blue_beeps(table, board, wire, passive):
     assert not board.pin(BUZZER).state
 
 
-@pytest.mark.slow
 def test_silence_keeps_the_buzzer_low_and_the_lights_going(table, board, wire):
     table.set_silent(True)
     pins = wire()
@@ -97,7 +97,6 @@ def test_silence_keeps_the_buzzer_low_and_the_lights_going(table, board, wire):
     assert not any(state.state for state in board.pin(BUZZER).states)
 
 
-@pytest.mark.slow
 def test_seat_lights_show_the_turn_the_drinker_and_the_winner(table, wire):
     table.start("three-man", ["Ann", "Bob", "Cy"], {"three-man": "Cy", "aim": "most"})
     pins = wire()
@@ -109,7 +108,6 @@ def test_seat_lights_show_the_turn_the_drinker_and_the_winner(table, wire):
     eventually(lambda: lit(pins) >= {"seat3", "green"})
 
 
-@pytest.mark.slow
 def test_no_light_flashes_more_than_three_times_a_second(table, board, wire):
     wire()
     deadline = time.monotonic() + 2
@@ -152,7 +150,6 @@ def test_a_press_accepts_the_guess_then_stands_then_rematches(table, board, wire
     assert (table.state["over"], table.state["moves"]) == (False, 0)
 
 
-@pytest.mark.slow
 def test_holding_undoes_and_is_not_also_a_press(table, board, wire):
     wire()
     table.start("ship-captain-crew", ["Ann", "Bob"])

@@ -21,6 +21,7 @@ def play(table, *moves):
     return table.state
 
 
+@pytest.mark.slow
 def test_moves_lost_with_the_end_of_the_log_are_counted(tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep.Upkeep, "_tidy", lambda _: None)
     with closing(open_table(tmp_path / "live")) as table:
@@ -39,6 +40,7 @@ def test_moves_lost_with_the_end_of_the_log_are_counted(tmp_path, monkeypatch):
         assert table.state["trouble"] is None
 
 
+@pytest.mark.slow
 def test_an_idle_table_empties_its_log_and_makes_a_backup(table, tmp_path, monkeypatch):
     monkeypatch.setattr(upkeep, "IDLE_SECONDS", 0.01)
     table.move("3 4")
@@ -130,6 +132,7 @@ def test_a_spoilt_row_leaves_the_other_games(table, reopen, tmp_path, statement)
     assert reopen().state["notice"] is None
 
 
+@pytest.mark.slow
 def test_a_deletion_that_was_killed_is_finished_at_the_next_start(
     table, tmp_path_factory, tmp_path, monkeypatch
 ):
@@ -153,6 +156,7 @@ def test_a_deletion_that_was_killed_is_finished_at_the_next_start(
     assert not (killed / "erasing").exists()
 
 
+@pytest.mark.slow
 def test_resuming_plays_each_move_once_however_many_were_corrected(table, reopen, monkeypatch):
     table.start("free-roll", [], {"die": "Old Red", "kind": "d20"})
     before = play(table, *["7"] * 60, *(f"correct {number} 9" for number in range(1, 11)))

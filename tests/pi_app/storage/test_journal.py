@@ -52,6 +52,7 @@ def test_a_data_folder_that_cannot_be_made(tmp_path):
         open_table(tmp_path / "file")
 
 
+@pytest.mark.slow
 def test_on_a_full_disk_nothing_changes_and_nothing_is_lost(table):
     db = table._journal._db
     db.execute("PRAGMA max_page_count = 1")  # SQLite's own way to run out of room

@@ -118,6 +118,7 @@ def test_no_frame_draws_more_than_the_cap(on_spi, device, milliamps, brightness)
     assert 0.85 * milliamps < most <= milliamps
 
 
+@pytest.mark.slow
 def test_at_the_cap_a_steady_seat_does_not_throb_while_another_flashes(on_spi, device, monkeypatch):
     monkeypatch.setattr(strip, "CAP_HOLDS", 60)
     lights, levels = on_spi(Layout((10, 80), 150)), set()
@@ -133,6 +134,7 @@ def test_the_pages_slider_dims_it_but_never_to_nothing(on_spi, device, dimmer, l
     assert settled(device)[:2, 0].tolist() == levels
 
 
+@pytest.mark.slow
 def test_a_preview_that_is_left_gives_way_to_the_game(on_spi, device, monkeypatch):
     monkeypatch.setattr(strip, "PREVIEW_LASTS", 0.2)
     lights = on_spi()
@@ -160,6 +162,7 @@ def test_letters_take_part_of_a_seat_that_has_room(pixels, word, held, marks):
     assert "".join("m" if red > 0.1 else "b" if blue else "." for red, _, blue in seat) == marks
 
 
+@pytest.mark.slow
 def test_spi_that_is_off_is_named_and_is_used_once_it_is_on(on_spi, device):
     device.file.unlink()
     lights = on_spi()
@@ -205,6 +208,7 @@ def test_a_name_that_hangs_and_then_is_unknown_delays_no_move(on_wled, opened, t
     eventually(lambda: lit(far_end.frames) == {2} and not lights.told["problem"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "words"),
     [

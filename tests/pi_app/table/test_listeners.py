@@ -25,6 +25,7 @@ def test_a_listener_that_raises_is_logged_and_the_rest_hear(table, caplog):
     assert "ZeroDivisionError" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_listener_that_blocks_holds_up_nobody_and_misses_nothing(table, gate):
     late, heard = [], threading.Event()
     table.listen(lambda news: gate.wait() and late.append(news.state["moves"]))
@@ -54,6 +55,7 @@ def test_an_attached_output_hears_until_it_is_closed(table):
     assert table.catch_up() and log == [0, 1, "closed"]
 
 
+@pytest.mark.slow
 def test_a_stuck_disk_holds_up_no_throw_and_its_picture_still_shows(table, gate, monkeypatch):
     monkeypatch.setattr(PictureStore, "keep", lambda *_: gate.wait())
     table.see(thrown(3, 4, doubt="blur"))
@@ -63,6 +65,7 @@ def test_a_stuck_disk_holds_up_no_throw_and_its_picture_still_shows(table, gate,
     assert table.state["scores"]["Ann"] == 2
 
 
+@pytest.mark.slow
 def test_listeners_hear_an_answer_and_its_undoing(table):
     heard = []
     table.listen(lambda news: news.answer and heard.append(news.answer))

@@ -3,6 +3,7 @@ import pytest
 from tests.tables import thrown
 
 
+@pytest.mark.slow
 def test_past_games_list_each_rematch_and_no_free_roll(table, reopen):
     for move in ["3 4", "end", "rematch", "1 1", "rematch", "undo"]:
         table.move(move)

@@ -42,6 +42,7 @@ def test_with_no_game_the_table_rolls_freely(free, reopen):
     assert (state["say"], state["events"]) == ("7 + 20 = 27. Natural 20.", ["roll", "natural-20"])
 
 
+@pytest.mark.slow
 def test_an_unsure_die_is_asked_about_and_the_answer_keeps_its_kind(free, tmp_path):
     event = seen(("d4", 2), ("d12", 6, {"likely": (6, 9, 8)}), doubt="6 or 9")
     free.see(replace(event, lying=seen(("d8", 8)).reading.dice))

@@ -88,6 +88,7 @@ def test_what_was_seen_of_a_build_that_never_began_is_dropped(table):
     assert table.move("discard")["panel"]["out"] == [] == made(table)
 
 
+@pytest.mark.slow
 def test_an_answer_may_be_that_the_die_was_wrong(table):
     table.see_doubt("Which die?", [TOP, "place d12 top"], BOB)
     state = table.move("place d12 top")

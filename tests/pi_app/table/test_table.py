@@ -191,6 +191,7 @@ def test_a_roll_off_whose_order_is_unclear_is_asked_about(roll_off, events):
     assert roll_off.move("2 6")["scores"]["Bob"] == 4
 
 
+@pytest.mark.slow
 def test_either_die_of_a_roll_off_may_be_doubtful(roll_off):
     roll_off.see(thrown(1, doubt="blur"))
     roll_off.see(thrown(1, doubt="blur"))
@@ -210,6 +211,7 @@ def test_only_the_players_know_who_dropped_a_die_in_a_roll_off(roll_off):
     assert (question["guess"], question["fallen"]) == (None, ["fallen Bob", "fallen Cy"])
 
 
+@pytest.mark.slow
 def test_moves_from_many_threads_all_count_and_repeats_do_not(table):
     table.start("hazard", ["Ann"])
     with ThreadPoolExecutor(8) as phones:
@@ -225,6 +227,7 @@ def test_five_dice_after_a_cargo_are_the_next_players_move(table):
     assert [player for _, _, _, player, *_ in table.history()] == ["Ann", "Bob"]
 
 
+@pytest.mark.slow
 def test_moves_are_listed_in_pages(table):
     for total in range(70):
         table.move(f"1 {total % 6 + 1}")

@@ -31,6 +31,7 @@ def test_a_stale_tap_is_told_what_happened_even_after_a_restart(table, reopen):
         reopen().move("undo", after=seen)
 
 
+@pytest.mark.slow
 def test_a_sheet_left_open_does_not_replace_another_phones_game(table, reopen):
     seen = table.revision
     table.start("beetle", ["Cy"], request="mine", after=seen)

@@ -14,6 +14,8 @@ from pi_app.web.feed import MOST_STREAMS, Feed
 from tests.tables import PICTURE, Client, EmptyTray, eventually, served, thrown
 from vision.cameras import CameraError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
@@ -34,7 +36,6 @@ def next_message(stream):
     return json.loads(line.removeprefix(b"data: "))
 
 
-@pytest.mark.slow
 def test_before_any_game(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)
@@ -176,7 +177,6 @@ def test_events_give_the_state_now_and_at_every_change(client):
         assert [next_message(stream) for _ in states] == states
 
 
-@pytest.mark.slow
 def test_beyond_the_stream_limit_the_rest_carry_on(tmp_path):
     with served(tmp_path) as app, ExitStack() as streams:
         client = Client(app.url)
@@ -226,7 +226,6 @@ def test_history_holds_every_game_and_no_formula(client):
     ]
 
 
-@pytest.mark.slow
 def test_deleting_the_history_leaves_no_name_or_picture(tmp_path):
     with served(tmp_path) as app:
         client = Client(app.url)
@@ -253,7 +252,6 @@ def test_pictures(app, client):
     assert shape("/api/picture.jpg") == PICTURE.shape
 
 
-@pytest.mark.slow
 def test_the_game_goes_on_by_hand_when_the_camera_fails(tmp_path):
     class Unplugged(EmptyTray):
         def frames(self):
@@ -286,7 +284,6 @@ def test_the_cup_is_a_switch(client):
     ]
 
 
-@pytest.mark.slow
 def test_a_past_game_opens_and_the_spreadsheets_agree_on_its_id(tmp_path):
     def rows(path):
         with client.open(path) as response:

@@ -16,6 +16,7 @@ SIZE = (1152, 648)
 MAT = {sheets.TRAY: laid(sheets.TRAY, 10, 0, 1.4)}
 
 
+@pytest.mark.slow
 def test_six_cards_in_dim_light_with_an_arm_across_them():
     true = module_3(620, 30, turn=5)
     scene = Scene(true, SIX_SEATS, hands=[(-150, 100)], light=0.2, noise=4, blur=1.1)

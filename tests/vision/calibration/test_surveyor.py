@@ -11,6 +11,8 @@ from vision.calibration.fitting import CalibrationError, laid
 from vision.calibration.surveyor import Surveyor
 from vision.events import Frame
 
+pytestmark = pytest.mark.slow
+
 POSE = module_3(480, 30, size=(960, 540))
 CARDS = {1: laid(1, -170, -30, -1.5), 2: laid(2, 0, 110, 3.1), 3: laid(3, 170, -30, 1.6)}
 BUMPED = knocked(POSE, (1.5, -2, 1), np.array([8, -5, 3]))

@@ -99,6 +99,7 @@ def test_focus_is_found_once_and_held(board, focuses, position):
     assert (board.held["AfMode"], board.held["LensPosition"]) == (0, position)
 
 
+@pytest.mark.slow
 def test_a_fixed_lens_and_a_mono_sensor_are_asked_only_what_they_offer(board, monkeypatch):
     monkeypatch.setattr(exposure, "METERING", 0)
     board.controls = EXPOSURE
@@ -107,6 +108,7 @@ def test_a_fixed_lens_and_a_mono_sensor_are_asked_only_what_they_offer(board, mo
     assert board.held == {"ExposureValue": 0, "ExposureTime": 20_000, "AnalogueGain": 6}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mains", "period"), [(50, 10_000), (60, 8333)])
 def test_the_owners_choices_reach_the_camera(board, mains, period):
     setup = Setup(mains=mains, width=1280, focus=50, exposure=-1, upside_down=True)
@@ -192,6 +194,7 @@ def test_a_camera_that_hangs_in_stopping_is_not_opened_again_until_it_lets_go(bo
         next(camera.frames())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("call", ["open", "start"])
 def test_a_camera_that_hangs_in_opening_is_reported_and_tried_only_once(board, monkeypatch, call):
     board.hangs_in = call
@@ -282,6 +285,7 @@ def test_only_cameras_that_opencv_can_read_are_listed(machine):
     ]
 
 
+@pytest.mark.slow
 def test_the_pi_camera_is_listed_first_even_while_it_is_in_use(board, webcam):
     with closing(open_camera("pi")):
         assert list(attached_cameras()) == ["pi", str(webcam.device)]
@@ -368,6 +372,7 @@ def test_no_usb_camera_suggests_the_demo():
         open_camera("usb:0")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("busy", "name"), [(False, "Pi camera"), (True, "usb:0")])
 def test_auto_takes_the_first_camera_that_works(board, webcam, busy, name):
     board.busy = busy
@@ -375,6 +380,7 @@ def test_auto_takes_the_first_camera_that_works(board, webcam, busy, name):
         assert camera.name == name
 
 
+@pytest.mark.slow
 def test_auto_does_not_hide_a_busy_camera_behind_the_demo(board):
     board.busy = True
     with pytest.raises(CameraError, match="busy"):

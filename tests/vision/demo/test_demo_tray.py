@@ -7,6 +7,8 @@ from vision.demo import DemoTray
 from vision.events import Frame
 from vision.watcher import Watcher
 
+pytestmark = pytest.mark.slow
+
 AT_REST = 600  # seconds after the demo began
 
 
@@ -19,7 +21,6 @@ def test_it_throws_the_dice_that_are_asked_for(reader, kinds):
     assert sorted(die.kind for die in reader.read(tray.picture(AT_REST)).dice) == sorted(kinds)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mishap", "called"), [("cocked", "void"), ("stacked", "void"), ("fallen", "fallen")]
 )
@@ -32,7 +33,6 @@ def test_a_mishap_is_called(reader, mishap, called):
     assert [kind for kind in kinds if kind != "stacked"] == [called]
 
 
-@pytest.mark.slow
 def test_the_pages_throw_follows_the_expression_and_states_its_limit(tmp_path):
     with served(tmp_path, DemoTray(1)) as app:
         client = Client(app.url)

@@ -6,6 +6,8 @@ import pytest
 from tests.rendered import NOT_YET, die, numbered, photo, pose
 from training.render.bodies import rotation
 
+pytestmark = pytest.mark.slow
+
 
 def stacked(*bodies):
     floor = 0
@@ -21,7 +23,6 @@ def leaning(degrees, axis=(0, 1, 0)):
     return [tipped, die(5, (tipped["centre"][2] + 0.5, 0))]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("height", [2, 3, 4, 5])
 def test_a_tower_is_reported_die_by_die(reader, height):
     tower = stacked(*(die(value, (0, -1), 0.4 * value) for value in range(1, height + 1)))

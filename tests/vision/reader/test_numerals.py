@@ -9,6 +9,8 @@ from vision.reader import outputs, squaring
 from vision.reader.numerals import PRINTED
 from vision.reader.outputs import TEXTS
 
+pytestmark = pytest.mark.slow
+
 KINDS = ["d4", "d6", "d8", "d10", "d100", "d12", "d20"]
 PIXELS = 75
 
@@ -18,7 +20,6 @@ def value(body, kind, tilt):
     return next(v for (k, v), printed in PRINTED.items() if (k, printed) == (kind, text))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_is_read_at_any_turn_and_never_sure_and_wrong(reader, kind):
     right = 0

@@ -11,6 +11,8 @@ from training.render.decals import DISCS, LOGOS
 from vision.calibration import artwork, sheets
 from vision.reader import Reader
 
+pytestmark = pytest.mark.slow
+
 LOW_SUN = {"key": (0.75, 0.3, 0.59), "key_power": 1.2, "ambient": 0.15, "softness": 0.01}
 FACES = [1, 2, 3, 4, 5, 6]
 
