@@ -131,3 +131,15 @@ def test_a_control_stays_under_the_finger(browser, app):
         expect(page.locator("#strip")).to_be_visible()
         assert places() == before
         assert not layout_faults(page, PHONES)
+
+
+def test_the_tables_name_is_whole_above_a_title_of_two_lines(browser, app):
+    app.table.set_name("Red")
+    app.table.start("ship-captain-crew", ["Ann", "Bob"])
+    with phone(browser, app.url) as page:
+        catch_up(page, app.table)
+        for size in PHONES:
+            assert not layout_faults(page, [size], "#table-name, #title")
+            assert page.locator("#table-name").evaluate(
+                "(n) => n.scrollHeight <= n.clientHeight + 1"
+            )
