@@ -119,7 +119,10 @@ def photographed(rng: Random, folder: Path, held_out: bool = False) -> Iterator[
     for number, label in enumerate(map(json.loads, lines)):
         if (number % HELD_OUT == 0) != held_out:
             continue
-        hand, fingers = _upright(cv2.imread(str(folder / label["file"]))), label["fingers"]
+        hand, fingers = (
+            _upright(np.asarray(cv2.imread(str(folder / label["file"])))),
+            label["fingers"],
+        )
         if hand is None:
             continue
         tips = _tips(hand, fingers)

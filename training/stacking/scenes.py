@@ -281,7 +281,9 @@ def render(seed: int, stories: int, steps: int, is_wide: bool) -> tuple[Array, A
             picture, fact = story.picture()
             if story.rng.random() < 0.4:
                 quality = [cv2.IMWRITE_JPEG_QUALITY, int(story.rng.integers(55, 95))]
-                picture = cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR)
+                picture = np.asarray(
+                    cv2.imdecode(cv2.imencode(".jpg", picture, quality)[1], cv2.IMREAD_COLOR)
+                )
             pictures.append(picture)
             facts.append(fact)
             story.step()
