@@ -3,6 +3,7 @@
 import contextlib
 import os
 import tempfile
+import time
 import warnings
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,15 @@ def _lgpio_pins() -> Any:
     from gpiozero.pins.lgpio import LGPIOFactory, LGPIOPin
 
     class Pin(LGPIOPin):  # type: ignore[misc]
+        def _enable_event_detect(self) -> None:
+            """lgpio's thread for inputs can miss the signal that it has one, and sleep for ever.
+
+            Closing any handle signals it again, so do that once it has had time to fall asleep.
+            """
+            super()._enable_event_detect()
+            time.sleep(0.1)
+            lgpio.gpiochip_close(lgpio.gpiochip_open(self.factory._chip))
+
         def close(self) -> None:
             """gpiozero leaves a closed pin floating, which can make a buzzer whine."""
             if (handle := self.factory._handle) is not None:

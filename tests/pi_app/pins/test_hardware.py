@@ -98,12 +98,13 @@ def test_a_trial_keeps_cues_out_and_then_puts_them_back(chips):
         assert (chips.after_a_cycle(RED), chips.after_a_cycle(GREEN)) == (0, 1)
 
 
-def test_the_button_is_heard(chips):
-    with closing(Pins()) as pins:
-        chips.ground(BUTTON, True)
-        assert pins.button.wait_for_press(20)
-        chips.ground(BUTTON, False)
-        assert pins.button.wait_for_release(20)
+def test_the_button_is_heard_every_time_that_the_pins_are_opened(chips):
+    for _ in range(8):  # whether lgpio's thread wakes for it is a race
+        with closing(Pins()) as pins:
+            chips.ground(BUTTON, True)
+            assert pins.button.wait_for_press(20)
+            chips.ground(BUTTON, False)
+            assert pins.button.wait_for_release(20)
 
 
 def test_a_pin_that_is_busy_or_fails_leaves_the_others_working(chips, caplog):
