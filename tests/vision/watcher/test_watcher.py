@@ -10,6 +10,7 @@ import pytest
 from tests.rendered import numbered
 from tests.simulated import player, sitting
 from training.render import decals, numerals
+from training.simulation import trials
 from vision import advice
 from vision.events import Frame
 from vision.watcher import Watcher
@@ -55,7 +56,15 @@ FIDGETS = {
 
 @pytest.mark.parametrize("fidget", FIDGETS)
 def test_this_is_no_throw_and_no_offer(table, fidget):
-    assert table.watch(*FIDGETS[fidget](table.player), table.player.wait(2), kinds=SAID) == []
+    assert table.watch(*FIDGETS[fidget](table.player), table.player.wait(5), kinds=SAID) == []
+
+
+def test_dice_set_down_by_hand_are_no_throw(table):
+    assert table.watch(table.player.collect(), table.player.set_down(2), table.player.wait(5)) == []
+
+
+def test_dice_set_down_on_a_busy_cloth_are_not_thrown(reader):
+    assert [trial.outcome for trial in trials.throws(reader, 2091, 2)] == ["right", "right"]
 
 
 def test_a_swaying_camera_calls_a_throw_once(reader):
