@@ -2,15 +2,14 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
 from vision.reader.detector import Spot
-from vision.reading import Image
 from vision.watcher.hands import STALL, Hands
 from vision.watcher.resting import RestingDie
-from vision.watcher.trails import CLEAR, NUDGE, ROLL, WARM, Trail
+from vision.watcher.trails import CLEAR, NUDGE, ROLL, WARM, Trail, is_by_edge
 from vision.watcher.tray import Tray
 from vision.watcher.views import View
 
@@ -32,6 +31,7 @@ class Exit:
     trail: Trail
     went_out: bool  # unlike the fingers that flit at the edge as dice are thrown in
     is_plain: bool  # it was a die, and it went right to the edge
+    was_held: bool  # a hand seemed near it as it went
     is_alone: bool  # not even a shadow was near it
     followers: list[Trail]  # what was beside it, or has since turned up there
     came_back: bool = False  # one of those has come well into the picture
@@ -63,9 +63,10 @@ class Falls:
         for each in self._exits:
             place = each.trail.spot
             each.followers += [t for t in come if t.spot.distance(place) < 4 * place.size]
-            each.came_back |= any(not _is_by_edge(t.spot, 1.5, view.image) for t in each.followers)
+            each.came_back |= any(not is_by_edge(t.spot, 1.5, view.image) for t in each.followers)
         if view.interval < STALL:
-            leaving = (trail for trail in lost if not trail.held and _is_leaving(trail, view))
+            free = [t for t in lost if t.rolled or not (t.held and hands.grips(t.spot))]
+            leaving = (trail for trail in free if _is_leaving(trail, view))
             self._exits += [_exit(trail, view, hands, seen) for trail in leaving]
 
     def loss(
@@ -75,6 +76,7 @@ class Falls:
         exits = [each for each in self._exits if tray.was_visited_by(each.trail)]
         if thrown and is_short and exits:  # a die is missing, so a glimpse of it leaving is enough
             return Loss.FALLEN
+        exits = [each for each in exits if not each.was_held]
         # A die that stops where one was lost from sight is that one.
         exits = [e for e in exits if all(_is_far(e.trail.spot, each.spot) for each in thrown)]
         exits = [each for each in exits if each.went_out and not each.came_back]
@@ -115,21 +117,15 @@ def _is_leaving(trail: Trail, view: View) -> bool:
         return False
     # Seen only once, it was going fast, and being near the edge must do.
     reach = 2 if trail.seen_at == trail.first_seen else 0.5
-    return _is_by_edge(trail.heading_for(view.at + 0.1), reach, view.image)
+    return is_by_edge(trail.heading_for(view.at + 0.1), reach, view.image)
 
 
 def _exit(trail: Trail, view: View, hands: Hands, seen: list[Trail]) -> Exit:
     image, spot = view.image, trail.spot
-    went_out = not all(_is_by_edge(place, 1.5, image) for place in trail.path)
-    went_out |= trail.rolled >= ROLL and _is_by_edge(trail.heading_for(view.at), 0, image)
+    went_out = not all(is_by_edge(place, 1.5, image) for place in trail.path)
+    went_out |= trail.rolled >= ROLL and is_by_edge(trail.heading_for(view.at), 0, image)
     is_die = trail.rolled >= (ROLL if trail.heat > 0.5 else 2 * NUDGE)
-    was_due_out = _is_by_edge(trail.heading_for(view.at), 0.5, image)
-    is_out = _is_by_edge(spot, 2.5 if was_due_out else 1, image)
+    was_due_out = is_by_edge(trail.heading_for(view.at), 0.5, image)
+    is_out = is_by_edge(spot, 2.5 if was_due_out else 1, image)
     beside = [other for other in seen if not _is_far(other.spot, spot)]  # any may be it, mixed up
-    return Exit(trail, went_out, is_die and is_out, not hands.may_reach(spot), beside)
-
-
-def _is_by_edge(spot: Spot, widths: float, image: Image) -> bool:
-    """Whether a spot's centre is within so many die widths of the picture's edge, or beyond it."""
-    side = 2 * widths * spot.size
-    return not replace(spot, width=side, height=side).is_inside(image)
+    return Exit(trail, went_out, is_die and is_out, trail.held, not hands.may_reach(spot), beside)

@@ -8,6 +8,7 @@ import cv2
 from vision import motion
 from vision.reader import Reader
 from vision.reader.detector import Spot
+from vision.reading import Image
 from vision.watcher.falls import Falls
 from vision.watcher.hands import STALL, Hands
 from vision.watcher.trails import CLEAR, ROLL, WARM, Trail, find_again, moved, patch
@@ -21,8 +22,9 @@ USUAL, FINEST = 18, 26  # dice across a square picture: until their size is know
 
 
 class Follower:
-    def __init__(self, reader: Reader, view: View) -> None:
+    def __init__(self, reader: Reader, view: View, scenery: Image | None) -> None:
         self._reader, self._last = reader, view
+        self.scenery = scenery  # the picture when nothing was last under way
         self.die_size: float | None = None  # in pixels, once dice have been read
         self.hands = Hands(view)
         self.trails: list[Trail] = []
@@ -34,8 +36,7 @@ class Follower:
         moving = [t for t in self.trails if not t.lies_still(view)]
         still = [trail for trail in self.trails if trail not in moving]
         spots = self._glance(view, moving)
-        dice = [spot for spot in (*spots, *(t.spot for t in moving)) if spot.heat > CLEAR]
-        self.hands.see(view, dice)
+        self.hands.see(view, [*spots, *(t.spot for t in moving)])
         for trail in still:
             if trail.still_looks == 1:  # its box and its look were taken when it was a blur
                 trail.spot = next(filter(trail.spot.is_same, spots), trail.spot)
@@ -59,6 +60,7 @@ class Follower:
         """All that has moved so far is accounted for. What lies still and is no die is dropped."""
         self.trails = [t for t in self.trails if t in dice or t.read_at < t.moved_at]
         self.falls, self.rolled_at = Falls(), -math.inf
+        self.scenery = self._last.image
         self.hands.remember_the_table()
         for trail in self.trails:
             trail.start_afresh()
@@ -102,16 +104,20 @@ class Follower:
         return bool(view.changed.mean() < 0.1 and view.fills(view.changed, spot))
 
     def _was_there(self, spot: Spot, view: View, moving: list[Trail]) -> bool:
-        """Whether a spot that no trail leads to is only part of the scenery."""
+        """Whether a spot is only part of the scenery, which a die may just have uncovered."""
+        look = patch(view.image, spot)
+        if spot.heat < CLEAR and self.scenery is not None and find_again(look, self.scenery, spot):
+            return True
         if any(trail.spot.is_same(spot) for trail in moving):
             return False
-        back = moved(spot, (-view.shift[0], -view.shift[1]))
-        return bool(find_again(patch(view.image, spot), self._last.image, back))
+        return bool(
+            find_again(look, self._last.image, moved(spot, (-view.shift[0], -view.shift[1])))
+        )
 
     def _extend(self, view: View, moving: list[Trail], spots: list[Spot]) -> list[Trail]:
         """Give each trail its likeliest spot, taking that from the list. Gives the trails left."""
         left, at = list(moving), view.at
-        pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, at)]
+        pairs = [(t, s) for t in moving for s in spots if t.could_reach(s, view)]
         for trail, spot in sorted(pairs, key=lambda pair: pair[0].mismatch(pair[1], at)):
             if trail in left and spot in spots:
                 trail.extend(spot, view, self.hands.near(spot), self.hands.may_reach(spot))

@@ -13,7 +13,7 @@ from vision import motion
 from vision.motion import Mask
 from vision.reader.detector import Spot
 from vision.reader.network import Floats
-from vision.watcher.trails import NUDGE, ROLL
+from vision.watcher.trails import CLEAR, NUDGE, ROLL, WARM
 from vision.watcher.views import View
 
 LINGER = 0.05  # seconds for which a place still counts as handled
@@ -23,6 +23,7 @@ REACH = 0.85  # die widths from a die's centre, within which a hand may be touch
 HUE = 0.07  # a change in the share of red or green that is more than a shadow makes
 MEMORY = 1.0  # seconds for which each frame's changes are kept
 BULK = 5  # dice that a change must be the size of, to be more than one that is smeared
+FAINT = 0.2  # the detector's likelihood of a hand, at a fingertip
 SMALLEST = 0.006  # the share of the picture that a hand's fingers take
 
 
@@ -39,6 +40,7 @@ class Hands:
         self._stirred_at = np.full(view.changed.shape, -np.inf)
         self._hand_at = self._stirred_at.copy()
         self._stirs: deque[Stir] = deque()
+        self._fingers: deque[Mask] = deque(maxlen=2)
         self.mask = view.blank()
         self.in_view = False
         self.seen_at = -math.inf
@@ -48,8 +50,8 @@ class Hands:
         part = cv2.resize(likelihood, (width, height))
         self._likelihood[top : top + height, left : left + width] = part
 
-    def see(self, view: View, dice: list[Spot]) -> None:
-        """`dice` are the places where a die plainly is or just was, and so are no hand's."""
+    def see(self, view: View, spots: list[Spot]) -> None:
+        """`spots` are the places where a die may be, or just was. A clear one is no hand's."""
         self._view = view
         if not (view.stirs or self.in_view):
             return
@@ -57,13 +59,18 @@ class Hands:
         likelihood = self._likelihood * (self._stirred_at > view.at - FURNITURE)
         others = view.changed.copy() if view.stirs and view.interval < STALL else view.blank()
         solid = view.blank()
-        if likelihood.max() > 0.2 or others.mean() > SMALLEST:
+        if likelihood.max() > FAINT or others.mean() > SMALLEST:
             unlike, lighter = _against(self._table, view.thumbnail)
             likelihood *= unlike  # wood passes for skin, but it was there before
             solid = (_recoloured(view) | lighter) & motion.grown(others, 3)
+        self._fingers.append(likelihood > FAINT)
+        dice = [spot for spot in spots if spot.heat > CLEAR]
         for spot in dice:
             solid[view.around(spot, 0.7)] = others[view.around(spot, 0.7)] = False
-        hand = _hand(likelihood, solid, (dice[0].size * view.scale) ** 2 if dice else 0)
+        plain = solid.copy()  # of any die, even a blurred one on its way over the edge
+        for spot in spots:
+            plain[view.around(spot, 0.8)] &= spot.heat < WARM
+        hand = _hand(likelihood, solid, plain, (dice[0].size * view.scale) ** 2 if dice else 0)
         self._hand_at[hand] = view.at
         self._stirs.append(Stir(view.at, view.changed, _bulk(others, hand)))
         while view.at - self._stirs[0].at > MEMORY:
@@ -78,6 +85,10 @@ class Hands:
 
     def near(self, spot: Spot, reach: float = REACH) -> bool:
         return self.in_view and bool(self.mask[self._view.around(spot, reach)].any())
+
+    def grips(self, spot: Spot) -> bool:
+        """Whether the detector itself saw fingers there just now. A shadow is not enough."""
+        return any(fingers[self._view.around(spot, REACH)].any() for fingers in self._fingers)
 
     def may_reach(self, spot: Spot) -> bool:
         """Whether a hand, or anything as large, was near just now. It may have been a shadow."""
@@ -107,17 +118,17 @@ class Hands:
         return bool(bulk > BULK * (spot.size * self._view.scale) ** 2)
 
 
-def _hand(likelihood: Floats, solid: Mask, die_area: float) -> Mask:
+def _hand(likelihood: Floats, solid: Mask, plain: Mask, die_area: float) -> Mask:
     """Fingers are fainter than their arm, so a faint blob with a clear core counts whole.
 
     The detector misses many a real hand, so a large thing that moves at the edge counts too.
     """
-    either, least = solid | (likelihood > 0.2), SMALLEST * solid.size
+    either, least = solid | (likelihood > FAINT), SMALLEST * solid.size
     if not either.any():
         return either
     blobs, at_edge = _blobs(either)
     cores, moving = (
-        np.bincount(blobs[m], minlength=len(at_edge)) for m in (likelihood > 0.5, solid)
+        np.bincount(blobs[m], minlength=len(at_edge)) for m in (likelihood > 0.5, plain)
     )
     is_hand = (cores >= least) | (at_edge & (moving >= max(2 * least, 3 * die_area)))
     return np.asarray(is_hand[blobs] & either)

@@ -9,7 +9,7 @@ from vision import motion
 from vision.geometry import Pose
 from vision.reader import Reader
 from vision.reader.detector import Spot
-from vision.reading import Die, Image, Reading
+from vision.reading import Die, Reading
 from vision.watcher.backdrop import Backdrop
 from vision.watcher.following import Follower
 from vision.watcher.resting import HARD, REST, RestingDie
@@ -26,9 +26,8 @@ REMEMBERED = 30  # dice that have gone
 
 
 class Ledger:
-    def __init__(self, reader: Reader, follower: Follower, scenery: Image | None) -> None:
+    def __init__(self, reader: Reader, follower: Follower) -> None:
         self._reader, self._follower = reader, follower
-        self._scenery = scenery  # the picture when nothing was last under way
         self._backdrop = Backdrop()
         self._zooms = cycle((1.2, 0.85, 1))  # so that second looks do not repeat one mistake
         self.dice: list[RestingDie] = []
@@ -106,14 +105,13 @@ class Ledger:
             follower.die_size = median(sure)
         self.surveyed_at = at
 
-    def close(self, view: View) -> None:
+    def close(self) -> None:
         """Whatever lies there now is accounted for."""
         self.dice = [each for each in self.dice if not each.vague]
         self.gone = self.gone[-REMEMBERED:]
         for each in (*self.dice, *self.gone):
             each.counted, each.rolled = True, 0
             each.removed |= each.missed and not self._follower.hands.in_view
-        self._scenery = view.image
         self._backdrop.keep()
 
     def forget_the_missed(self) -> None:
@@ -160,16 +158,15 @@ class Ledger:
         self.dice.append(each)
 
     def _at(self, spot: Spot) -> RestingDie | None:
-        return next((each for each in self.dice if each.spot.overlaps(spot)), None)
+        there = (each for each in self.dice if each.spot.overlaps(spot))
+        return min(there, key=lambda each: each.spot.distance(spot), default=None)
 
     def _is_scenery(self, trail: Trail) -> bool:
         """Whether it was there before. If nothing came near, it may have been out of focus then."""
-        if self._scenery is None:
+        if (scenery := self._follower.scenery) is None:
             return False
         untouched = not trail.rolled and not self.gone and self._follower.hands.seen_at < 0
-        return bool(
-            find_again(trail.look, self._scenery, trail.spot, LOOSELY if untouched else ALIKE)
-        )
+        return bool(find_again(trail.look, scenery, trail.spot, LOOSELY if untouched else ALIKE))
 
     def _trail_to(self, spot: Spot, view: View, vague: bool) -> Trail:
         follower, taken = self._follower, [each.trail for each in self.dice]
@@ -199,6 +196,8 @@ class Ledger:
         if each.rolled >= NUDGE and len(each.trail.path) > 1:
             return
         for was in reversed(self.gone):
+            if was.removed and each.rolled >= ROLL:
+                continue  # a new throw can end just as an old one did
             is_there = each.apart(was) < (0.2 if was.removed else 0.4)
             is_unclear = bool(each.die.doubt) and each.die.level == was.die.level
             looks_so = is_unclear and bool(find_again(was.look, view.image, each.spot, LOOSELY))

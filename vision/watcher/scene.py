@@ -40,8 +40,8 @@ class Scene:
     def __init__(self, reader: Reader, frame: Frame, interrupted: bool = False) -> None:
         """Dice in the first frame are accounted for, unless it has `interrupted` a throw."""
         self._view = View.of(frame, None, 0)
-        self._follower = Follower(reader, self._view)
-        self._ledger = Ledger(reader, self._follower, None if interrupted else frame.image)
+        self._follower = Follower(reader, self._view, None if interrupted else frame.image)
+        self._ledger = Ledger(reader, self._follower)
         self._piles = Piles()
         self._rules = Rules()
         self._waiting: Account | None = None  # the account as it stands, until it is due
@@ -256,5 +256,5 @@ class Scene:
     def _close(self) -> None:
         self._waiting, self._closed_at = None, self.at
         self._interrupted = self._has_searched = False
-        self._ledger.close(self._view)
+        self._ledger.close()
         self._follower.forget([each.trail for each in self._ledger.dice])

@@ -1,7 +1,7 @@
 """The way that one thing which may be a die has come, and whether it came by itself."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
@@ -51,6 +51,12 @@ def find_again(look: Image, image: Image, near: Spot, alike: float = ALIKE) -> S
 
 def moved(spot: Spot, shift: Shift) -> Spot:
     return Spot(spot.x + shift[0], spot.y + shift[1], spot.width, spot.height, spot.heat)
+
+
+def is_by_edge(spot: Spot, widths: float, image: Image) -> bool:
+    """Whether a spot's centre is within so many die widths of the picture's edge, or beyond it."""
+    side = 2 * widths * spot.size
+    return not replace(spot, width=side, height=side).is_inside(image)
 
 
 @dataclass(eq=False)
@@ -110,8 +116,10 @@ class Trail(Course):
         self.spot, self.still_looks = moved(self.spot, shift), 0
         return False
 
-    def could_reach(self, spot: Spot, at: float) -> bool:
-        reach = min(0.6 + FASTEST * (at - self.seen_at), 6) * self.spot.size
+    def could_reach(self, spot: Spot, view: View) -> bool:
+        reach = min(0.6 + FASTEST * (view.at - self.seen_at), 6) * self.spot.size
+        if is_by_edge(self.spot, 1, view.image) and not is_by_edge(self.path[0], 1, view.image):
+            reach = min(reach, 1.5 * self.spot.size)  # it has likelier gone out than bounced far
         return self.spot.distance(spot) < reach and 0.5 < spot.size / self.spot.size < 2
 
     def extend(self, spot: Spot, view: View, held: bool, in_reach: bool) -> None:
