@@ -6,26 +6,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import DOUBLE_TAP, button, chromium, phone, tap, tap_later, too_wide
+from tests.browser import DOUBLE_TAP, button, phone, tap, tap_later, too_wide
 from tests.scenes import cocked
-from tests.tables import eventually, rolled, served, thrown
+from tests.tables import eventually, rolled, thrown
 
 pytestmark = pytest.mark.slow
 
 THREE = ["Ann", "Bob", "Cy"]
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def app(tmp_path):
-    with served(tmp_path) as app:
-        yield app
 
 
 @pytest.fixture

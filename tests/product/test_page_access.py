@@ -7,23 +7,15 @@ from playwright.sync_api import expect
 
 from pi_app.access import Role
 from pi_app.appliance.hotspot import Hotspot
-from tests.browser import button, chromium, phone, tap
-from tests.tables import served
+from tests.browser import button, phone, tap
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
 @pytest.fixture
-def app(tmp_path):
-    with served(tmp_path) as app:
-        app.table.start("hazard", ["Ann", "Bob"])
-        yield app
+def app(app):
+    app.table.start("hazard", ["Ann", "Bob"])
+    return app
 
 
 def scan(element):

@@ -12,19 +12,13 @@ from playwright.sync_api import expect
 from pi_app.app import open_table
 from rules.moves import Refused
 from tests import scenes
-from tests.browser import SIZES, button, catch_up, chromium, layout_faults, phone, tap
+from tests.browser import SIZES, button, catch_up, layout_faults, phone, tap
 from tests.tables import served, thrown
 
 pytestmark = pytest.mark.slow
 
 PRESSES = (Path(scenes.__file__).parent / "presses.js").read_text()
 PHONES = SIZES[:3]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

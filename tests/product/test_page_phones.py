@@ -6,22 +6,10 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import button, catch_up, chromium, phone, tap, tap_later
+from tests.browser import button, catch_up, phone, tap, tap_later
 from tests.tables import served, thrown
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def app(tmp_path):
-    with served(tmp_path) as app:
-        yield app
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser import chromium, phone, tap, too_wide
+from tests.browser import phone, tap, too_wide
 from tests.tables import rolled, served, thrown
 from vision.demo import DemoTray
 
@@ -19,12 +19,6 @@ GAMES = {
     "dice": ["place d8 left", "place d8 left", "no-die", "place d6 top"],
     "three-man": ["3 4", "2 2"],
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def audit(page):

@@ -7,16 +7,10 @@ from playwright.sync_api import expect
 
 from rules import catalogue
 from rules.game import Game
-from tests.browser import SIZES, button, chromium, layout_faults, phone, tap, tap_later
+from tests.browser import SIZES, button, layout_faults, phone, tap, tap_later
 from tests.tables import rolled, served
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def test_a_build_of_dice(browser, tmp_path):
