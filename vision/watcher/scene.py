@@ -158,14 +158,24 @@ class Scene:
         towers = self._count_towers() if self._is_bare() else []
         if self._closed_at == self.at:
             return towers
-        if account is None:
-            return towers + (self._settle(tray) if self._is_bare() and quiet >= LOST else [])
-        if account.is_short and not self._has_searched:
+        if account is None and not (self._is_bare() and quiet >= LOST):
+            return towers
+        if self._may_have_overlooked(account) and not self._has_searched:
             self._has_searched = True
             ledger.survey(self._view, rules.pose, closely=True)
             return towers
+        if account is None:
+            return towers + self._settle(tray)
         is_due = quiet >= account.wait and not self._may_hide_more(account, quiet)
         return towers + (self._give(account) if is_due else [])
+
+    def _may_have_overlooked(self, account: Account | None) -> bool:
+        """Whether a die is missing, or something has come and left nothing to score."""
+        if account:
+            return account.is_short
+        follower = self._follower
+        came_at = max([follower.hands.seen_at, *(trail.moved_at for trail in follower.trails)])
+        return came_at > self._closed_at
 
     def _taken_from(self, waiting: Account) -> list[RestingDie]:
         """The dice of a throw that a hand has covered or picked up before it could be called."""

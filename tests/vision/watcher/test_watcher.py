@@ -13,6 +13,7 @@ from training.render import decals, numerals
 from training.simulation import trials
 from vision import advice
 from vision.events import Frame
+from vision.reading import Reading
 from vision.watcher import Watcher
 
 pytestmark = pytest.mark.slow
@@ -206,3 +207,19 @@ def test_a_poor_picture_is_named_until_it_is_mended(reader, table, words):
     for index in range(100, 130):
         watcher.see(Frame(good, index / 10))
     assert watcher.advice is None
+
+
+def test_dice_that_the_first_reading_overlooks_are_still_offered(reader):
+    table, read, overlooked = sitting(reader, 2), reader.read, []
+
+    def overlooking(*arguments, **options):
+        reading = read(*arguments, **options)
+        if reading.dice and not overlooked:
+            overlooked.append(reading)
+            return Reading()
+        return reading
+
+    with patch.object(reader, "read", overlooking):
+        (event,) = table.until_called(table.player.throw_from_cup(2, [2, 5]))
+    assert overlooked
+    assert (event.kind, event.reading.values) == ("offer", [2, 5])
