@@ -18,7 +18,7 @@ from training.stacking.samples import BuildSamples, HandSamples, Stories, Studio
 from vision.reader.network import WEIGHTS
 
 T = TypeVar("T")
-STEPS = {"build": 5250, "hands": 3250}
+STEPS = {"build": 13000, "hands": 13000}
 RATE = 0.004
 
 
@@ -45,7 +45,7 @@ def main(networks: tuple[str, ...], cache: Path, steps: int | None) -> None:
     studio = Studio(
         np.random.default_rng(steps or 0),
         cached("photographed", lambda rng: list(hands.photographed(rng, photos))),
-        cached("rendered", lambda rng: [hands.rendered(rng) for _ in range(1000)]),
+        cached("rendered", lambda rng: [hands.rendered(rng) for _ in range(3000)]),
     )
     for name in networks or STEPS:
         if name == "build":

@@ -120,7 +120,7 @@ class HandNetwork(nn.Module):
         cover, loose, tips = answers[:, outputs.HAND_MAPS].chunk(3, 1)
         covered, lying, ends = wanted[:, 2:].chunk(3, 1)
         total = (
-            _which(answers[:, outputs.FINGERS], wanted[:, 0])
+            2 * _which(answers[:, outputs.FINGERS], wanted[:, 0])
             + _yes_or_no(answers[:, outputs.PALM], wanted[:, 1])
             + _yes_or_no(cover, covered) / 40
             + _yes_or_no(loose, lying) / 2
