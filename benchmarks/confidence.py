@@ -8,21 +8,18 @@ from pathlib import Path
 
 import click
 
+from benchmarks.options import data_option
 from vision.evaluation import PhotoLabel, read_labels, score_photo
 from vision.photos import load_photo
 from vision.reader import Reader
+from vision.reader.confidence import SURE
 
 FOLDERS = ("pips", "pips-hard", "polyhedral", "field", "no-dice")
-BANDS = (0, 0.2, 0.5, 0.8, 0.9, 0.97, 1)
+BANDS = (0, 0.2, 0.5, 0.8, SURE, 0.97, 1)
 
 
 @click.command()
-@click.option(
-    "--data",
-    type=click.Path(exists=True, path_type=Path),
-    default="../shared",
-    envvar="DICEWATCH_DATA",
-)
+@data_option
 def main(data: Path) -> None:
     reader = Reader()
     scores = [

@@ -11,12 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
+from tempfile import NamedTemporaryFile
 
 import click
 import cv2
 import numpy as np
 import onnx
 
+from benchmarks.options import data_option
+from training.quantise import restore
 from training.render import decals, dice, numerals, surfaces
 from training.render.bodies import Body, yaw
 from training.render.stage import View, draw, room_light
@@ -41,7 +44,9 @@ def milliseconds(work: Callable[[], object], repeats: int = 15) -> float:
 @cache
 def _cost(path: Path, shape: tuple[int, ...]) -> int:
     """Multiply-adds in a network's convolutions and dense layers, for pictures of one shape."""
-    model = onnx.load(WEIGHTS / path.name)  # the second opinion's have the same layers, in 8 bits
+    with NamedTemporaryFile() as plain:
+        restore(path, Path(plain.name))
+        model = onnx.load(plain.name)
     for axis, size in zip(model.graph.input[0].type.tensor_type.shape.dim, shape, strict=True):
         axis.dim_value = size
     model.graph.output[0].type.tensor_type.ClearField("shape")
@@ -73,8 +78,7 @@ class Counting(Network):
 def millions(image: Image) -> float:
     reader = Reader()
     describer, networks = reader.describer, []
-    parts = reader.detector, reader.crops, describer.numerals, describer.stances.towers
-    for part in (*parts, reader.second_opinion.detector, reader.second_opinion.crops):
+    for part in (reader.detector, reader.crops, describer.numerals, describer.stances.towers):
         part.network = counting = Counting(part.network.path)
         networks.append(counting)
     reader.read(image)
@@ -122,12 +126,7 @@ def _blob_reader(data: Path) -> Callable[[Image], object]:
 
 
 @click.command()
-@click.option(
-    "--data",
-    type=click.Path(exists=True, path_type=Path),
-    default="../shared",
-    envvar="DICEWATCH_DATA",
-)
+@data_option
 def main(data: Path) -> None:
     cv2.setNumThreads(1)
     reader, blobs = Reader(), _blob_reader(data)

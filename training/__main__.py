@@ -13,7 +13,8 @@ from rich.progress import track
 
 from training import pictures
 from training.blend import blend
-from training.recipe import ROUNDS, SECOND_OPINION, Job
+from training.quantise import restore
+from training.recipe import NETWORKS, ROUNDS, Job
 from vision.reader.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -65,7 +66,7 @@ def _train(job: Job, workers: int) -> None:
     "--weights",
     type=FOLDER,
     default=WEIGHTS,
-    help="Where the ONNX files go [default: vision/weights].",
+    help="Where the 8-bit networks and their confidence go [default: vision/weights].",
 )
 @click.option(
     "--scale",
@@ -76,28 +77,26 @@ def _train(job: Job, workers: int) -> None:
 @click.option(
     "--last-round",
     is_flag=True,
-    help="Run only the last new scenes and their polish, which make the second opinion.",
+    help="Run only the last round of new scenes, going on from the shipped weights.",
 )
 def main(seed: int, work: Path, data: Path, weights: Path, scale: float, last_round: bool) -> None:
     """Render the training scenes, fit the networks, and export them."""
     photos = data / "photos" / "train"
     if not photos.is_dir():
         raise click.ClickException(f"There is no {photos}. Name the data folder with --data.")
-    for folder in (work, weights):
-        folder.mkdir(parents=True, exist_ok=True)
     work, workers = work.resolve(), os.cpu_count() or 1
+    trained = work / "trained"
+    for folder in (trained, weights):
+        folder.mkdir(parents=True, exist_ok=True)
     pictures.fetch(work)
-    for shipped in WEIGHTS.glob("*.onnx"):  # the last round alone mines with these
-        if not (weights / shipped.name).exists():
-            shutil.copy(shipped, weights)
-    copy = work / "second_opinion"
+    for file in (f"{name}.onnx" for name in NETWORKS):
+        if not (trained / file).exists():  # only --last-round begins from these
+            restore(WEIGHTS / file, trained / file)
     last = max(number for number, plan in enumerate(ROUNDS) if plan.shards)
     for number in range(last if last_round else 0, len(ROUNDS)):
-        if number == SECOND_OPINION and not copy.exists():
-            shutil.copytree(weights, copy)
-        job = Job(work, photos, weights if number < SECOND_OPINION else copy, seed, number, scale)
+        job = Job(work, photos, trained, seed, number, scale)
         _train(job, workers)
-    _run("Fitting the confidence", [partial(job.ship_second_opinion, weights)], 1)
+    _run("Fitting the confidence", [partial(job.ship, weights)], 1)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Fit one network for a number of steps, with checkpoints, and export it."""
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 
-from training.render.bodies import Array
+from training.samples import Batches
 
-Batches = Callable[[], list[tuple[Array, Array]]]
 CHECKPOINT_EVERY = 250
 HAS_BFLOAT16 = torch.ops.mkldnn._is_mkldnn_bf16_supported()
 

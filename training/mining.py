@@ -13,7 +13,7 @@ from training.render.labels import LABEL, UNKNOWN, plain
 from training.render.scenes import SIDE, Props, Scene, scene
 from vision.reader import Reader, squaring
 from vision.reader.crops import Verdict
-from vision.reader.detector import Spot
+from vision.reader.detector import Spot, usual_scale
 from vision.reader.network import softmax
 from vision.reader.numerals import PRINTED, places
 from vision.reader.outputs import KINDS, NO_DIE, NUMERAL, TEXTS
@@ -111,7 +111,8 @@ def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[
     for _ in range(tries):
         empty = scene(rng, props, "empty")
         picture = Pyramid(empty.picture)
-        spots, _ = reader.detector.search(picture, (rng.uniform(0.35, 1), 0.3, 0.12))
+        zooms = rng.uniform(0.35, 1), 0.3, 0.12
+        spots = reader.detector.find(picture, [zoom * usual_scale(empty.picture) for zoom in zooms])
         spots = [spot for spot in spots if spot.heat > 0.18]
         verdicts = reader.crops.judge(picture, spots[:6])
         # Those that fool the crop reader as well are listed more often, and so drawn more often.

@@ -1,14 +1,15 @@
-"""Turns a trained network into the 8-bit one that ships, which runs two or three times as fast."""
+"""Turns a trained network into the 8-bit one that ships, which is much faster, and back again."""
 
 import logging
 from pathlib import Path
 
 import numpy as np
 import onnx
+from onnx import numpy_helper
 from onnxruntime import quantization
 
-from training.fit import Batches
 from training.render.bodies import Array
+from training.samples import Batches
 
 BATCHES = 8  # that show how far each layer's values range
 
@@ -46,3 +47,21 @@ def quantise(trained: Path, shipped: Path, batch: Batches) -> None:
         extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.3},
     )
     logging.disable(logging.NOTSET)
+
+
+def restore(shipped: Path, trained: Path) -> None:
+    """Make an 8-bit network a plain one again, so that training can go on from it."""
+    model = onnx.load(shipped)
+    graph = model.graph
+    stored = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+    convolved = {node.output[0] for node in graph.node if node.op_type == "Conv"}
+    for node in [node for node in graph.node if node.op_type.endswith("uantizeLinear")]:
+        if node.input[0] in stored:
+            steps, scale = (stored[name] for name in node.input[:2])
+            weights = (steps.T * scale).T.astype("f4")
+            graph.initializer.append(numpy_helper.from_array(weights, node.output[0]))
+            graph.node.remove(node)
+        else:  # rounding a layer's answers to unsigned bytes did its ReLU's work
+            kind = "Relu" if node.input[0] in convolved else "Identity"
+            node.CopyFrom(onnx.helper.make_node(kind, node.input[:1], node.output))
+    onnx.save(model, trained)

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 import torch
 
-from training import confidence, mining, pictures, samples, shards
-from training.fit import Batches, export, fit, steady
+from training import confidence, exams, mining, pictures, samples, shards
+from training.fit import export, fit, steady
 from training.networks import CropReader, Detector, NumeralReader, TowerReader
 from training.quantise import quantise
 from training.render.bodies import Array, Random
@@ -20,6 +20,7 @@ from training.render.labels import UNKNOWN
 from training.render.scenes import SIDE, Props, Scene, Theme, scene
 from training.render.surfaces import board, markers, printed, surface
 from training.revive import revive
+from training.samples import Batches
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
 from vision.reader import Reader
@@ -29,8 +30,9 @@ from vision.reader.outputs import HIDDEN, LOGO, NUMERAL
 Draw = Callable[[], tuple[Scene, int]]
 Lesson = tuple[torch.nn.Module, Batches]
 NETWORKS = ("detector", "crops", "numerals", "towers")
+SETS = ("render", "pips", "numerals", "few")  # the shards that all but the tower reader learn from
 SHARD = 2000  # scenes
-CONFIDENCE_ROUNDS = 70  # of six renders each
+EXAMS = 130  # rounds of them, to which the confidence is fitted
 REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 
 
@@ -40,7 +42,6 @@ class Round:
     fits: dict[str, tuple[int, float]]  # each network's steps and rate
     themed: tuple[Theme, ...] = ()  # further shards, each of one theme, for the reader of that
     drill: float = 0  # the extra weight of dice whose pips the last round's reader doubts
-    settled: bool = False  # leaves the first layers be, which are the dearest to train
     # The share of each network's weights from before the latest new scenes that is mixed back in.
     # Real photos are read better so than by either alone.
     blend: dict[str, float] = field(default_factory=dict)
@@ -87,13 +88,12 @@ ROUNDS = (
     ),
     Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
     Round(
-        3,
-        {"detector": (2000, 0.0009), "crops": (3000, 0.0006)},
-        settled=True,
+        4,
+        {"detector": (6000, 0.0011), "crops": (10000, 0.0009), "numerals": (5500, 0.0016)},
+        themed=("numerals", "numerals", "few"),
+        drill=1.5,
     ),
-    Round(0, {"crops": (1400, 0.0005)}, drill=3, settled=True),
 )
-SECOND_OPINION = 10  # the rounds from this one on train a copy of the networks for it
 
 
 def _batches(
@@ -197,18 +197,14 @@ class Job:
         lessons = self._detector, self._crops, self._numerals, self._towers
         return lessons[NETWORKS.index(name)]()
 
-    def ship_second_opinion(self, folder: Path) -> None:
-        """Make the second opinion 8-bit, and then fit the confidence to the reader as it now is."""
-        (folder / "second_opinion").mkdir(exist_ok=True)
-        for name in ("detector", "crops"):
-            file = f"{name}.onnx"
-            quantise(self.weights / file, folder / "second_opinion" / file, self._lesson(name)[1])
-        self.fit_confidence(folder)
-
-    def fit_confidence(self, folder: Path) -> None:
-        rng, rounds = self.random(7), self.scaled(CONFIDENCE_ROUNDS)
-        cases = confidence.cases(rng, Reader(folder), self.props(rng), self.photos, rounds)
-        confidence.fit(cases, folder / FILE)
+    def ship(self, folder: Path) -> None:
+        """Make the networks 8-bit, and then fit the confidence to them as they are."""
+        for name in NETWORKS:
+            quantise(self.weights / f"{name}.onnx", folder / f"{name}.onnx", self._lesson(name)[1])
+        rng = self.random(7)
+        renders = list(exams.renders(rng, self.props(rng), self.scaled(EXAMS)))
+        cases = list(exams.cases(self.random(8), Reader(folder), renders, self.photos))
+        confidence.save(confidence.fit(cases), folder / FILE)
 
     def fit(self, name: str) -> None:
         network, batch = self._lesson(name)
@@ -229,7 +225,7 @@ class Job:
             cases = [labels["covered"], labels["face"] == UNKNOWN, labels["face"] == NUMERAL]
             return np.select(cases, [0.3, 0.4, 0.8], 1)
 
-        draw = self._dice(rng, weigh, phantoms=0.3)
+        draw = self._dice(rng, weigh, phantoms=0.3, sets=SETS)
         textures = self.props(rng).textures + pictures.backdrops(self.photos, self.work)
 
         def batch() -> list[tuple[Array, Array]]:
@@ -239,9 +235,7 @@ class Job:
             backdrops = (textures[i] for i in rng.integers(len(textures), size=count))
             return [samples.patch(rng, draw()[0], backdrop, side) for backdrop in backdrops]
 
-        network = Detector()
-        network.fine[:2].requires_grad_(not self.plan.settled)
-        return network, batch
+        return Detector(), batch
 
     def _crops(self) -> Lesson:
         def weigh(labels: Array) -> Array:
@@ -253,10 +247,8 @@ class Job:
             return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
         rng = self.random(2)
-        draw = self._dice(rng, weigh, phantoms=0.35, drill=self.plan.drill, sets=("render", "pips"))
-        network = CropReader()
-        network.trunk[:3].requires_grad_(not self.plan.settled)
-        return network, _batches(samples.crop, rng, draw, 96)
+        draw = self._dice(rng, weigh, phantoms=0.35, drill=self.plan.drill, sets=SETS)
+        return CropReader(), _batches(samples.crop, rng, draw, 96)
 
     def _numerals(self) -> Lesson:
         def weigh(labels: Array) -> Array:
@@ -266,7 +258,7 @@ class Job:
             return np.where(heights > 8, counts**-0.5, 0)
 
         rng = self.random(5)
-        draw = self._dice(rng, weigh)
+        draw = self._dice(rng, weigh, sets=SETS)
         return NumeralReader(), _batches(samples.numeral, rng, draw, 160)
 
     def _towers(self) -> Lesson:

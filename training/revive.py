@@ -7,7 +7,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from training.fit import Batches
+from training.samples import Batches
 
 SPREAD = 0.07  # of a trained filter's weights. It sets how far a step moves them
 

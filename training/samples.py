@@ -1,6 +1,7 @@
 """Training samples, cut at random from scenes: a kind for each network."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -14,6 +15,7 @@ from vision.reader import outputs, squaring
 from vision.reader.outputs import CROP, HAND, HEAT, HIDDEN, MARGIN, NO_DIE, SHIFT, SPAN, STRIDE
 from vision.scaling import Pyramid, cut, shrink
 
+Batches = Callable[[], list[tuple[Array, Array]]]  # gives pictures, each with what is wanted
 SMALLEST, LARGEST = 9, 110  # other dice are left to a search at another scale
 SLIVER = 0.22  # of a die's width: with less than this in the picture, it need not be found
 

@@ -1,35 +1,33 @@
-"""How likely a whole reading is to be right, by the fit of training/confidence.py."""
+"""Turns the networks' signs into probabilities, by the fits of training/confidence.py."""
 
 import json
 import math
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal, Self
 
-from vision.reading import Reading
-
+# Is this a die? Are its pips, or its numeral and kind, read right? Does it lean, or sit on
+# another? And is the whole reading right?
+Question = Literal["die", "pips", "numeral", "cocked", "raised", "reading"]
+Signs = dict[str, float]
 FILE = "confidence.json"
+SURE = 0.92  # a reading that is at least this likely to be right is scored without asking
 
 
-class Confidence:
-    """A logistic model: a weight for each of a reading's signs."""
+@dataclass(frozen=True)
+class Fits:
+    """A logistic model for each question: a weight for each of its signs, and a bias."""
 
-    def __init__(self, file: Path) -> None:
-        self._weights: dict[str, float] = json.loads(file.read_bytes())["weights"]
+    weights: dict[Question, Signs]
 
-    def of(self, reading: Reading) -> float:
-        total = sum(self._weights[name] * sign for name, sign in signs(reading).items())
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        return cls(json.loads(file.read_bytes())["weights"])
+
+    def chance(self, question: Question, signs: Signs) -> float:
+        weights = self.weights[question]
+        total = weights["bias"] + sum(weights.get(name, 0) * sign for name, sign in signs.items())
         return (1 + math.tanh(total / 2)) / 2
-
-
-def signs(reading: Reading) -> dict[str, float]:
-    dice = reading.dice
-    return {
-        "bias": 1,
-        "dice": logit(math.prod(die.confidence for die in dice)) if dice else 0,
-        "vague": sum(die.presence for die in reading.vague),
-        "empty": not dice,
-        "doubted": not reading.sure,
-        "unreadable": any(die.value is None or die.level or die.cocked for die in dice),
-    }
 
 
 def logit(chance: float) -> float:

@@ -44,7 +44,6 @@ class Verdict:
     # For each framing, where the numeral may be. A row is a probability, a place and a shape.
     numerals: list[Floats] = field(default_factory=list)
     turns: int = 0  # quarter turns, anticlockwise, by which its crops are set upright
-    legible: float = 1  # how plainly a numeral could be read there, once that has been tried
 
     @property
     def votes(self) -> Floats:
@@ -72,14 +71,9 @@ class Verdict:
 
     @property
     def presence(self) -> float:
-        """How likely it is that this is a die at all, on the word of every network."""
-        mean = self.mean.tolist()
-        votes = mean[FACE]
-        # Clutter that passes for a die is seldom taken for one clear face or shape.
-        clear = max(*votes[1:7], votes[NUMERAL] * max(mean[KIND]))
-        present = clear + 0.12 * (sum(votes[1:]) - clear)
-        heat = min(self.spot.heat, 0.95)
-        odds: float = 1.5 * self.legible * present / max(votes[NO_DIE], 0.002) * heat / (1 - heat)
+        """Roughly how likely it is that this is a die: enough to tell what deserves more looks."""
+        absent, heat = float(self.mean[NO_DIE]), min(self.spot.heat, 0.95)
+        odds = (1 - absent) / max(absent, 0.002) * heat / (1 - heat)
         return odds / (1 + odds)
 
     @property

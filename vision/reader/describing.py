@@ -1,51 +1,61 @@
-"""Makes a die of the crop reader's verdict: its kind, its value, its height, and any doubt."""
+"""Gathers what the networks can say of one thing: what it shows, how it lies, if it is a die."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
 
-from vision.geometry import Pose
+import cv2
+import numpy as np
+
+from vision.reader.confidence import Question, Signs, logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
 from vision.reader.logos import Logos
 from vision.reader.numerals import NumeralReader
-from vision.reader.outputs import HIDDEN, KINDS, LOGO, NUMERAL
-from vision.reader.stance import SUSPECT, Stance, StanceJudge, Vertical, askew
+from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
+from vision.reader.searching import PLAIN
+from vision.reader.stance import Stance, StanceJudge, Vertical, may_lean
 from vision.reader.towers import Tower
 from vision.reading import Box, Die, Image
 from vision.scaling import Pyramid
 
-# docs/reading.md lists these. They were chosen on the photos of docs/accuracy.md.
-SURE_FACE, SURE_NUMERAL = 0.95, 0.8
-PLAIN_LOGO = 0.7  # from which a named logo is not taken for a numeral
-SURE_DIE, MAYBE_DIE = 0.85, 0.2
-RAISED, MAYBE_RAISED = 0.5, 0.07
-LOOKS_RAISED = 0.2  # to the crop reader: a doubtful die that does may still be a tower's top
-# From which a die is asked about as cocked, and called so. A wrongly void throw is the worse fault.
-COCKED, COCKED_IF_CALIBRATED = (0.45, 0.85), (0.2, 0.91)
+WORTH_READING = 0.1  # presence
+HOT = 0.48  # the detector's heat
 FEWEST_PIXELS = 16  # across a die, below which pips merge
-CUT_FACE = 0.12  # the share of a die beyond the picture's edge that can hide a pip
+CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide a pip
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
-CUT = "A die is cut by the picture's edge."
+HARD_TO_READ = "A die is hard to read."
 COVERED = "A die is under another."
+UNKNOWN_LOGO = "A die shows a logo instead of pips."
+_BLANK = {LOGO: UNKNOWN_LOGO, NUMERAL: HARD_TO_READ, HIDDEN: "A die's top is hidden or blurred."}
 
 
 @dataclass(frozen=True)
 class Top:
     """What a die shows."""
 
+    box: Box
     kind: str
+    value: int | None
     likely: tuple[int, ...]
-    certainty: float
-    sure: bool
-    blank: str | None = None  # why it has no value
-    is_logo: bool = False  # a known one, which clutter does not have
+    question: Question  # that tells from the signs whether it was read right
+    signs: Signs
+    doubt: str | None = None  # why it cannot be scored, whatever they say
+
+
+@dataclass(frozen=True)
+class Finding:
+    top: Top
+    signs: Signs  # that it is a die at all
+    stance: Stance = field(default_factory=Stance)
+    pile: tuple[Top, tuple[Die, ...]] | None = None  # if it tops a tower: itself, and those beneath
+    is_disputed: bool = False  # the two networks disagree on whether it is a die
 
 
 class Describer:
-    def __init__(self, weights: Path, crops: CropReader, logos: Logos, second: CropReader) -> None:
-        """`second` is the second opinion's crop reader, which has seen more kinds of logo."""
-        self._crops, self._logos, self._second = crops, logos, second
+    def __init__(self, weights: Path, crops: CropReader, logos: Logos) -> None:
+        self._crops, self._logos = crops, logos
         self.numerals = NumeralReader(weights)
         self.stances = StanceJudge(weights, crops)
 
@@ -53,39 +63,24 @@ class Describer:
         self,
         picture: Pyramid,
         verdict: Verdict,
-        vertical: Vertical = None,
-        flat: bool = False,
-    ) -> Die:
+        others: list[Verdict],
+        vertical: Vertical,
+        flat: bool,
+    ) -> Finding:
         verdict = self._set_upright(picture, verdict, vertical)
-        top = self._top(picture, verdict, vertical)
-        stance = Stance()
-        may_top = verdict.presence > MAYBE_DIE and verdict.raised > LOOKS_RAISED
-        if not flat and (verdict.is_die or may_top):
+        top, stance, pile = self._top(picture, verdict, vertical), Stance(), None
+        if verdict.presence > WORTH_READING and not flat:
             stance = self.stances.judge(picture, verdict, vertical)
-        cocked = COCKED_IF_CALIBRATED if isinstance(vertical, Pose) else COCKED
-        beneath: tuple[Die, ...] = ()
-        if stance.tower and stance.raised > RAISED:
-            beneath = self._beneath(picture, stance.tower)
-            if stance.top:
-                verdict, top = stance.top, self._top(picture, stance.top, vertical)
-        is_cut = verdict.spot.beyond(picture.image) > CUT_FACE
-        return Die(
-            kind=top.kind,
-            value=None if top.blank else top.likely[0],
-            box=box_of(verdict.spot, picture.image),
-            confidence=top.certainty * verdict.presence,
-            level=len(beneath),
-            cocked=stance.cocked > cocked[1] and not beneath,
-            likely=top.likely,
-            doubt=CUT if is_cut else _doubt(verdict, top, stance, cocked),
-            beneath=beneath,
-            presence=verdict.presence,
-        )
+        if stance.tower:
+            reframed = self._top(picture, stance.top, vertical) if stance.top else top
+            pile = reframed, self._beneath(picture, stance.tower)
+        signs = _signs_of_a_die(verdict, top, others)
+        return Finding(top, signs, stance, pile, _is_disputed(picture, verdict.spot, signs))
 
     def _set_upright(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Verdict:
         """The crop reader expects a die's side below its top, and takes others for cocked."""
         has_pips = verdict.is_die and verdict.faces[NUMERAL] < 0.2
-        if vertical is None or not has_pips or askew(verdict, vertical) < SUSPECT:
+        if vertical is None or not has_pips or not may_lean(verdict, vertical):
             return verdict
         right, down, _ = vertical.up_at(verdict.spot.x, verdict.spot.y)
         turns = round(math.atan2(right, -down) / (math.pi / 2)) % 4
@@ -95,40 +90,31 @@ class Describer:
         return turned if turned.is_die else verdict
 
     def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
-        faces = verdict.faces
-        face, pips = int(faces.argmax()), int(faces[1:7].argmax()) + 1
-        if face in (LOGO, NUMERAL) and (logo := self._logo(picture, verdict)):
-            certainty = float(faces[[LOGO, NUMERAL, logo]].sum())
-            likely = tuple(sorted(range(1, 7), key=lambda value: (value != logo, -faces[value])))
-            return Top("d6", likely, certainty, certainty >= SURE_FACE, is_logo=True)
-        if face == LOGO and faces[NUMERAL] > faces[LOGO] / 4:  # rarer on tables than in training
-            face = NUMERAL
-        if face == NUMERAL and verdict.numerals and verdict.presence > MAYBE_DIE:
-            up = vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
-            chances = self.numerals.read(picture, verdict, up)
-            kind, value = max(chances, key=chances.__getitem__)
-            values = sorted((v for k, v in chances if k == kind), key=lambda v: -chances[kind, v])
-            certainty = chances[kind, value] * float(faces[NUMERAL])
-            return Top(kind, tuple(values), certainty, certainty > SURE_NUMERAL)
-        if face == LOGO and faces[pips] > faces[LOGO] / 3:
-            face = pips
-        kind, certainty = verdict.kind if face > LOGO else "d6", float(faces[face])
-        if kind != "d6":
-            return Top(kind, tuple(range(1, int(kind[1:]) + 1)), certainty, False, _BLANK[HIDDEN])
-        likely = tuple(sorted(range(1, 7), key=lambda value: -faces[value]))
-        return Top(kind, likely, certainty, certainty >= SURE_FACE, _BLANK.get(face))
-
-    def _logo(self, picture: Pyramid, verdict: Verdict) -> int | None:
-        """The value of a face that is not pips, if it is a known logo."""
-        if verdict.kind != "d6" or not verdict.is_die:
-            return None
-        learned = self._logos.learned_value(picture, verdict)
-        if learned or not self._logos.named:
-            return learned
-        (second,) = self._second.judge(picture, [verdict.spot])
-        return (
-            self._logos.named if max(verdict.faces[LOGO], second.faces[LOGO]) > PLAIN_LOGO else None
-        )
+        spot, faces = verdict.spot, verdict.faces.tolist()
+        face, box = faces.index(max(faces)), _box(spot, picture.image)
+        lost = 1 - min((box[2] - box[0]) / spot.width, (box[3] - box[1]) / spot.height)
+        doubt = "A die is too small in the picture to read." if spot.size < FEWEST_PIXELS else None
+        doubt = "A die is cut by the picture's edge." if lost > CUT else doubt
+        signs = {"cut": min(max(lost, 0) / CUT, 2), "small": max(math.log(40 / spot.size), 0)}
+        logo = None
+        if face in (LOGO, NUMERAL) and verdict.kind == "d6" and verdict.is_die:
+            named = self._logos.named if face == LOGO else None
+            logo = self._logos.learned_value(picture, verdict) or named
+        if face == NUMERAL and verdict.numerals and verdict.presence > WORTH_READING and not logo:
+            up = vertical.up_at(spot.x, spot.y) if vertical else None
+            kind, likely, more = self.numerals.read(picture, verdict, up)
+            return Top(box, kind, likely[0], likely, "numeral", signs | more, doubt)
+        worst = float(verdict.votes[:, face].min() / (1.001 - verdict.votes[:, NO_DIE].min()))
+        if logo:  # the players' word settles that it is no numeral
+            face, faces[logo] = logo, faces[logo] + faces[LOGO] + faces[NUMERAL]
+            worst = faces[logo]
+        signs |= {"face": logit(faces[face]), "worst framing": logit(worst)}
+        kind = verdict.kind if face > LOGO else "d6"
+        likely = tuple(range(1, int(kind[1:]) + 1))
+        if kind == "d6":
+            likely = tuple(sorted(likely, key=lambda value: -faces[value]))
+        value = None if face in _BLANK else face
+        return Top(box, kind, value, likely, "pips", signs, doubt or _BLANK.get(face))
 
     def _beneath(self, picture: Pyramid, tower: Tower) -> tuple[Die, ...]:
         dice = []
@@ -138,7 +124,7 @@ class Describer:
                 Die(
                     kind=KINDS[int(kinds.argmax())],
                     value=None,
-                    box=box_of(verdict.spot, picture.image),
+                    box=_box(verdict.spot, picture.image),
                     confidence=float(kinds.max() / kinds.sum()),
                     level=len(tower.beneath) - step,
                     doubt=COVERED,
@@ -147,30 +133,51 @@ class Describer:
         return tuple(dice)
 
 
-_BLANK = {
-    LOGO: "A die shows a logo instead of pips.",
-    NUMERAL: "A die is hard to read.",
-    HIDDEN: "A die's top is hidden or blurred.",
-}
-
-
-def box_of(spot: Spot, image: Image) -> Box:
+def _box(spot: Spot, image: Image) -> Box:
     left, top, right, bottom = spot.box
-    return max(left, 0), max(top, 0), min(right, image.shape[1]), min(bottom, image.shape[0])
+    rows, columns = image.shape[:2]
+    left, top = min(max(left, 0), columns - 1), min(max(top, 0), rows - 1)
+    return left, top, max(min(right, columns), left + 1), max(min(bottom, rows), top + 1)
 
 
-def _doubt(verdict: Verdict, top: Top, stance: Stance, cocked: tuple[float, float]) -> str | None:
-    reasons = (
-        (stance.raised > RAISED, "A die is sitting on another."),
-        (stance.cocked > cocked[1], "A die is cocked."),
-        (stance.raised > MAYBE_RAISED, "A die may be sitting on another."),
-        (stance.cocked > cocked[0], "A die may be cocked."),
-        (top.blank, top.blank),
-        (verdict.spot.size < FEWEST_PIXELS, "A die is too small in the picture to read."),
-        (not top.sure, "A die is hard to read."),
-        (
-            verdict.presence < SURE_DIE and not top.is_logo,
-            "Something in the picture may not be a die.",
-        ),
-    )
-    return next((reason for applies, reason in reasons if applies), None)
+def _is_disputed(picture: Pyramid, spot: Spot, signs: Signs) -> bool:
+    """Whether the detector saw one more die like the rest, and the crop reader a bead or a blur.
+
+    That is how it sees a round die that shows a one. The fit would take its word, since the fit
+    has only met dice of makes that both networks know.
+    """
+    is_alike = signs.get("odd size", 1) < 0.1 and signs["overlap"] < 0.1 and spot.heat > HOT
+    if not is_alike or signs["hidden"] + signs["one pip"] < 0.8:
+        return False
+    # Shadows and stains look the same to it, but have no sharp mark in their middle.
+    middle = picture.crop(spot.x, spot.y, 0.6 * spot.size, 12).astype(np.float32)
+    marks = np.ptp(middle - cv2.blur(middle, (5, 5)), axis=(0, 1)).max()
+    return bool(marks > 0.3 * (middle.mean() + 20))
+
+
+def _signs_of_a_die(verdict: Verdict, top: Top, others: list[Verdict]) -> Signs:
+    spot, faces = verdict.spot, verdict.faces.tolist()
+    signs = {
+        "crop": logit(1 - float(verdict.mean[NO_DIE])),
+        "heat": logit(spot.heat),
+        "hot": max(logit(spot.heat), 0),
+        "small": top.signs["small"],
+        "cut": top.signs["cut"],
+        # Clutter that passes for a die is seldom taken for one clear face, or has much to read.
+        "clear pips": max(logit(max(faces[1:7])), 0),
+        "one pip": faces[1],
+        "logo": faces[LOGO],
+        "numeral": faces[NUMERAL],
+        "legible": top.signs.get("legible", 0),
+        "hidden": faces[HIDDEN],
+    }
+    # Dice that are thrown together are much alike, and shadows and sides lie close to them.
+    if plain := [other.spot for other in others if other.presence > PLAIN]:
+        signs["odd size"] = min(
+            max(min(abs(math.log(s.size / spot.size)) for s in plain) - 0.2, 0), 1
+        )
+        signs["dimmer"] = max(median(each.heat for each in plain) - spot.heat, 0)
+        signs["in company"] = 1
+    likelier = (other.spot for other in others if other.presence > verdict.presence)
+    signs["overlap"] = max(map(spot.overlap, likelier), default=0)
+    return signs

@@ -1,6 +1,7 @@
 """Finds where dice may be, and where hands are."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from vision.scaling import Pyramid, shrink
 PIXELS = 448 * 320  # in the copy that is searched: enough for dice a fortieth of the picture wide
 FAINTEST = 0.13  # heat below this is not worth a crop
 MOST = 300  # spots in one picture
-WINDOW, CLOSE_UP = 96, 2  # pixels, and die widths, across a close-up
+CONTEXT = 16  # pixels of the copy around a region, which show the rest of a die at its edge
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,11 @@ class Spot:
             round(self.y + down),
         )
 
-    def lies_in(self, box: Box, margin: float = 0) -> bool:
-        left, top, right, bottom = box
-        return (
-            left - margin <= self.x <= right + margin and top - margin <= self.y <= bottom + margin
-        )
+    def lies_in(self, region: Box, image: Image) -> bool:
+        """Whether its centre is in a region. A centre beyond the picture counts as on the edge."""
+        left, top, right, bottom = region
+        x, y = min(max(self.x, 0), image.shape[1]), min(max(self.y, 0), image.shape[0])
+        return left <= x <= right and top <= y <= bottom
 
     def distance(self, other: "Spot") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
@@ -61,17 +62,19 @@ class Spot:
         left, top, right, bottom = self.box
         return left > 0 and top > 0 and right < image.shape[1] and bottom < image.shape[0]
 
-    def beyond(self, image: Image) -> float:
-        """The share of its width or height that lies outside the picture."""
-        rows, columns = image.shape[:2]
-        across = _shared(self.x, self.width, columns / 2, columns) / self.width
-        return 1 - min(across, _shared(self.y, self.height, rows / 2, rows) / self.height)
+    def overlap(self, other: "Spot") -> float:
+        """The share of the smaller box that lies within the other."""
+        across = _shared(self.x, self.width, other.x, other.width)
+        down = _shared(self.y, self.height, other.y, other.height)
+        return across * down / min(self.width * self.height, other.width * other.height)
 
     def overlaps(self, other: "Spot") -> bool:
         """Whether one lies mostly within the other, as two dice side by side never do."""
-        across = _shared(self.x, self.width, other.x, other.width)
-        down = _shared(self.y, self.height, other.y, other.height)
-        return across * down > 0.62 * min(self.width * self.height, other.width * other.height)
+        return self.overlap(other) > 0.62
+
+    def is_twin(self, other: "Spot") -> bool:
+        """Whether the two boxes are so alike that their crops would be too."""
+        return self.distance(other) < 0.12 * self.size and 0.85 < other.size / self.size < 1.18
 
     def outshines(self, other: "Spot", reach: float = 0.65) -> bool:
         """Whether another, much fainter spot may be only this one's shadow or edge."""
@@ -114,6 +117,17 @@ def _extent(start: int, end: int, length: int, scale: float) -> tuple[int, int, 
     return start, start + span, 32 * min(max(round(span * scale / 32), 2), 64)
 
 
+def _windows(regions: Sequence[Box], margin: int) -> list[Box]:
+    """A window round each region, or one round them all if that is less to search."""
+    if not regions:
+        return []
+    each = np.array(regions) + (-margin, -margin, margin, margin)
+    around = np.array([[*each[:, :2].min(axis=0), *each[:, 2:].max(axis=0)]])
+    # The smallest copy that the network takes is four margins across.
+    least = min(around, each, key=lambda w: (w[:, 2:] - w[:, :2]).clip(4 * margin).prod(1).sum())
+    return [(left, top, right, bottom) for left, top, right, bottom in least.tolist()]
+
+
 def _brightened(image: Image) -> Image:
     sample = np.sort(image[::6, ::6], axis=None, kind="stable")  # a radix sort
     gain = min(170 / max(int(sample[-len(sample) // 600 - 1]), 1), 4)
@@ -124,21 +138,30 @@ class Detector:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "detector.onnx")
 
-    def search(self, picture: Pyramid, zooms: tuple[float, ...]) -> tuple[list[Spot], Floats]:
-        """Spots, hottest first, and a small map of how likely each place is to be a hand.
+    def find(
+        self,
+        picture: Pyramid,
+        scales: Sequence[float],
+        regions: Sequence[Box] | None = None,
+        grey: bool = False,
+    ) -> list[Spot]:
+        """The spots whose centres lie in the regions, or else anywhere, hottest first.
 
-        Each zoom, largest first, finds dice about 11 to 100 pixels wide in its copy of the picture.
+        Each scale, largest first, finds dice about 11 to 100 pixels wide in its copy.
         """
-        spots, hands = self.scan(picture, zooms[0] * usual_scale(picture.image))
-        for zoom in zooms[1:]:
-            scale = zoom * usual_scale(picture.image)
-            large, _ = self.scan(picture, scale)
-            # The rest were seen better in the first copy.
-            spots += [s for s in large if s.size * scale > 17 and s.heat > 2 * FAINTEST]
-        return distinct(spots), hands
+        rows, columns = picture.image.shape[:2]
+        regions = [(0, 0, columns, rows)] if regions is None else regions
+        spots = []
+        for scale in scales:
+            for window in _windows(regions, round(CONTEXT / scale)):
+                found = self.scan(picture, scale, window, grey)[0]
+                if scale != scales[0]:  # smaller and fainter ones were seen better in the first
+                    found = [s for s in found if s.size * scale > 17 and s.heat > 2 * FAINTEST]
+                spots += found
+        return distinct([s for s in spots if any(s.lies_in(r, picture.image) for r in regions)])
 
     def scan(
-        self, picture: Pyramid, scale: float, window: Box | None = None
+        self, picture: Pyramid, scale: float, window: Box | None = None, grey: bool = False
     ) -> tuple[list[Spot], Floats]:
         """The spots in a copy of the picture, or of a window on it, and its map of hands."""
         rows, columns = picture.image.shape[:2]
@@ -150,21 +173,11 @@ class Detector:
         steps = (right - left) / width, (bottom - top) / height
         nearest, times = picture.reduced(min(steps))
         part = nearest[top // times : -(-bottom // times), left // times : -(-right // times)]
-        maps = self.network(_brightened(shrink(part, width, height))[None])[0]
+        copy = shrink(part, width, height)
+        if grey:
+            copy = np.repeat(cv2.cvtColor(copy, cv2.COLOR_BGR2GRAY)[..., None], 3, axis=2)
+        maps = self.network(_brightened(copy)[None])[0]
         return _peaks(maps, FAINTEST, (left, top), steps), sigmoid(maps[HAND])
-
-    def around(self, picture: Pyramid, dice: list[Spot]) -> list[list[Spot]]:
-        """The spots in a close-up of each die, where two that touch no longer merge."""
-        if not dice:
-            return []
-        widths = [CLOSE_UP * die.size for die in dice]
-        frames = list(zip(dice, widths, strict=True))
-        copies = [_brightened(picture.crop(die.x, die.y, width, WINDOW)) for die, width in frames]
-        found = []
-        for (die, width), maps in zip(frames, self.network(np.array(copies)), strict=True):
-            corner = die.x - width / 2, die.y - width / 2
-            found.append(distinct(_peaks(maps, FAINTEST, corner, (width / WINDOW,) * 2)))
-        return found
 
 
 def _peaks(

@@ -8,9 +8,10 @@ import numpy as np
 
 from vision.geometry import Array
 from vision.reader import squaring
+from vision.reader.confidence import Signs, logit
 from vision.reader.crops import Verdict
 from vision.reader.network import Network, softmax
-from vision.reader.outputs import KINDS, LOGO, NOT_UPRIGHT, TEXTS, TURNS
+from vision.reader.outputs import KINDS, NOT_UPRIGHT, NUMERAL, TEXTS, TURNS
 from vision.scaling import Pyramid
 
 Face = tuple[str, int]  # a kind and a value
@@ -36,8 +37,10 @@ class NumeralReader:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "numerals.onnx")
 
-    def read(self, picture: Pyramid, verdict: Verdict, up: Array | None) -> dict[Face, float]:
-        """The probability of each face of each kind. What is left of 1 is that of a misreading.
+    def read(
+        self, picture: Pyramid, verdict: Verdict, up: Array | None
+    ) -> tuple[str, tuple[int, ...], Signs]:
+        """The die's kind, its faces from the likeliest down, and the signs that this is right.
 
         `up` is the vertical, if it is known. It tells a top face from its neighbours.
         """
@@ -54,10 +57,18 @@ class NumeralReader:
             plainest = max(plainest, share * float(texts.max()))
             if chances.max() > 0.95:
                 break
-        # Clutter has nothing to read, or nothing in particular. Nor has a logo, but that is a die.
-        clarity = min(plainest / 0.15, 1) * min(float(chances.max()) / 0.6, 1)
-        verdict.legible = max(clarity**2, float(verdict.faces[LOGO]), 0.01)
-        return dict(zip(PRINTED, chances.tolist(), strict=True))
+        ranked = [list(PRINTED)[index] for index in np.argsort(-chances)]
+        kind, best = ranked[0][0], int(chances.argmax())
+        signs = {
+            "face": logit(chances[best]),
+            "lead": logit(chances[best] / (np.sort(chances)[-2:].sum() + 1e-9)),
+            "legible": math.log1p(plainest / ILLEGIBLE),
+            "numeral": logit(float(verdict.faces[NUMERAL])),
+            "shape": logit(float(verdict.kinds[_SHAPES[best]])),
+            "place": logit(min(found[0][0], 1)) if found else 0,
+            kind: 1,
+        }
+        return kind, tuple(value for each, value in ranked if each == kind), signs
 
     def _texts(self, picture: Pyramid, centre: Array, axes: Array) -> Array:
         """The evidence for each text: its odds against not being upright, at every turn."""

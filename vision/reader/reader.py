@@ -1,25 +1,22 @@
 """Reads the dice in one picture, and says when it cannot be sure of them."""
 
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 
 from vision.geometry import Pose
-from vision.reader.confidence import FILE, Confidence
+from vision.reader import confidence
 from vision.reader.crops import CropReader, Verdict
-from vision.reader.describing import MAYBE_DIE, SURE_DIE, Describer
+from vision.reader.describing import Describer, Finding
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.logos import Logos, face_of
 from vision.reader.network import WEIGHTS, Floats
-from vision.reader.outputs import HIDDEN, KINDS, LOGO, MARGIN, NUMERAL
-from vision.reader.searching import BEST, search, search_regions
-from vision.reader.second_opinion import LIKELY, SecondOpinion
+from vision.reader.outputs import KINDS, LOGO, NUMERAL
+from vision.reader.searching import BEST, search
 from vision.reader.vertical import EstimatedVertical, top_direction
-from vision.reading import Box, Die, Image, Reading
+from vision.reader.weighing import weigh
+from vision.reading import Box, Image, Reading
 from vision.scaling import Pyramid
 
 
@@ -29,9 +26,9 @@ class Reader:
         self.logos = Logos(logo)
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
-        self.second_opinion = SecondOpinion(_or_shipped(weights / "second_opinion"))
-        self.describer = Describer(weights, self.crops, self.logos, self.second_opinion.crops)
-        self._confidence = Confidence(_or_shipped(weights / FILE))
+        self.describer = Describer(weights, self.crops, self.logos)
+        fitted = weights if (weights / confidence.FILE).exists() else WEIGHTS
+        self.fits = confidence.Fits.load(fitted / confidence.FILE)
 
     def read(
         self,
@@ -48,39 +45,8 @@ class Reader:
         searching for much smaller or larger dice. `flat` says that none is stacked or cocked.
         """
         picture = Pyramid(image)
-        if regions is None and die_size is None:
-            verdicts = self.verdicts(picture)
-        else:
-            regions = [(0, 0, image.shape[1], image.shape[0])] if regions is None else regions
-            verdicts = search_regions(self.detector, self.crops, picture, regions, die_size)
-        possible = [verdict for verdict in verdicts if verdict.presence > MAYBE_DIE]
-        directions, vague = [top_direction(verdict) for verdict in possible], []
-        found: list[Die] = []
-        for index, verdict in enumerate(possible):
-            others = [other for other in directions[:index] + directions[index + 1 :] if other]
-            vertical = pose or EstimatedVertical.near(verdict.spot, others, image)
-            die = self.describer.describe(picture, verdict, vertical, flat=flat)
-            if any(_one_tower(die, other) for other in found):
-                continue  # it was counted already, starting from a plainer sight of it
-            if die.beneath or _counts(verdict, possible):
-                found.append(die)
-            elif verdict.presence > MAYBE_DIE:
-                vague.append(die)
-        tops = uppermost(found)
-        if regions is None:
-            seen = [die for top in tops for die in top.pile] + vague
-            for die in self.second_opinion.overlooked(picture, seen):
-                (tops if die.presence > LIKELY else vague).append(die)
-        dice = [die for top in sorted(tops, key=lambda die: die.box) for die in top.pile]
-        doubts = [die.doubt for die in tops]
-        if any(die.kind != "d6" and _at_edge(die, image) for die in tops):
-            doubts.append("A die is at the picture's edge.")  # and its outline tells its kind
-        if vague := [die for die in vague if not any(top.speaks_for(die) for top in tops)]:
-            doubts.append("Something in the picture may be another die.")
-        elif verdicts and not dice:
-            doubts.append("No dice were found, but the picture is not plainly empty.")
-        reading = Reading(tuple(dice), each_once(doubts), tuple(vague))
-        return replace(reading, confidence=self._confidence.of(reading))
+        verdicts = search(self.detector, self.crops, picture, regions, die_size)
+        return weigh(self.findings(picture, verdicts, pose, flat), self.fits, regions is None)
 
     def glance(self, image: Image, die_size: float | None = None) -> tuple[list[Spot], Floats]:
         """Where dice may be, even in motion, and a small map of how likely each place is a hand.
@@ -110,42 +76,14 @@ class Reader:
         """What the crop reader makes of every separate thing that might be a die."""
         return search(self.detector, self.crops, picture)
 
-
-def _or_shipped(path: Path) -> Path:
-    """A folder of weights need hold only the four networks."""
-    return path if path.exists() else WEIGHTS / path.name
-
-
-def _one_tower(a: Die, b: Die) -> bool:
-    return bool(a.beneath and b.beneath) and math.dist(a.centre, b.centre) < 0.45 * a.size
-
-
-def _counts(verdict: Verdict, others: list[Verdict]) -> bool:
-    """Whether to list it as a die. What falls short only makes the reading unsure."""
-    is_edge = any(other.spot.outshines(verdict.spot) for other in others)
-    if verdict.presence >= SURE_DIE:
-        return not is_edge
-    plain = [other.spot.heat for other in others if other.presence >= SURE_DIE]
-    is_dim = verdict.spot.heat < median(plain or [0]) / 2
-    return verdict.is_die and not (is_edge or is_dim or verdict.faces.argmax() == HIDDEN)
-
-
-def _at_edge(die: Die, image: Image) -> bool:
-    """Whether the die's crop runs off the picture, other than in a close-up that it fills."""
-    (left, top, right, bottom), reach = die.box, (MARGIN - 1) / 2 * die.size
-    return min(
-        left, top, image.shape[1] - right, image.shape[0] - bottom
-    ) < reach and die.size < 0.6 * min(image.shape[:2])
-
-
-def uppermost(dice: list[Die]) -> list[Die]:
-    """A tower speaks for all its dice, though several of them may have been spotted."""
-    tops: list[Die] = []
-    for die in sorted(dice, key=lambda die: (-die.level, -die.confidence)):
-        if not any(top.speaks_for(die) for top in tops):
-            tops.append(die)
-    return tops
-
-
-def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(doubt for doubt in doubts if doubt))
+    def findings(
+        self, picture: Pyramid, verdicts: list[Verdict], pose: Pose | None, flat: bool = False
+    ) -> list[Finding]:
+        """All the evidence about those things, not yet weighed."""
+        directions, found = {v: top_direction(v) for v in verdicts}, []
+        for verdict in verdicts:
+            others = [other for other in verdicts if other is not verdict]
+            level = [direction for other in others if (direction := directions[other])]
+            vertical = pose or EstimatedVertical.near(verdict.spot, level, picture.image)
+            found.append(self.describer.describe(picture, verdict, others, vertical, flat))
+        return found

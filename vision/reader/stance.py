@@ -1,4 +1,4 @@
-"""Whether a die lies flat on the table, leans on something, or sits on others."""
+"""Gathers the signs that a die lies flat on the table, leans on something, or sits on others."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from vision.geometry import Pose
-from vision.reader.confidence import logit
+from vision.reader.confidence import Signs, logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
 from vision.reader.towers import Tower, TowerReader
@@ -15,14 +15,14 @@ from vision.reader.vertical import EstimatedVertical, upright
 from vision.scaling import Pyramid
 
 Vertical = Pose | EstimatedVertical | None
-SUSPECT = 0.1  # a die that is no likelier than this to be raised or cocked gets no second look
+SUSPECT = 0.1  # a die that is no likelier than this to be raised gets no second look
 USUAL_LEAN = 9  # degrees, standing in for a lean that cannot be measured
 
 
 @dataclass(frozen=True)
 class Stance:
-    raised: float = 0  # probabilities
-    cocked: float = 0
+    cocked: Signs | None = None
+    raised: Signs | None = None
     tower: Tower | None = None  # if one was looked for
     top: Verdict | None = None  # its top die afresh, if the first box framed that badly
 
@@ -33,13 +33,18 @@ class StanceJudge:
         self.towers = TowerReader(weights)
 
     def judge(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Stance:
-        """The weights here are logistic fits to renders and to real flat dice."""
-        if verdict.raised < SUSPECT and askew(verdict, vertical) < SUSPECT:
-            return Stance()
-        self._crops.look_again(picture, verdict)
-        spot, cocked = verdict.spot, askew(verdict, vertical)
+        if verdict.raised > SUSPECT or may_lean(verdict, vertical):
+            self._crops.look_again(picture, verdict)
+        spot, degrees = verdict.spot, lean(verdict, vertical)
+        # Shadows and scraps of dice look askew, so what is less than plainly a die counts for less.
+        unlike = max(5 - logit(verdict.presence), 0)
+        cocked = {"looks": logit(verdict.cocked), "unlike a die": unlike}
+        if degrees is not None:
+            how = "calibrated" if isinstance(vertical, Pose) else "estimated"
+            cocked |= {how: 1, f"{how} lean": min(degrees, 35) / 10}
+        cocked["not a cube"] = verdict.kind != "d6"
         if verdict.raised < SUSPECT:
-            return Stance(cocked=cocked)
+            return Stance(cocked)
         # Cameras are mostly upright, which settles it when the die's own word is weak.
         down = (
             -vertical.up_at(spot.x, spot.y)[:2] if vertical else np.subtract((0, 0.1), verdict.up)
@@ -48,7 +53,9 @@ class StanceJudge:
             picture, spot, down, trust=1 if isinstance(vertical, Pose) else 0.5
         )
         top = self._reframed(picture, spot, tower.top) if tower.raised > 0.5 else None
-        return Stance(max(_raised(v, tower) for v in (verdict, top) if v), cocked, tower, top)
+        looks = logit(max(each.raised for each in (verdict, top) if each))
+        raised = {"looks": looks, "tower": logit(tower.raised), "unlike a die": unlike}
+        return Stance(cocked, raised, tower, top)
 
     def _reframed(self, picture: Pyramid, spot: Spot, top: Spot) -> Verdict | None:
         """The first box of a tower's top die often takes in the die below."""
@@ -59,21 +66,10 @@ class StanceJudge:
         return verdict if verdict.is_die else None
 
 
-def _raised(verdict: Verdict, tower: Tower) -> float:
-    evidence = logit(verdict.raised) + 0.8 * logit(tower.raised)
-    return _chance(evidence - 4 - 0.6 * _unlikeness(verdict, 3))
-
-
-def askew(verdict: Verdict, vertical: Vertical) -> float:
-    """How likely it is that a die is cocked, by its looks and by its lean."""
+def may_lean(verdict: Verdict, vertical: Vertical) -> bool:
+    """Whether a die's looks and its lean call for a closer look."""
     degrees = lean(verdict, vertical)
-    measured = 0.26 * (USUAL_LEAN if degrees is None else min(degrees, 35))
-    return _chance(1.15 * logit(verdict.cocked) + measured - 2 - _unlikeness(verdict, 5))
-
-
-def _unlikeness(verdict: Verdict, plain: float) -> float:
-    """Shadows and scraps of dice look askew, so what is less than plainly a die counts for less."""
-    return max(plain - logit(verdict.presence), 0)
+    return logit(verdict.cocked) + (USUAL_LEAN if degrees is None else degrees) / 4 > 0
 
 
 def lean(verdict: Verdict, vertical: Vertical) -> float | None:
@@ -82,7 +78,3 @@ def lean(verdict: Verdict, vertical: Vertical) -> float | None:
         return None
     cosine = upright(verdict.up.astype(float)) @ vertical.up_at(verdict.spot.x, verdict.spot.y)
     return max(math.degrees(math.acos(min(float(cosine), 1))) - vertical.slack, 0)
-
-
-def _chance(logit: float) -> float:
-    return 1 / (1 + math.exp(-logit))

@@ -84,8 +84,8 @@ class Ledger:
             wanted[view.around(each.spot, 0.9)] = closely and not each.counted
         places = [trail.spot for trail in stopped]
         places += [each.spot for each in (*unsure, *bared, *self.fresh * closely)]
-        for spot in places:
-            wanted[view.around(spot, 0.4)] = True
+        for spot in places:  # where the detector saw nothing, the place is only roughly known
+            wanted[view.around(spot, 0.4 if spot.heat else 1)] = True
         if regions := view.blobs(motion.grown(wanted, 2)):
             zoom = CLOSER if closely else next(self._zooms) if unsure else 1
             sizes = [spot.size / zoom for spot in places if spot.heat > WARM]

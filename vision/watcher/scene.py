@@ -142,7 +142,8 @@ class Scene:
         quiet = min(stopped, self.at - follower.rolled_at)
         if (waiting := self._waiting) and (taken := self._taken_from(waiting)):
             is_due = not self.is_rolling and quiet >= waiting.wait
-            return self._give(waiting) if is_due or any(each.missed for each in taken) else []
+            is_gone = any(each.missed or each.vague for each in taken)
+            return self._give(waiting) if is_due or is_gone else []
 
         account = account_for(ledger, follower.falls, tray, self._view, rules.expected, rules.cup)
         if account or not self.is_rolling:
@@ -182,7 +183,11 @@ class Scene:
         left = sum(not each.vague for each in self._ledger.fresh)
         if waiting.event.kind == "offer" or left >= len(waiting.dice):
             return []
-        return [each for each in waiting.dice if each.by_hand and each in self._ledger.gone]
+        return [
+            each
+            for each in waiting.dice
+            if each.by_hand and (each.settled if each.vague else each in self._ledger.gone)
+        ]
 
     def _as_it_stands(self, account: Account) -> Account:
         """The account to give if the dice are snatched up, or the source ends, right now."""

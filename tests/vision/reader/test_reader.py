@@ -192,7 +192,7 @@ def test_a_die_of_a_rarer_make_is_read(reader, make, value):
     assert reader.read(photo([body, die(5, (3, 0))])).values == [value, 5]
 
 
-@pytest.mark.parametrize("lost", [0.3, 0.5, pytest.param(0.65, marks=NOT_YET)])
+@pytest.mark.parametrize("lost", [0.3, 0.5, 0.65])
 def test_a_die_that_the_edge_cuts_is_listed_and_asked_about(reader, lost):
     picture = photo([die(5), die(4, (3, 0))], tilt=0)[:, round(297 + 46 * lost) :]
     cut, whole = reader.read(picture).dice

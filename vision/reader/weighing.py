@@ -1,0 +1,102 @@
+"""Weighs the findings into a reading: which are dice, how sure that is, and what is in doubt."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from vision.reader.confidence import SURE, Fits, Signs, logit
+from vision.reader.describing import HARD_TO_READ, Finding
+from vision.reading import Die, Reading
+
+COCKED = 0.9  # from which a die is called cocked, and not asked about. That voids a throw
+DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
+ANOTHER = "Something in the picture may be another die."
+
+
+@dataclass(frozen=True)
+class Account:
+    """What one thing is taken for."""
+
+    die: Die
+    listed: bool
+    chance: float  # that this is right in every way
+    weakness: str  # the likeliest way in which it is not
+
+
+def weigh(findings: list[Finding], fits: Fits, whole: bool = True) -> Reading:
+    """A `whole` picture was taken for its dice, so one with none is seldom sure."""
+    found = accounts(findings, fits)
+    confidence = fits.chance("reading", signs_of_a_reading(found))
+    doubted = [each for each in found if each.listed and each.die.doubt]
+    rest = sorted((each for each in found if each not in doubted), key=lambda each: -each.chance)
+    while rest and fits.chance("reading", signs_of_a_reading(rest)) < SURE:
+        doubted.append(rest.pop())  # ask about the weakest, until the others would do
+    tops, vague = [], []
+    for each in sorted(found, key=lambda each: each.die.box):
+        die = (
+            replace(each.die, doubt=each.die.doubt or each.weakness)
+            if each in doubted
+            else each.die
+        )
+        if each.listed:
+            tops.append(die)
+        elif each in doubted:
+            vague.append(die)
+    doubts = each_once([*(top.doubt for top in tops), ANOTHER if vague else None])
+    if whole and found and not tops and not vague:
+        doubts = ("No dice were found, but the picture is not plainly empty.",)
+    return Reading(tuple(die for top in tops for die in top.pile), doubts, tuple(vague), confidence)
+
+
+def accounts(findings: list[Finding], fits: Fits) -> list[Account]:
+    """A tower speaks for all its dice, though several of them may have been found."""
+    kept: list[Account] = []
+    every = [_account(finding, fits) for finding in findings]
+    for each in sorted(every, key=lambda each: (-each.die.level, -each.die.confidence)):
+        if not any(other.die.speaks_for(each.die) for other in kept):
+            kept.append(each)
+    return kept
+
+
+def signs_of_a_reading(found: list[Account]) -> Signs:
+    chances = [each.chance for each in found] or [1]
+    return {"all": logit(math.prod(chances)), "weakest": logit(min(chances))}
+
+
+def _account(finding: Finding, fits: Fits) -> Account:
+    stance = finding.stance
+    presence = max(fits.chance("die", finding.signs), DISPUTED * finding.is_disputed)
+    cocked = fits.chance("cocked", stance.cocked) if stance.cocked else 0
+    raised = fits.chance("raised", stance.raised) if stance.raised else 0
+    top, beneath = finding.pile if finding.pile and raised > 0.5 else (finding.top, ())
+    read = fits.chance(top.question, top.signs)
+    risks = {
+        "A die may be sitting on another.": raised,
+        "A die may be cocked.": cocked,
+        HARD_TO_READ: 1 - read,
+        "Something in the picture may not be a die.": 1 - presence,
+    }
+    weakness, doubt = max(risks, key=risks.__getitem__), top.doubt
+    chance = math.prod(1 - risk for risk in risks.values()) * (top.value is not None)
+    if beneath or cocked > COCKED:
+        doubt = "A die is sitting on another." if beneath else "A die is cocked."
+    elif max(raised, cocked) > 0.5:  # and then its face is beside the point
+        doubt = "A die may be sitting on another." if raised > cocked else "A die may be cocked."
+    die = Die(
+        kind=top.kind,
+        value=top.value,
+        box=top.box,
+        confidence=presence * read,
+        level=len(beneath),
+        cocked=cocked > COCKED and not beneath,
+        likely=top.likely,
+        doubt=doubt,
+        beneath=beneath,
+        presence=presence,
+    )
+    listed = presence > 0.5 or bool(beneath)
+    return Account(die, listed, chance if listed else 1 - presence, weakness)
+
+
+def each_once(doubts: Iterable[str | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(doubt for doubt in doubts if doubt))
