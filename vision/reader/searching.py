@@ -1,5 +1,6 @@
 """Finds everything in a picture that may be a die: one quick pass, and a closer one if need be."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -13,12 +14,13 @@ from vision.scaling import Pyramid
 
 QUICK, CLOSEST = (0.72, 0.24), 1.7  # zooms
 # Pixels across a die in the detector's copy: above which it would also have seen one of half the
-# size, at which it finds dice cheaply, and at which it parts those that touch.
-AMPLE, BEST, CLOSE = 18, 26, 36
+# size, at which it finds dice cheaply, at which it parts those that touch, and at which it finds one
+# that is half hidden.
+AMPLE, BEST, CLOSE, BEHIND = 18, 26, 36, 46
 WARM, CLEAR = 0.3, 0.5  # the detector's heat
 FAINT_SPOTS = 3  # that are judged as well as the warm ones, since a missed die is a wrong score
 SPECK = 12  # pixels across, below which any fleck passes for a die
-LONG = 1.4  # a box this much longer than it is wide may hold a die and the one behind it
+SLANT = 0.42  # the sine of a view from which one die can hide part of another
 PLAIN = 0.95  # presence
 
 
@@ -31,9 +33,12 @@ def search(
 ) -> list[Verdict]:
     """What the crop reader makes of every separate thing that might be a die."""
 
-    def look(scales: Sequence[float], known: list[Verdict], grey: bool = False) -> list[Verdict]:
+    def look(
+        scales: Sequence[float], known: list[Verdict], near: Sequence[Box] = (), grey: bool = False
+    ) -> list[Verdict]:
         plain = [verdict for verdict in known if verdict.presence > PLAIN]
-        spots = [s for s in detector.find(picture, scales, regions, grey) if s.size >= SPECK]
+        spots = detector.find(picture, scales, near if near and not regions else regions, grey)
+        spots = [spot for spot in spots if spot.size >= SPECK]
         spots = spots[: sum(spot.heat > WARM for spot in spots) + (0 if plain else FAINT_SPOTS)]
         again = [verdict for verdict in plain if any(map(verdict.spot.is_twin, spots))]
         new = [spot for spot in spots if not any(v.spot.is_twin(spot) for v in again)]
@@ -43,30 +48,41 @@ def search(
     scales = [BEST / die_size] if die_size else [zoom * usual for zoom in QUICK]
     first = look(scales, [])
     sizes = [v.spot.size for v in first if v.presence > PLAIN]
-    if _is_tidy(first, scales[0]) and (sizes or die_size):
+    slanted = [v.spot for v in first if v.presence > PLAIN and _is_slanted(v)]
+    is_tidy = _is_tidy(first, scales[0]) and bool(sizes or die_size)
+    if is_tidy and not slanted:
         return first
-    closest = max(CLOSEST * usual, 1.4 * scales[0])
+    closest = max(CLOSEST * usual, 1.8 * scales[0])
     if size := median_low(sizes) if sizes else die_size:
-        second = look([min(CLOSE / size, closest)], first)
+        near = [_scaled(spot, 2.2).box for spot in slanted if is_tidy]
+        second = look([min((BEHIND if slanted else CLOSE) / size, closest)], first, near)
     else:  # a die can hide in loud colours
         second = look([closest, 0.3 * closest], first, grey=True)
     found = [verdict.spot for verdict in second if verdict.presence > PLAIN]
     if not found and not sizes:  # a die in a ring or on a grille is boxed with it
         hottest = distinct([verdict.spot for verdict in first + second])[:FAINT_SPOTS]
-        inner = [replace(s, width=0.6 * s.width, height=0.6 * s.height) for s in hottest]
+        inner = [_scaled(spot, 0.6) for spot in hottest]
         second += [verdict for verdict in crops.judge(picture, inner) if verdict.presence > PLAIN]
     # What the first pass took for one die may have been two.
     return separate(second + [v for v in first if sum(map(v.spot.overlaps, found)) < 2])
 
 
+def _is_slanted(verdict: Verdict) -> bool:
+    """Only a cube's top is plain enough to tell by."""
+    return verdict.kind == "d6" and math.hypot(*verdict.up) > SLANT
+
+
+def _scaled(spot: Spot, by: float) -> Spot:
+    return replace(spot, width=spot.width * by, height=spot.height * by)
+
+
 def _is_tidy(verdicts: list[Verdict], scale: float) -> bool:
-    """Whether each thing is plainly one die, large and apart from the rest, or plainly none."""
+    """Whether each thing is plainly a die, large and apart from the rest, or plainly none."""
     warm = [verdict for verdict in verdicts if verdict.spot.heat > WARM or verdict.presence > 0.05]
     spots = [verdict.spot for verdict in warm]
     return (
         all(verdict.presence > PLAIN for verdict in warm)
         and all(spot.heat > CLEAR and spot.size * scale >= AMPLE for spot in spots)
-        and all(max(s.width / s.height, s.height / s.width) < LONG for s in spots)
         and all(a.distance(b) > 0.45 * (a.size + b.size) for a, b in combinations(spots, 2))
     )
 

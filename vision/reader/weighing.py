@@ -9,6 +9,8 @@ from vision.reader.describing import HARD_TO_READ, Finding
 from vision.reading import Die, Reading
 
 COCKED = 0.9  # from which a die is called cocked, and not asked about. That voids a throw
+MAY_LEAN = 0.07  # and from which it is asked about. The training photos have no leaning dice
+LISTED = 0.65  # that a thing is a die. Real clutter passes for one more often than rendered does
 DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
 ANOTHER = "Something in the picture may be another die."
 
@@ -82,6 +84,8 @@ def _account(finding: Finding, fits: Fits) -> Account:
         doubt = "A die is sitting on another." if beneath else "A die is cocked."
     elif max(raised, cocked) > 0.5:  # and then its face is beside the point
         doubt = "A die may be sitting on another." if raised > cocked else "A die may be cocked."
+    elif cocked > MAY_LEAN:
+        doubt = doubt or "A die may be cocked."
     die = Die(
         kind=top.kind,
         value=top.value,
@@ -94,7 +98,7 @@ def _account(finding: Finding, fits: Fits) -> Account:
         beneath=beneath,
         presence=presence,
     )
-    listed = presence > 0.5 or bool(beneath)
+    listed = presence > LISTED or bool(beneath)
     return Account(die, listed, chance if listed else 1 - presence, weakness)
 
 
