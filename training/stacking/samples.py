@@ -11,6 +11,7 @@ from training.render.bodies import Array, Random, yaw
 from training.render.surfaces import cloud
 from training.stacking import hands
 from training.stacking.hands import Cutout
+from vision.reader.outputs import KINDS
 from vision.stacking import outputs
 from vision.stacking.outputs import CELL
 from vision.stacking.views import CLOSE_SCALE, CLOSE_SIZE, WIDE_ANCHOR, WIDE_SCALE, WIDE_SIZE
@@ -159,7 +160,9 @@ class BuildSamples:
         facts = stories.facts
         top = np.where(facts["levels"] > 0, facts["summit"]["pixel"][:, 1], CLOSE_SIZE[1])
         self._is_short = top > CLOSE_SIZE[1] - SHORT + 14
-        self._short = np.flatnonzero(self._is_short)
+        # A d4 hardly shows on top of a cube, so those pictures are drawn three times as often.
+        has_d4 = (facts["levels"] > 1) & (facts["summit"]["kind"] == KINDS.index("d4"))
+        self._short = np.repeat(np.arange(len(facts)), self._is_short * (1 + 2 * has_d4))
         self._tall = np.flatnonzero(~self._is_short & (top > 4))
 
     def batch(self, count: int = 32) -> list[tuple[Array, Array]]:

@@ -34,6 +34,7 @@ class Standing:
     since: float | None = None  # when it came, until it has stood long enough to count
     is_agreed: bool = False  # the players take it as placed
     is_due: bool = False  # it has stood long enough, and the players have not been told of it
+    is_overlooked: bool = False  # from the first, a count of the tower has left it out
     glimpses: list[Glimpse] = field(default_factory=list)
     kinds: Floats | None = None  # the probability of each of KINDS, once it has stood
     box: Box | None = None  # in the frame

@@ -14,6 +14,8 @@ PLAIN = 0.99  # and from which one picture alone overrules what was believed
 # The network learned from pairs of pictures in which most places stay empty. After a hand has
 # been at the station whose turn it is, the awaited places share these better odds.
 AWAITED = 40
+ROLLED = 100  # the odds that a fall gains when a die comes to the anchor's side with no hand there
+HIDDEN = 0.2  # the share of an awaited side's chance of being occupied that counts as a new die's
 COUNTED = 3  # the logarithm of the odds that a count of one die more, or fewer, adds
 
 
@@ -32,12 +34,18 @@ class Explanation:
 NOTHING = Explanation(0, (), {})
 
 
-def compare(sight: BuildSight, build: Build, awaited: Collection[str] = ()) -> Explanation:
+def compare(
+    sight: BuildSight, build: Build, awaited: Collection[str] = (), is_handled: bool = True
+) -> Explanation:
     """What has changed since the earlier picture, in which `build` stood."""
-    growth, summit = _growth(sight, build), build.at(TOP)
+    # A side that the tower hides looks as it did, but it does not look empty.
+    chances = {side: sight.sides[side].came for side in build.free_sides}
+    for side in (chances.keys() & awaited) - build.overruled:
+        chances[side] = max(chances[side], HIDDEN * sight.sides[side].occupied)
+    has_rolled = not is_handled and max(chances.values(), default=0) > CERTAIN
+    growth, summit = _growth(sight, build, has_rolled), build.at(TOP)
     fell = max(float(sight.levels[0]), growth[FEWER])
     more = growth[MORE]
-    chances = {side: sight.sides[side].came for side in build.free_sides}
     gone = []
     if summit and not summit.is_agreed and growth[SWAPPED] > growth[SAME] + more:
         gone.append(summit)
@@ -57,11 +65,13 @@ def compare(sight: BuildSight, build: Build, awaited: Collection[str] = ()) -> E
     return Explanation(fell, tuple(gone), {at: p for at, p in chances.items() if p > 0.5})
 
 
-def _growth(sight: BuildSight, build: Build) -> list[float]:
+def _growth(sight: BuildSight, build: Build, has_rolled: bool) -> list[float]:
     """What became of the tower, with the count of its dice as a second opinion."""
     odds = sight.growth.astype(float)
     rise = float(np.clip(sight.rise, -1, 1))
     odds[[FEWER, MORE]] *= np.exp(COUNTED * (np.array([-rise, rise]) - 0.3))
+    if has_rolled and build.tower:
+        odds[FEWER] *= ROLLED
     if not build.tower:  # a bare anchor can lose nothing, so whatever changed there is a gain
         odds[[FEWER, MORE]] = 0, odds[MORE] + odds[FEWER] * (rise > 0)
     return list((odds / odds.sum()).tolist())
@@ -84,7 +94,8 @@ def _one_die(chances: dict[str, float], awaited: Collection[str]) -> dict[str, f
 def recount(sight: BuildSight, build: Build) -> Explanation:
     """Where the picture alone plainly differs from `build`, because a change was missed."""
     levels, trusted = build.levels, {TOP, *sight.sides} - build.overruled
-    more, fewer = float(sight.levels[levels + 1 :].sum()), float(sight.levels[:levels].sum())
+    least = levels - sum(die.is_overlooked for die in build.tower)
+    more, fewer = float(sight.levels[levels + 1 :].sum()), float(sight.levels[:least].sum())
     chances = {side: sight.sides[side].occupied for side in build.free_sides} | {TOP: more}
     gone = tuple(
         die

@@ -151,8 +151,9 @@ class StationWatcher:
 
     def _explain(self, sight: BuildSight, build: Build) -> Explanation:
         visit = self.visit
-        news = compare(sight, build, self.keeper.expected.awaited if visit.began else ())
-        if self._has_grown and TOP not in news.came and visit.has_loose:
+        awaited = self.keeper.expected.awaited if visit.began else ()
+        news = compare(sight, build, awaited, visit.is_handled)
+        if self._has_grown and TOP not in news.came and visit.may_have_loose:
             # The new die was there, and has come off again.
             return replace(news, fell=float(sight.growth[[FEWER, SAME]].sum()))
         self._has_grown |= news.came.get(TOP, 0) > CERTAIN and visit.began is not None

@@ -22,6 +22,7 @@ class Visit:
         self.is_handled = False  # something has covered the build, or may have done so unseen
         self.began: float | None = None  # when a hand came that then stayed
         self.has_loose = False  # a loose die lies there that did not before, or has rolled by
+        self.may_have_loose = False  # on a fainter sign of the same
         self.has_rolled = False  # and it got somewhere with no hand over it
         self.fingers: Floats | None = None  # for each number resting on the anchor, while they do
         self.count = 0  # whole seconds for which a palm has been held so far
@@ -53,6 +54,7 @@ class Visit:
         loose = hands.loose > 0.6
         if not is_covered:
             self.has_loose = bool(loose.any()) or self.has_rolled
+            self.may_have_loose = self.has_loose or hands.loose.max() > 0.25
         if loose.any():
             before = np.maximum(last.cover, last.loose) if last else 0
             was_free = cv2.dilate(np.maximum(before, hands.cover), np.ones((3, 3))) < 0.3
