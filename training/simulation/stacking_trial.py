@@ -60,7 +60,7 @@ class Trial:
         self._truths: list[tuple[str, DiceGame]] = [("", table.game)]
         self._asides: list[Action] = []  # what goes on beside the game
         self._falls: dict[int, float] = {}  # seats whose towers are coming down, and since when
-        self._put_right = self._is_wrong = self._is_ordered = False
+        self._put_right = self._is_ordered = False
         self._heard = table.latest
         self.before_frame: Callable[[], object] = lambda: None
 
@@ -107,10 +107,10 @@ class Trial:
         def letters(game: DiceGame, player: int) -> int:
             return game.scores[player] + (player in game.out)
 
-        is_wrong = any(letters(game, player) > letters(truth, player) for player in game.seats)
-        if is_wrong and not self._is_wrong:
+        # Only a new letter can be wrong: a bump takes one back a second before the table knows.
+        assert isinstance(was.game, DiceGame)
+        if any(letters(game, p) > max(letters(truth, p), letters(was.game, p)) for p in game.seats):
             self._mark("letter", "wrong", game.say)
-        self._is_wrong = is_wrong
 
     def _mark(self, what: str, outcome: str, note: str = "") -> None:
         self.tally[what, outcome] += 1

@@ -66,8 +66,9 @@ class Standing:
         """Add the reader's word on its kind to the glimpses'. It counts as far as the die shows."""
         read = np.average(readings, 0, readings.max(axis=1) ** 6)  # a good framing reads clearly
         own = np.mean([glimpse.kinds for glimpse in self.glimpses], axis=0)
-        trust = min(1.25 * self.glimpses[-1].in_view, 1) ** 2
-        odds = (own + 0.03) ** (0.5 - 0.4 * trust) * (read + 0.002) ** trust
+        # These powers gave the true kinds the greatest likelihood, for 650 simulated dice.
+        trust = max(1.6 * self.glimpses[-1].in_view - 0.4, 0)
+        odds = (own + 0.01) ** 0.7 * (read + 0.005) ** trust
         self.kinds = np.asarray(odds / odds.sum(), np.float32)
 
 

@@ -131,7 +131,9 @@ class BuildKeeper:
         elif visit.palm:
             is_sure = visit.palm > FLAT and not (visit.is_shared or visit.has_loose)
             yield Change("palm", sure=is_sure, likely=visit.palm > FLAT)
-        elif visit.has_loose and TOP in self.expected.awaited:
+        elif TOP in self.expected.awaited and (
+            visit.has_loose or (visit.may_have_loose and not news.came)
+        ):
             for die in build.dice:
                 die.since = None if die.place in news.came else die.since  # one question will do
             yield Change("dropped", sure=False, likely=visit.has_rolled)

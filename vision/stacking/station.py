@@ -34,6 +34,7 @@ class StationWatcher:
         self.keeper, self.visit = BuildKeeper(), Visit()
         self.fall: Fall | None = None
         self.stood_at = 0.0  # when the tower was last seen standing
+        self.shaken_at = -math.inf  # and when it last looked otherwise, with no hand there
         self._reader = reader
         self._look: Look | None = None
         self._story: tuple[object, float] | None = None  # what the looks say, and since when
@@ -128,6 +129,8 @@ class StationWatcher:
                 self.fall.see(news.fell, sight.levels[: build.levels].sum() > CERTAIN, visit)
             return
         self.stood_at = self._at
+        if build and not visit.is_handled and sight.growth[SAME] < 0.5:
+            self.shaken_at = self._at
         is_same = story == NOTHING.outline
         is_odd = any(die.is_agreed for die in news.gone) or (news.came and not visit.is_handled)
         is_idle = is_same and build and visit.began and not visit.has_loose

@@ -22,7 +22,7 @@ class Visit:
         self.is_handled = False  # something has covered the build, or may have done so unseen
         self.began: float | None = None  # when a hand came that then stayed
         self.has_loose = False  # a loose die lies there that did not before, or has rolled by
-        self.may_have_loose = False  # on a fainter sign of the same
+        self.may_have_loose = False  # on a fainter or a passing sign of the same
         self.has_rolled = False  # and it got somewhere with no hand over it
         self.fingers: Floats | None = None  # for each number resting on the anchor, while they do
         self.count = 0  # whole seconds for which a palm has been held so far
@@ -36,7 +36,8 @@ class Visit:
         """A palm is counted only from the time `palm_from`."""
         hands, is_covered = look.hands, look.build is None
         if is_covered and not self.is_handled:
-            self.has_loose = self.has_rolled = False  # what rolled by earlier is no part of this
+            # What rolled by earlier is no part of this.
+            self.has_loose = self.has_rolled = self.may_have_loose = False
         self.is_handled |= is_covered
         self._covered_at = min(self._covered_at, at) if is_covered else math.inf
         if self.began is None and at - self._covered_at >= STAY - 0.02:
@@ -54,7 +55,7 @@ class Visit:
         loose = hands.loose > 0.6
         if not is_covered:
             self.has_loose = bool(loose.any()) or self.has_rolled
-            self.may_have_loose = self.has_loose or hands.loose.max() > 0.25
+            self.may_have_loose |= self.has_loose or hands.loose.max() > 0.3
         if loose.any():
             before = np.maximum(last.cover, last.loose) if last else 0
             was_free = cv2.dilate(np.maximum(before, hands.cover), np.ones((3, 3))) < 0.3

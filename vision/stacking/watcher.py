@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import replace
 
 from vision.events import Frame
 from vision.geometry import Calibration
@@ -61,6 +62,9 @@ class StackWatcher:
         change = falls.verdict(fallen, standing, at) if fallen else None
         if change is None:
             return []
+        began = min(fall.stood_at for fall in fallen)
+        if change.kind == "fell" and any(self.stations[s].shaken_at > began - 1 for s in standing):
+            change = replace(change, sure=False)  # it may have been a bump
         for seat in change.seats or (change.seat,):
             self.stations[seat].start_over()
         return [change]

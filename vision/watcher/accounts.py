@@ -100,7 +100,8 @@ def _could_join(thing: RestingDie, dice: list[RestingDie]) -> bool:
 
 
 def _rolled_as_a_die(thing: RestingDie) -> bool:
-    return thing.rolled >= (ROLL if thing.trail.heat > CLEAR else NUDGE)
+    is_likely = thing.trail.heat > CLEAR or thing.die.presence > 0.5
+    return thing.rolled >= (ROLL if is_likely else NUDGE)
 
 
 def _unreadable(event: Event, rolled: list[RestingDie]) -> Account | None:
