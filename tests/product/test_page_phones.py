@@ -92,7 +92,8 @@ class TestOneMoveNeverTwo:
     def test_a_tap_just_after_someone_else_made_the_same_move(self, page, app):
         start(page, app, "hazard", "2 2", "5 5")
         page.clock.install()
-        page.clock.pause_at(page.evaluate("Date.now() / 1000") + 60)
+        # A longer jump would make the page take its line for dead, and wait to try again.
+        page.clock.pause_at(page.evaluate("Date.now() / 1000") + 8)
         app.table.move("undo")
         catch_up(page, app.table)
         button(page, "Undo").dispatch_event("click")

@@ -8,8 +8,9 @@ from vision.reader.confidence import SURE, Fits, Signs, logit
 from vision.reader.describing import HARD_TO_READ, Finding
 from vision.reading import Die, Reading
 
-COCKED = 0.9  # from which a die is called cocked, and not asked about. That voids a throw
-MAY_LEAN = 0.07  # and from which it is asked about. The training photos have no leaning dice
+# The chances from which a die is asked about as cocked, and called so, which voids a throw. Each
+# call's is as low as it can be while it voids under one flat tray in a hundred.
+CALIBRATED, UNCALIBRATED = (0.3, 0.7), (0.07, 0.3)
 LISTED = 0.65  # that a thing is a die. Real clutter passes for one more often than rendered does
 DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
 ANOTHER = "Something in the picture may be another die."
@@ -80,11 +81,12 @@ def _account(finding: Finding, fits: Fits) -> Account:
     }
     weakness, doubt = max(risks, key=risks.__getitem__), top.doubt
     chance = math.prod(1 - risk for risk in risks.values()) * (top.value is not None)
-    if beneath or cocked > COCKED:
+    may_lean, leans = CALIBRATED if "calibrated" in (stance.cocked or ()) else UNCALIBRATED
+    if beneath or cocked > leans:
         doubt = "A die is sitting on another." if beneath else "A die is cocked."
     elif max(raised, cocked) > 0.5:  # and then its face is beside the point
         doubt = "A die may be sitting on another." if raised > cocked else "A die may be cocked."
-    elif cocked > MAY_LEAN:
+    elif cocked > may_lean:
         doubt = doubt or "A die may be cocked."
     die = Die(
         kind=top.kind,
@@ -92,7 +94,7 @@ def _account(finding: Finding, fits: Fits) -> Account:
         box=top.box,
         confidence=presence * read,
         level=len(beneath),
-        cocked=cocked > COCKED and not beneath,
+        cocked=cocked > leans and not beneath,
         likely=top.likely,
         doubt=doubt,
         beneath=beneath,

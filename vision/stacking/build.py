@@ -34,7 +34,7 @@ class Standing:
     since: float | None = None  # when it came, until it has stood long enough to count
     is_agreed: bool = False  # the players take it as placed
     is_due: bool = False  # it has stood long enough, and the players have not been told of it
-    is_overlooked: bool = False  # from the first, a count of the tower has left it out
+    miscount: int = 0  # dice too many in the count of the tower, when this one was seen to come
     glimpses: list[Glimpse] = field(default_factory=list)
     kinds: Floats | None = None  # the probability of each of KINDS, once it has stood
     box: Box | None = None  # in the frame
@@ -66,9 +66,8 @@ class Standing:
         """Add the reader's word on its kind to the glimpses'. It counts as far as the die shows."""
         read = np.average(readings, 0, readings.max(axis=1) ** 6)  # a good framing reads clearly
         own = np.mean([glimpse.kinds for glimpse in self.glimpses], axis=0)
-        # These powers gave the true kinds the greatest likelihood, for 650 simulated dice.
-        trust = max(1.6 * self.glimpses[-1].in_view - 0.4, 0)
-        odds = (own + 0.01) ** 0.7 * (read + 0.005) ** trust
+        trust = min(1.25 * self.glimpses[-1].in_view, 1) ** 2
+        odds = (own + 0.03) ** (0.6 - 0.4 * trust) * (read + 0.003) ** (1.15 * trust)
         self.kinds = np.asarray(odds / odds.sum(), np.float32)
 
 

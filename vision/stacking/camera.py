@@ -15,7 +15,7 @@ from vision.stacking.views import CLOSE_ANCHOR, DIE, WIDE_ANCHOR, WIDE_SCALE, WI
 GLANCE = 48  # pixels across the grey copy that tells whether anything stirs
 STIRRED = 10  # grey levels by which one of them must change
 BUILT = 30.0  # millimetres from the tower, within which a die may be part of the build
-HAND = 6  # cells of the wide view; a smaller patch is some die that passes for skin
+HAND, FINGER = 6, 3  # cells of the wide view; a smaller patch is some die that passes for skin
 SLIPPED = 2.0  # millimetres by which the card must be out of place to be followed
 # Only the card and table count towards a slip: not the build, and not the view's own edges.
 _FROM_ANCHOR = np.hypot(*(np.indices(WIDE_SIZE).T - WIDE_ANCHOR).T) / WIDE_SCALE
@@ -110,8 +110,9 @@ class StationCamera:
         hands = replace(hands, loose=hands.loose * is_apart)
         # A fingertip on a tall tower is easily overlooked, so a hand one cell away counts too.
         near = np.asarray(cv2.dilate(hands.cover, np.ones((3, 3))), np.float32)
-        over_tower = read(near[None], list(ends)).max() * ((hands.cover > 0.5).sum() >= HAND)
-        if max(over_tower, hands.palm, 1 - hands.fingers[0]) > 0.5:
+        area = (hands.cover > 0.5).sum()
+        over_tower = read(near[None], list(ends)).max() * (area >= HAND)
+        if max(over_tower, hands.palm, (1 - hands.fingers[0]) * (area >= FINGER)) > 0.5:
             return Look(hands, None), wide
         close = self._close.cut(self._pose, frame.image)
         build = BuildSight.of(close, earlier[1] if earlier else close, self._close, self.station)

@@ -94,8 +94,8 @@ def _one_die(chances: dict[str, float], awaited: Collection[str]) -> dict[str, f
 def recount(sight: BuildSight, build: Build) -> Explanation:
     """Where the picture alone plainly differs from `build`, because a change was missed."""
     levels, trusted = build.levels, {TOP, *sight.sides} - build.overruled
-    least = levels - sum(die.is_overlooked for die in build.tower)
-    more, fewer = float(sight.levels[levels + 1 :].sum()), float(sight.levels[:least].sum())
+    least, most = sorted((levels, levels + sum(die.miscount for die in build.tower[-1:])))
+    more, fewer = float(sight.levels[most + 1 :].sum()), float(sight.levels[:least].sum())
     chances = {side: sight.sides[side].occupied for side in build.free_sides} | {TOP: more}
     gone = tuple(
         die

@@ -116,7 +116,8 @@ class BuildKeeper:
                 die.chance = min(chance, 0.5)
             if place != TOP and not visit.is_handled and (visit.has_loose or is_cluttered):
                 die.since = None  # it rolled there
-            die.is_overlooked = place == TOP and sight.levels.argmax() <= build.levels
+            if place == TOP:
+                die.miscount = int(sight.levels.argmax()) - build.levels - 1
             build.dice.append(die)
 
     def _account_for_hand(self, build: Build, news: Explanation, visit: Visit) -> Iterator[Change]:

@@ -62,7 +62,7 @@ def test_a_row_that_looks_like_a_tower_is_flat(reader):
         (40, True),
         (-30, True),
         (40, False),
-        pytest.param(-30, False, marks=NOT_YET),
+        (-30, False),
         pytest.param(25, False, marks=NOT_YET),
     ],
 )
@@ -73,10 +73,9 @@ def test_a_leaning_die_is_cocked(reader, degrees, calibrated):
     assert reading.doubts == ("A die is cocked.",)
 
 
-@pytest.mark.parametrize(("degrees", "calibrated"), [(20, True), (25, False), (-30, False)])
+@pytest.mark.parametrize(("degrees", "calibrated"), [(20, True), (25, False)])
 def test_a_die_that_leans_a_little_is_held_back(reader, degrees, calibrated):
-    bodies = leaning(abs(degrees), (0, np.sign(degrees), 0))
-    reading = reader.read(photo(bodies, tilt=30), pose(30) if calibrated else None)
+    reading = reader.read(photo(leaning(degrees), tilt=30), pose(30) if calibrated else None)
     assert "cocked" in reading.doubts[0]
 
 
