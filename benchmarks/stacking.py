@@ -3,9 +3,11 @@
 Run as `python -m benchmarks.stacking`. Everything here is rendered, not filmed.
 """
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +19,13 @@ from rich.progress import track
 
 from pi_app.app import open_table
 from pi_app.stacking import Umpire
-from training.simulation.gaming_table import GamingTable, seat_players
+from training.simulation.gaming_table import RATE, GamingTable, seat_players
 from training.simulation.stacking_trial import Trial
 from vision.calibration.survey import survey
+from vision.events import Frame
+from vision.geometry import Calibration
 from vision.reader import Reader
+from vision.stacking.changes import Change
 
 NAMES = ("Ann", "Bob", "Cy", "Dee", "Eve", "Flo")
 
@@ -39,6 +44,22 @@ def play(
             prepare(trial)
         trial.play()
     return trial
+
+
+def slow_down(trial: Trial, times: int) -> None:
+    """Make each look take so many times as long. The frames that come meanwhile are lost."""
+    see, ready = trial.umpire.see, 0.0
+
+    def slowly(frame: Frame, calibration: Calibration | None) -> list[Change]:
+        nonlocal ready
+        if frame.at < ready:
+            return []
+        start = time.thread_time()
+        changes = see(frame, calibration)
+        ready = max(ready, frame.at - 1 / RATE) + times * (time.thread_time() - start)
+        return changes
+
+    trial.umpire.see = slowly  # type: ignore[method-assign]
 
 
 def report(tally: Counter[tuple[str, str]]) -> None:
@@ -64,14 +85,15 @@ def report(tally: Counter[tuple[str, str]]) -> None:
 @click.option("--games", default=50, show_default=True)
 @click.option("--seed", default=9000, show_default=True, help="The first game's seed.")
 @click.option("--size", default=16.0, show_default=True, help="Of the dice, in millimetres.")
+@click.option("--slower", default=0, help="Drop frames, as a machine so many times slower would.")
 @click.option("--notes", is_flag=True, help="List everything that was not judged unaided.")
-def main(games: int, seed: int, size: float, notes: bool) -> None:
+def main(games: int, seed: int, size: float, slower: int, notes: bool) -> None:
     """Play games of 2 to 6 players, each with a new table, light and dice."""
     cv2.setNumThreads(1)
     reader, tally, seconds = Reader(), Counter[tuple[str, str]](), 0.0
     console = Console(stderr=True)
     for game in track(range(seed, seed + games), "games", console=console, transient=True):
-        trial = play(reader, game, size)
+        trial = play(reader, game, size, partial(slow_down, times=slower))
         tally += trial.tally
         seconds += trial.scene.at
         for note in trial.notes if notes else ():

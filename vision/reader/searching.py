@@ -14,8 +14,8 @@ from vision.scaling import Pyramid
 
 QUICK, CLOSEST = (0.72, 0.24), 1.7  # zooms
 # Pixels across a die in the detector's copy: above which it would also have seen one of half the
-# size, at which it finds dice cheaply, at which it parts those that touch, and at which it finds one
-# that is half hidden.
+# size, at which it finds dice cheaply, at which it parts those that touch, and at which it finds
+# one that is half hidden.
 AMPLE, BEST, CLOSE, BEHIND = 18, 26, 36, 46
 WARM, CLEAR = 0.3, 0.5  # the detector's heat
 FAINT_SPOTS = 3  # that are judged as well as the warm ones, since a missed die is a wrong score
