@@ -76,7 +76,7 @@ class Spot:
         """Whether the two boxes are so alike that their crops would be too."""
         return self.distance(other) < 0.12 * self.size and 0.85 < other.size / self.size < 1.18
 
-    def outshines(self, other: "Spot", reach: float = 0.65) -> bool:
+    def outshines(self, other: "Spot", reach: float) -> bool:
         """Whether another, much fainter spot may be only this one's shadow or edge."""
         near = self.distance(other) < reach * min(self.size, other.size)
         return near and other.heat < 0.5 * self.heat

@@ -68,6 +68,10 @@ def test_dice_set_down_on_a_busy_cloth_are_not_thrown(reader):
     assert [trial.outcome for trial in trials.throws(reader, 2091, 2)] == ["right", "right"]
 
 
+def test_a_die_that_is_read_only_once_on_a_dotted_cloth_is_asked_about(reader):
+    assert {trial.outcome for trial in trials.throws(reader, 446, 2)} <= {"right", "asked"}
+
+
 def test_a_swaying_camera_calls_a_throw_once(reader):
     table = sitting(reader, 2)
     table.studio.sway = 8
