@@ -72,7 +72,11 @@ def _thrown(
     doubts = []
     if any(each in knocked and each not in dice for each in changed):
         doubts.append("The throw knocked a die that was lying in the tray.")
-    if any(each in early and (each in dice or not expected) for each in changed):
+    # When most turn up long after the roll, a hand is setting them down, and one slipped.
+    stopped = max(each.arrived_at for each in rolled)
+    late = [each for each in dice if each.arrived_at > stopped + PUSH]
+    is_early = any(each in early and (each in dice or not expected) for each in changed)
+    if is_early or len(late) > len(rolled):
         doubts.append(UNSEEN)
     return Newcomers(dice if expected else changed, rolled=True, doubts=tuple(doubts))
 

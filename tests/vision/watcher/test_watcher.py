@@ -72,6 +72,11 @@ def test_a_die_that_is_read_only_once_on_a_dotted_cloth_is_asked_about(reader):
     assert {trial.outcome for trial in trials.throws(reader, 446, 2)} <= {"right", "asked"}
 
 
+def test_five_dice_set_down_are_not_scored_because_one_seems_to_roll(reader):
+    *_, last = trials.throws(reader, 6025, 4)
+    assert last.outcome != "wrong"
+
+
 def test_a_swaying_camera_calls_a_throw_once(reader):
     table = sitting(reader, 2)
     table.studio.sway = 8
