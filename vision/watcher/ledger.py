@@ -183,6 +183,8 @@ class Ledger:
         die, still = each.die, view.at - each.trail.moved_at
         is_plain = not each.vague and (not die.doubt or die.level > 0 or die.cocked)
         each.votes = (known.votes if known else ()) + (die,) * is_plain
+        is_guess = not (is_plain or each.vague or die.value is None)
+        each.guesses = (known.guesses if known else ()) + (die,) * is_guess
         lead = each.lead(die)
         is_calm = not view.fills(view.changed, each.spot)
         is_beyond_doubt = die.confidence > PLAIN and is_calm and lead == len(each.votes)

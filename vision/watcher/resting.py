@@ -26,6 +26,7 @@ class RestingDie:
     settled: bool = False  # its reading, sure or not, is final
     counted: bool = False  # it is accounted for, and no part of the next throw
     votes: tuple[Die, ...] = ()  # the readings of it that left no doubt
+    guesses: tuple[Die, ...] = ()  # and the others, which can only count against a face
     offered: bool = False  # it is part of the offer that stands
     left_at: float = math.inf  # when it was moved or hidden
     by_hand: bool = False
@@ -40,7 +41,8 @@ class RestingDie:
 
     def lead(self, die: Die) -> int:
         """How many more of the votes are for this reading than against it."""
-        return sum(1 if _gist(vote) == _gist(die) else -1 for vote in self.votes)
+        against = sum(_gist(guess) != _gist(die) for guess in self.guesses)
+        return sum(1 if _gist(vote) == _gist(die) else -1 for vote in self.votes) - against // 2
 
     def run_out_of_patience(self) -> None:
         """Settle on what most readings said, or else in doubt."""
