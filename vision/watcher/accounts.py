@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from vision.events import Event
+from vision.reader.weighing import each_once
 from vision.reading import Reading
 from vision.watcher.falls import Falls, Loss
 from vision.watcher.ledger import Ledger
@@ -38,8 +39,8 @@ class Account:
 def doubted(event: Event, *doubts: str | None) -> Event:
     if event.kind == "lapsed":
         return event
-    each_once = dict.fromkeys(doubt for doubt in (*event.reading.doubts, *doubts) if doubt)
-    return replace(event, reading=Reading(event.reading.dice, tuple(each_once)))
+    reading = Reading(event.reading.dice, each_once((*event.reading.doubts, *doubts)))
+    return replace(event, reading=reading)
 
 
 def account_for(

@@ -8,11 +8,12 @@ from statistics import median
 from vision import motion
 from vision.geometry import Pose
 from vision.reader import Reader
+from vision.reader.describing import HARD_TO_READ
 from vision.reader.detector import Spot
 from vision.reading import Die, Reading
 from vision.watcher.backdrop import Backdrop
 from vision.watcher.following import Follower
-from vision.watcher.resting import HARD, REST, RestingDie
+from vision.watcher.resting import REST, RestingDie
 from vision.watcher.trails import ALIKE, NUDGE, ROLL, WARM, Trail, find_again, moved, patch
 from vision.watcher.views import View
 
@@ -243,4 +244,4 @@ class Ledger:
 
 
 def _blank(spot: Spot) -> Die:
-    return Die("d6", None, spot.box, 0, doubt=HARD, presence=0)
+    return Die("d6", None, spot.box, 0, doubt=HARD_TO_READ, presence=0)

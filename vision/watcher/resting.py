@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
+from vision.reader.describing import HARD_TO_READ
 from vision.reader.detector import Spot
 from vision.reading import Die, Image
 from vision.watcher.trails import Trail
 
 REST = 0.12  # seconds that a die must lie still. Cameras repeat frames, so counting those won't do
-HARD = "A die is hard to read."
 
 
 @dataclass(eq=False)
@@ -48,7 +48,7 @@ class RestingDie:
         """Settle on what most readings said, or else in doubt."""
         best = max(self.votes, key=self.lead, default=self.die)
         if self.lead(best) <= 1:
-            best = replace(best, doubt=best.doubt or HARD)
+            best = replace(best, doubt=best.doubt or HARD_TO_READ)
         self.die, self.settled, self.vague = best, True, self.vague and not self.votes
 
     def shows(self, other: "RestingDie") -> bool:
