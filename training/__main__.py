@@ -34,7 +34,8 @@ def _train(job: Job, workers: int) -> None:
         shutil.copytree(job.weights, earlier)
     if job.round and plan.shards:
         _run(f"{title}: mining", [job.mine_photos], 1)
-    renders: list[Callable[[], None]] = [job.mine_phantoms] if job.round else []
+    phantoms = range(job.scaled(plan.phantoms) if job.round else 0)
+    renders = [partial(job.mine_phantoms, n) for n in phantoms]
     numbers = [*range(job.scaled(plan.shards))]
     numbers += range(plan.shards, plan.shards + job.scaled(len(plan.themed)))
     _run(f"{title}: rendering", renders + [partial(job.render, n) for n in numbers], workers)

@@ -20,13 +20,14 @@ def _muon(weights: Tensor, momentum: Tensor, rate: float) -> None:
     momentum.lerp_(weights.grad, 0.05)
     step = weights.grad.lerp(momentum, 0.95)
     rows = (step.permute(0, 2, 3, 1) if step.ndim == 4 else step).flatten(1)  # shares its memory
-    even = (rows / (rows.norm() + 1e-7)).to(torch.bfloat16 if HAS_BFLOAT16 else torch.float32)
-    for _ in range(4):  # Newton and Schulz: bring every singular value near to one
-        gram = even @ even.T
-        even = torch.addmm(
-            even, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.03), even, beta=3.4445
-        )
-    rows.copy_(even)
+    unit = rows / (rows.norm() + 1e-7)
+    # Newton and Schulz bring every singular value near to one. The small square is cheaper to turn.
+    gram = unit @ unit.T
+    evener = identity = torch.eye(len(gram))
+    for _ in range(4):
+        factor = torch.addmm(3.4445 * identity - 4.775 * gram, gram, gram, alpha=2.03)
+        evener, gram = factor @ evener, factor @ gram @ factor
+    rows.copy_(evener @ unit)
     weights.mul_(1 - 0.05 * rate).sub_(step, alpha=0.2 * rate * max(rows.shape) ** 0.5)
 
 

@@ -18,7 +18,8 @@ from vision.scaling import shrink
 
 # Public-domain and CC0 pictures that ship inside scikit-image.
 SAMPLES = ("brick", "grass", "gravel", "coffee", "coins", "chelsea", "text", "rocket", "camera")
-PACKAGES = ("opencv-doc", "mate-backgrounds", "tuxpaint-stamps-default", "fonts-noto-color-emoji")
+WALLPAPERS = ("mate-backgrounds", "lomiri-wallpapers-16.04", "plasma-workspace-wallpapers")
+PACKAGES = (*WALLPAPERS, "opencv-doc", "tuxpaint-stamps-default", "fonts-noto-color-emoji")
 TYPEFACES = (
     *("liberation", "open-sans", "lato", "cantarell", "quicksand", "league-spartan", "oxygen"),
     *("comfortaa", "roboto-slab", "cabin", "b612", "jura", "play", "dosis", "go", "texgyre"),
@@ -73,8 +74,9 @@ def backdrops(folder: Path, work: Path) -> list[Array]:
     for name, path in by_name.items():
         if path.stat().st_size > 20_000 and not name.startswith(("left", "right")):  # chessboards
             found.append(np.asarray(cv2.imread(str(path))))
-    for path in sorted((work / "mate-backgrounds").rglob("*.jpg")):
-        found.append(np.asarray(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4)))
+    for path in sorted(path for name in WALLPAPERS for path in (work / name).rglob("*.jpg")):
+        if not path.is_symlink() and path.stem != "screenshot":  # those are copies
+            found.append(np.asarray(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4)))
     scales = [min(700 / max(photo.shape), 1) for photo in found]
     return [
         cv2.resize(p, None, fx=s, fy=s, interpolation=cv2.INTER_AREA)

@@ -41,6 +41,7 @@ class Round:
     shards: int
     fits: dict[str, tuple[int, float]]  # each network's steps and rate
     themed: tuple[Theme, ...] = ()  # further shards, each of one theme, for the reader of that
+    phantoms: int = 1  # shards of clutter that fools the last round's reader
     drill: float = 0  # the extra weight of dice whose pips the last round's reader doubts
     # The share of each network's weights from before the latest new scenes that is mixed back in.
     # Real photos are read better so than by either alone.
@@ -88,9 +89,10 @@ ROUNDS = (
     ),
     Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
     Round(
-        4,
-        {"detector": (6000, 0.0011), "crops": (10000, 0.0009), "numerals": (5500, 0.0016)},
-        themed=("numerals", "numerals", "few"),
+        5,
+        {"detector": (4000, 0.0008), "crops": (9500, 0.0011), "numerals": (6500, 0.0018)},
+        themed=("numerals", "numerals", "numerals", "pips", "few"),
+        phantoms=3,
         drill=1.5,
     ),
 )
@@ -154,8 +156,8 @@ class Job:
         shards.save(self.work / "photos", (s for s in scenes if len(s.labels)))
         shards.save(self.work / "backdrops", (s for s in scenes if not len(s.labels)))
 
-    def mine_phantoms(self) -> None:
-        path, rng = self.work / f"phantoms-{self.round}", self.random(4)
+    def mine_phantoms(self, shard: int) -> None:
+        path, rng = self.work / f"phantoms-{self.round}-{shard:02}", self.random(4, shard)
         if not shards.exists(path):
             shards.save(
                 path, mining.phantoms(rng, Reader(self.weights), self.props(rng), self.scaled(3000))

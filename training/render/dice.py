@@ -87,15 +87,16 @@ def _draw_pips_in(rng: Random, die: Body, room: float) -> None:
 def restyle(rng: Random, die: Body) -> None:
     """Make a pipped die a rarer sort: all but round, with inset discs, small pips, or a crest."""
     size, luck = 2 * die["half"][0], rng.random()
+    if luck < 0.68:  # the fewer its pips, the more a round face is like a bead or a button
+        show(rng, die, int(rng.choice([1, 1, 1, 2, 2, 3, 4, 5, 6])))
     if luck < 0.33:
-        die["ball"] = size * rng.uniform(0.51, 0.65)
+        die["ball"], die["decal"][:6] = size * rng.uniform(0.51, 0.65), 0
         _draw_pips_in(rng, die, size * rng.uniform(0.33, 0.43))
     elif luck < 0.68:
         face = min(size / 2 - die["rounding"] / 2, (die["ball"] ** 2 - size**2 / 4) ** 0.5)
         die["decal_size"] = face * rng.uniform(0.75, 1)
         _draw_pips_in(rng, die, die["decal_size"])
-        die["decal"][:6], die["pips"][TOP] = decals.DISCS + rng.integers(decals.EACH), 1
-        show(rng, die, int(rng.choice([1, 1, 2, 2, 3, 4, 5, 6])))
+        die["decal"][:6] = decals.DISCS + rng.integers(decals.EACH)
         if rng.random() < 0.7:
             disc = colours.any_colour(rng)
             die["decal_ink"], die["ink"] = disc**2, colours.ink_for(rng, disc) ** 2
