@@ -130,7 +130,8 @@ class TestNothingIsOverwritten:
         catch_up(page, app.table)
         tap(page, "Correct it")
         expect(button(page, "Die 2 shows 5")).to_be_visible()
-        tap(page, "Die 1: 1", "Die 2 shows 5", "Die 2: 1", "Correct it")
+        tap(page, "Die 1: 1", "Die 2 shows 5", "Die 2: 1")
+        tap_later(page, "Correct it")
         expect(page.get_by_role("alert")).to_contain_text("Bob")
         assert app.table.state["scores"] == {"Ann": 3, "Bob": 0, "Cy": 0}
         tap_later(page, "Correct it anyway")
