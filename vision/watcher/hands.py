@@ -62,7 +62,8 @@ class Hands:
         if likelihood.max() > FAINT or others.mean() > SMALLEST:
             unlike, lighter = _against(self._table, view.thumbnail)
             likelihood *= unlike  # wood passes for skin, but it was there before
-            solid = (_recoloured(view) | lighter) & motion.grown(others, 3)
+            if not motion.is_relit(view.before, view.thumbnail):  # a lamp recolours everything
+                solid = (_recoloured(view) | lighter) & motion.grown(others, 3)
         self._fingers.append(likelihood > FAINT)
         dice = [spot for spot in spots if spot.heat > CLEAR]
         for spot in dice:

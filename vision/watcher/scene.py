@@ -133,8 +133,8 @@ class Scene:
             self._lit_at = view.at
         if max(follower.hands.seen_at, follower.rolled_at) <= self._lit_at:
             self._counted_until = max(self._counted_until, min(view.at, self._lit_at + WARM_UP))
-        for each in self._ledger.fresh:
-            each.counted = each.arrived_at <= self._counted_until and each.rolled < ROLL
+        for each in self._ledger.fresh:  # one that comes into focus can seem to roll a little
+            each.counted = each.arrived_at <= self._counted_until and each.rolled < NUDGE
 
     def _judge(self, tray: Tray) -> list[Event]:
         ledger, rules, follower = self._ledger, self._rules, self._follower

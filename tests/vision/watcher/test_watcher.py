@@ -144,8 +144,11 @@ def test_with_no_count_any_number_is_a_throw(reader):
     assert throw(sitting(reader), 1, 2, 2, 5) == scored(1, 2, 2, 5)
 
 
-def test_dice_that_lie_there_at_the_start_are_not_scored(reader):
-    thrower, watcher = player(), Watcher(reader)
+@pytest.mark.parametrize("rate", [15, 20, 30])
+@pytest.mark.parametrize("seed", range(3))
+def test_dice_that_lie_there_at_the_start_are_not_scored(reader, seed, rate):
+    thrower, watcher = player(seed), Watcher(reader)
+    thrower.studio.rate = rate
     watcher.expected = (2,)
     list(thrower.throw(2))
     film = list(thrower.wait(5))
