@@ -95,7 +95,8 @@ def test_a_view_only_link_shows_a_full_table_and_offers_no_move(browser, app):
             expect(button(page, move)).to_be_hidden()
         tap(page, "Type the code")
         page.get_by_label("The table's code").fill(app.access.code(Role.PLAYER))
-        tap(page, "Unlock")
+        with page.expect_event("load"):  # Chromium can hang if it is closed in mid-reload
+            tap(page, "Unlock")
         expect(button(page, "Player 0: Stand on 6")).to_be_visible()
 
 
