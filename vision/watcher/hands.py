@@ -62,7 +62,7 @@ class Hands:
         if likelihood.max() > FAINT or others.mean() > SMALLEST:
             unlike, lighter = _against(self._table, view.thumbnail)
             likelihood *= unlike  # wood passes for skin, but it was there before
-            if not motion.is_relit(view.before, view.thumbnail):  # a lamp recolours everything
+            if not view.is_relit:  # a lamp recolours everything
                 solid = (_recoloured(view) | lighter) & motion.grown(others, 3)
         self._fingers.append(likelihood > FAINT)
         dice = [spot for spot in spots if spot.heat > CLEAR]

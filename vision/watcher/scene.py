@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 
-from vision import motion
 from vision.events import Event, Frame, Outline
 from vision.geometry import Pose
 from vision.reader import Reader
@@ -129,7 +128,7 @@ class Scene:
     def _count_what_was_always_there(self) -> None:
         """Dice that show up as a lamp comes on, or as the camera finds its focus, are not new."""
         follower, view = self._follower, self._view
-        if motion.is_relit(view.before, view.thumbnail):
+        if view.is_relit:
             self._lit_at = view.at
         if max(follower.hands.seen_at, follower.rolled_at) <= self._lit_at:
             self._counted_until = max(self._counted_until, min(view.at, self._lit_at + WARM_UP))

@@ -48,6 +48,10 @@ class View:
         return int(np.count_nonzero(self.changed)) >= LEAST
 
     @property
+    def is_relit(self) -> bool:
+        return motion.is_relit(self.before, self.thumbnail)
+
+    @property
     def scale(self) -> float:
         return len(self.thumbnail) / len(self.image)
 
