@@ -39,9 +39,10 @@ def _train(job: Job, workers: int) -> None:
     numbers = [*range(job.scaled(plan.shards))]
     numbers += range(plan.shards, plan.shards + job.scaled(len(plan.themed)))
     _run(f"{title}: rendering", renders + [partial(job.render, n) for n in numbers], workers)
-    for names in (("detector", "crops"), ("numerals", "towers")):  # towers begin from crops
-        fits = [partial(job.fit, name) for name in names if name in plan.fits]
-        _run(f"{title}: fitting", fits, workers)
+    # A new tower reader begins from the crop reader, and so must wait for it.
+    later = [] if job.has_learned("towers") else [name for name in plan.fits if name == "towers"]
+    for names in ([name for name in plan.fits if name not in later], later):
+        _run(f"{title}: fitting", [partial(job.fit, name) for name in names], workers)
     for name, share in plan.blend.items():
         blend(job.weights / f"{name}.onnx", earlier / f"{name}.onnx", share)
 

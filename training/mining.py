@@ -1,6 +1,7 @@
 """Uses the last round's reader to find harder lessons: real dice, and its own false finds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -106,17 +107,21 @@ def doubtful(reader: Reader, scene: Scene) -> Array:
     return pipped
 
 
+def with_phantoms(rng: Random, reader: Reader, made: Scene) -> Scene:
+    """Label what the detector takes for dice and are none: clutter, and the dice's own shadows."""
+    zooms = rng.uniform(0.35, 1), 0.3, 0.12
+    picture, usual = Pyramid(made.picture), usual_scale(made.picture)
+    dice = [Spot.of(box) for box in made.labels["box"][made.labels["face"] != NO_DIE].tolist()]
+    spots = reader.detector.find(picture, [zoom * usual for zoom in zooms])
+    spots = [s for s in spots if s.heat > 0.18 and all(s.overlap(die) < 0.3 for die in dice)]
+    verdicts = reader.crops.judge(picture, spots[:6])
+    # Those that fool the crop reader as well are listed more often, and so drawn more often.
+    boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]
+    found = np.array([plain(box, NO_DIE) for box in boxes], LABEL)
+    return replace(made, labels=np.concatenate([made.labels, found]))
+
+
 def phantoms(rng: Random, reader: Reader, props: Props, tries: int) -> Iterator[Scene]:
     """Scenes without dice in which the detector finds some."""
-    for _ in range(tries):
-        empty = scene(rng, props, "empty")
-        picture = Pyramid(empty.picture)
-        zooms = rng.uniform(0.35, 1), 0.3, 0.12
-        spots = reader.detector.find(picture, [zoom * usual_scale(empty.picture) for zoom in zooms])
-        spots = [spot for spot in spots if spot.heat > 0.18]
-        verdicts = reader.crops.judge(picture, spots[:6])
-        # Those that fool the crop reader as well are listed more often, and so drawn more often.
-        boxes = [v.spot.box for v in verdicts for _ in range(4 if v.presence > 0.05 else 1)]
-        if boxes:
-            empty.labels = np.array([plain(box, NO_DIE) for box in boxes], LABEL)
-            yield empty
+    mined = (with_phantoms(rng, reader, scene(rng, props, "empty")) for _ in range(tries))
+    return (each for each in mined if len(each.labels))

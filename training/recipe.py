@@ -25,7 +25,7 @@ from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
 from vision.reader import Reader
 from vision.reader.confidence import FILE
-from vision.reader.outputs import HIDDEN, LOGO, NUMERAL
+from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
 
 Draw = Callable[[], tuple[Scene, int]]
 Lesson = tuple[torch.nn.Module, Batches]
@@ -33,6 +33,7 @@ NETWORKS = ("detector", "crops", "numerals", "towers")
 SETS = ("render", "pips", "numerals", "few")  # the shards that all but the tower reader learn from
 SHARD = 2000  # scenes
 EXAMS = 130  # rounds of them, to which the confidence is fitted
+CONFUSED = ("d8", "d10", "d20")  # whose shapes, or top faces, are the hardest to tell
 REAL_SHARE = 0.08  # of samples, once the photographs have been given boxes
 
 
@@ -90,7 +91,7 @@ ROUNDS = (
     Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
     Round(
         5,
-        {"detector": (4000, 0.0008), "crops": (9500, 0.0011), "numerals": (6500, 0.0018)},
+        {"crops": (12000, 0.0011), "detector": (6000, 0.0008), "numerals": (9000, 0.0015)},
         themed=("numerals", "numerals", "numerals", "pips", "few"),
         phantoms=3,
         drill=1.5,
@@ -146,12 +147,16 @@ class Job:
         if not shards.exists(path):
             rng = self.random(0, shard)
             props, count = self.props(rng), min(self.scaled(SHARD * self.plan.shards), SHARD)
-            shards.save(path, (scene(rng, props, theme) for _ in range(count)))
+            scenes = (scene(rng, props, theme) for _ in range(count))
+            if self.round:
+                reader = Reader(self.weights)
+                scenes = (mining.with_phantoms(rng, reader, each) for each in scenes)
+            shards.save(path, scenes)
 
     def mine_photos(self) -> None:
         """Give the training photos boxes. Each round's reader manages more of them."""
         reader = Reader(self.weights)
-        numerals = self._has_learned("numerals")
+        numerals = self.has_learned("numerals")
         scenes = list(mining.real_scenes(self.random(3), reader, self.photos, numerals))
         shards.save(self.work / "photos", (s for s in scenes if len(s.labels)))
         shards.save(self.work / "backdrops", (s for s in scenes if not len(s.labels)))
@@ -192,7 +197,7 @@ class Job:
         limits = np.cumsum(np.concatenate([weights for _, weights in pools]))
         return lambda: dice[np.searchsorted(limits, rng.random() * limits[-1], "right")]
 
-    def _has_learned(self, name: str) -> bool:
+    def has_learned(self, name: str) -> bool:
         return any(name in plan.fits for plan in ROUNDS[: self.round])
 
     def _lesson(self, name: str) -> Lesson:
@@ -213,7 +218,7 @@ class Job:
         last = self.work / f"{name}-{self.round - 1}.pt"
         if last.exists() and name not in ROUNDS[self.round - 1].blend:
             network.load_state_dict(torch.load(last)[1])
-        elif self._has_learned(name):
+        elif self.has_learned(name):
             revive(network, self.weights / f"{name}.onnx", batch)
         checkpoint, (steps, rate) = self.work / f"{name}-{self.round}.pt", self.plan.fits[name]
         fit(network, batch, self.scaled(steps), rate, checkpoint)
@@ -224,8 +229,9 @@ class Job:
         rng = self.random(1)
 
         def weigh(labels: Array) -> Array:
-            cases = [labels["covered"], labels["face"] == UNKNOWN, labels["face"] == NUMERAL]
-            return np.select(cases, [0.3, 0.4, 0.8], 1)
+            face = labels["face"]
+            cases = [labels["covered"], face == NO_DIE, face == UNKNOWN, face == NUMERAL]
+            return np.select(cases, [0.3, 0.3, 0.4, 0.8], 1)
 
         draw = self._dice(rng, weigh, phantoms=0.3, sets=SETS)
         textures = self.props(rng).textures + pictures.backdrops(self.photos, self.work)
@@ -245,11 +251,12 @@ class Job:
             # Dice that barely show would teach that any smudge is a die.
             cases = [cocked, face == UNKNOWN, face == HIDDEN, labels["level"] > 0, face == NUMERAL]
             # A lone pip is easily taken for a logo, which is far the rarer on tables.
-            rarity = np.select([face == 1, face == LOGO], [1.3, 0.7], 1)
+            rarity = np.select([face == NO_DIE, face == 1, face == LOGO], [0.22, 1.3, 0.9], 1)
+            rarity[np.isin(labels["kind"], [KINDS.index(kind) for kind in CONFUSED])] = 1.3
             return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
         rng = self.random(2)
-        draw = self._dice(rng, weigh, phantoms=0.35, drill=self.plan.drill, sets=SETS)
+        draw = self._dice(rng, weigh, phantoms=0.22, drill=self.plan.drill, sets=SETS)
         return CropReader(), _batches(samples.crop, rng, draw, 96)
 
     def _numerals(self) -> Lesson:
@@ -274,7 +281,7 @@ class Job:
 
         rng, network = self.random(6), TowerReader()
         draw = self._dice(rng, weigh, sets=("render", "towers"))
-        if not self._has_learned("towers"):  # begin with what the crop reader knows
+        if not self.has_learned("towers"):  # begin with what the crop reader knows
             crops = torch.load(self.work / f"crops-{self.round}.pt")[1]
             shared = ("trunk", "deep.0", "deep.1.0")
             network.load_state_dict({k: crops[k] for k in crops if k.startswith(shared)}, False)

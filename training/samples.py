@@ -102,13 +102,22 @@ def patch(rng: Random, scene: Scene, backdrop: Array, side: int) -> tuple[Array,
     return sensor.harsh(rng, sensor.photograph(rng, picture, 0.8)), maps
 
 
+def _darkest_beside(rng: Random, scene: Scene, centre: Array, size: float) -> Array:
+    ways = np.exp(1j * rng.uniform(0, 2 * np.pi, 8)) * size * rng.uniform(0.85, 1.4)
+    places = (centre + np.column_stack([ways.real, ways.imag])).clip(0, SIDE - 1)
+    x, y = places.T.astype(int)
+    return np.asarray(places[scene.picture[y, x].sum(axis=1).argmin()])
+
+
 def _decoy(rng: Random, scene: Scene, centre: Array, size: float) -> tuple[Array, float]:
-    """A box that frames no one die: part of one, a huddle of them, or somewhere else."""
+    """A box that frames no one die: part of one, its shadow, a huddle of them, or elsewhere."""
     dice = scene.labels["box"][scene.labels["face"] != NO_DIE]
     centres, sizes = (dice[:, :2] + dice[:, 2:]) / 2, (dice[:, 2:] - dice[:, :2]).max(axis=1)
     while True:
         width = size * np.exp(rng.uniform(-1.1, 1.3))
         spot = centre + rng.normal(0, 0.4 * size, 2) if rng.random() < 0.9 else rng.random(2) * SIDE
+        if rng.random() < 0.2:
+            spot, width = _darkest_beside(rng, scene, centre, size), size * rng.uniform(0.8, 1.3)
         near = np.linalg.norm(centres - spot, axis=1) < 0.4 * sizes
         if not (near & (abs(np.log(sizes / width)) < 0.6)).any():
             return spot, width
@@ -176,6 +185,8 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     picture = turn.picture(shrink(picture, side, side))
     if wanted[0] == outputs.NUMERAL and label["kind"] > 1 and rng.random() < 0.08:
         picture = _obscure(rng, picture)
+    if wanted[0] == NO_DIE and rng.random() < 0.03:  # or any blur would pass for a die
+        picture = cv2.GaussianBlur(picture, (0, 0), side * rng.uniform(0.03, 0.09))
     if wanted[0] != NO_DIE:
         wanted[4:7] = *turn.offset(np.array(shift)), zoom
         if rng.random() < 0.008:  # too blurred to read, so it must say so

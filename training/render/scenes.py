@@ -94,6 +94,8 @@ def _table(rng: Random, view: View, props: Props, pixels: float) -> Array:
         return sensor.recolour(rng, table, 0.25) if rng.random() < 0.5 else table
 
     table = laid()
+    if rng.random() < 0.06:  # black velvet, on which a dark die has no outline
+        table = cv2.convertScaleAbs(table, alpha=rng.uniform(0, 0.15))
     if rng.random() < 0.3:  # a mat, a sheet of paper or a round tray
         patch = np.zeros((SIDE, SIDE), np.uint8)
         frame = (
@@ -110,6 +112,8 @@ def _table(rng: Random, view: View, props: Props, pixels: float) -> Array:
         thing = props.things[rng.integers(len(props.things))]
         thing = collage.weathered(rng, thing, rng.uniform(0.45, 1.2) * rng.uniform(0.75, 1, 3))
         collage.paste(rng, table, thing, pixels * rng.uniform(0.8, 3.5))
+    for _ in range(rng.choice([0, 0, 0, 0, 1, 2])):
+        table = surfaces.stain(rng, table, pixels)
     return surfaces.sun_spot(rng, table, pixels) if rng.random() < 0.15 else table
 
 

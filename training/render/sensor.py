@@ -113,7 +113,7 @@ def photograph(rng: Random, picture: Array, blur: float) -> Array:
 
 
 def harsh(rng: Random, picture: Array) -> Array:
-    """Now and then, the edge of a patch of sun, or a webcam's noise in a dim room."""
+    """Now and then the edge of a patch of sun, a dim room's noise, or far too much contrast."""
     luck, (height, width) = rng.random(), picture.shape[:2]
     if luck < 0.04:
         rows, columns = np.indices((height, width), np.float32) - height / 2
@@ -125,4 +125,7 @@ def harsh(rng: Random, picture: Array) -> Array:
         y, x = rng.integers(0, 190, 2)
         grain, gain = GRAINS[rng.integers(3)][y : y + height, x : x + width], rng.uniform(0.25, 1)
         return cv2.addWeighted(picture, gain, grain, gain * rng.uniform(6, 16), 0, dtype=cv2.CV_8U)
+    if luck < 0.14:
+        gain, black = rng.uniform(1.1, 1.7), rng.uniform(0, 0.7) * picture.mean()
+        return cv2.addWeighted(picture, gain, picture, 0, -gain * black)
     return picture

@@ -176,6 +176,19 @@ def sun_spot(rng: Random, table: Array, pixels: float) -> Array:
     return cv2.multiply(table, cv2.merge([1 + soft] * 3), dtype=cv2.CV_8U)
 
 
+def stain(rng: Random, table: Array, pixels: float) -> Array:
+    """A ragged blot or a knot in wood, about as large as a die."""
+    side = len(table)
+    offsets = (np.indices((side, side)).T - rng.uniform(0, side, 2)) / pixels
+    out = np.hypot(*(offsets / rng.uniform(0.3, 0.9, 2)).T)
+    out += cloud(rng, side / pixels * rng.uniform(1, 4), side=side) * rng.uniform(0.03, 0.25)
+    rings = 1 + np.sin(out * rng.uniform(5, 25)) * rng.uniform(0, 0.4)
+    grain = 1 + cloud(rng, rng.uniform(30, 150), side=side) * rng.uniform(0, 0.35)
+    depth = ((1 - out) * rng.choice([1, 2, 8])).clip(0, 1) * rings * grain
+    tint = rng.uniform(0.15, 0.7) * np.sort(rng.uniform(0.6, 1.1, 3))[::-1]
+    return np.asarray((table * (1 - depth[..., None] * tint)).clip(0, 255), np.uint8)
+
+
 def coaster(rng: Random, table: Array, centre: Array, pixels: float) -> None:
     """Bold rings and a grille around a place, like a bowl, a cup or a lit dice shaker."""
     tones = (colours.white, colours.black, colours.white, colours.any_colour)
