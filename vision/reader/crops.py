@@ -30,6 +30,7 @@ from vision.scaling import Pyramid
 FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
 AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
 UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
+DOUBTFUL = 0.15  # nor is one this unlikely after two framings
 TALL = 1.25  # a box this many times as high as it is wide may hold two dice
 BATCH = 16  # crops at a time, which bounds the memory used
 _CELLS = np.indices((outputs.CELLS, outputs.CELLS))[::-1].reshape(2, -1) + (1 - outputs.CELLS) / 2
@@ -114,7 +115,7 @@ class CropReader:
             verdict.spot = _fitted(verdict.spot, verdict.answers[0])
         unclear = [verdict for verdict in unclear if not verdict.is_plain]
         self._look(picture, unclear, FRAMINGS[1:2])
-        unclear = [v for v in unclear if v.presence > UNLIKELY and not v.is_plain]
+        unclear = [v for v in unclear if v.presence > DOUBTFUL and not v.is_plain]
         self._look(picture, unclear, FRAMINGS[2:])
         for verdict in unclear:
             del verdict.answers[0]  # it was framed by the detector's rougher box

@@ -20,7 +20,7 @@ from vision.reader.towers import Tower
 from vision.reading import Box, Die, Image
 from vision.scaling import Pyramid
 
-WORTH_READING = 0.1  # presence
+WORTH_READING = 0.3  # presence, below which no numeral or tower is looked for
 HOT = 0.48  # the detector's heat
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide a pip
