@@ -91,10 +91,10 @@ ROUNDS = (
     Round(0, {"crops": (1400, 0.0004)}, blend={"crops": 0.5}),
     Round(
         5,
-        {"crops": (12000, 0.0011), "detector": (6000, 0.0008), "numerals": (9000, 0.0015)},
+        {"numerals": (8000, 0.0015)},
         themed=("numerals", "numerals", "numerals", "pips", "few"),
-        phantoms=3,
-        drill=1.5,
+        phantoms=0,
+        blend={"numerals": 0.4},
     ),
 )
 

@@ -213,13 +213,15 @@ def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
         slack = 1.2 * half_step if luck[1] < 0.25 else math.pi - 1.9 * half_step
         text, angle = outputs.NOT_UPRIGHT, math.pi + rng.uniform(-slack, slack)
     astray = rng.standard_normal(5) * (0.08, 0.08, 0.11, 0.06, 0.06) * (1 + (luck[2] < 0.2) * 0.7)
+    if luck[2] > 0.8 and len(outputs.TEXTS[label["text"]]) > 1:  # centred on one digit of two
+        astray[:2] = squaring.turn(-angle)[:, 0] * rng.uniform(-0.42, 0.42)
     if luck[0] > 0.96:  # beside the numeral
         astray[:2], angle = squaring.turn(rng.uniform(0, 7))[0] * rng.uniform(0.7, 1.5), luck[1] * 7
     axes = np.column_stack([right, -above]) @ squaring.axes_of(astray[2:]) @ squaring.turn(angle)
     side = int(rng.uniform(16, 28)) if luck[3] < 0.15 else outputs.PATCH
     picture = squaring.patch(Pyramid(scene.picture), centre + axes @ astray[:2], axes)
     picture = sensor.engrave(rng, picture) if rng.random() < 0.35 else picture
-    picture = sensor.photograph(rng, shrink(picture, side, side), 0.8 * (side / outputs.PATCH) ** 2)
+    picture = sensor.photograph(rng, shrink(picture, side, side), 1.1 * (side / outputs.PATCH) ** 2)
     return shrink(picture, outputs.PATCH, outputs.PATCH), np.array(text)
 
 
