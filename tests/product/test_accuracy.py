@@ -50,6 +50,11 @@ def test_floors_not_reached(figures, folder, name):
     assert figures[name] >= FLOORS[folder][name]
 
 
+@pytest.mark.xfail(reason="a d20 seen from one side is asked about, right or wrong", strict=True)
+def test_asking_about_slanted_d20s_leaves_as_many_photos_sure(scored):
+    assert PhotoTally.of(scored("polyhedral")).sure >= 141
+
+
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_no_photo_is_sure_and_wrong(scored, folder):
     assert {_name(score) for score in scored(folder) if score.sure_and_wrong} <= set(NOT_YET)

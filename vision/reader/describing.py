@@ -25,6 +25,7 @@ HOT = 0.48  # the detector's heat
 FEWEST_PIXELS = 16  # across a die, below which pips merge
 CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide a pip
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
+ASLANT = 0.5  # the sine of a view in which a d20's top face looks like any of its neighbours
 HARD_TO_READ = "A die is hard to read."
 COVERED = "A die is under another."
 UNKNOWN_LOGO = "A die shows a logo instead of pips."
@@ -103,6 +104,8 @@ class Describer:
         if face == NUMERAL and verdict.numerals and verdict.presence > WORTH_READING and not logo:
             up = vertical.up_at(spot.x, spot.y) if vertical else None
             kind, likely, more = self.numerals.read(picture, verdict, up)
+            if kind == "d20" and up is None and math.hypot(*verdict.up) > ASLANT:
+                doubt = doubt or "A d20 is seen from one side, so its top is hard to tell."
             return Top(box, kind, likely[0], likely, "numeral", signs | more, doubt)
         worst = float(verdict.votes[:, face].min() / (1.001 - verdict.votes[:, NO_DIE].min()))
         if logo:  # the players' word settles that it is no numeral

@@ -50,6 +50,15 @@ def test_a_d4_is_read_at_its_top_or_its_bottom(reader, by_corner):
     assert reader.read(photo([body], tilt=30, pixels=PIXELS)).values == [value(body, "d4", 30)]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_d20_seen_from_one_side_is_asked_about_unless_the_vertical_is_known(reader, seed):
+    body = numbered("d20", seed, angle=0.9 * seed)
+    picture = photo([body], tilt=38, pixels=PIXELS)
+    guessed, calibrated = reader.read(picture), reader.read(picture, pose(38))
+    assert any("seen from one side" in doubt for doubt in guessed.doubts)
+    assert (calibrated.sure, calibrated.values) == (True, [value(body, "d20", 38)])
+
+
 def test_a_die_with_nothing_to_read_is_never_scored(reader):
     body = numbered("d12")
     body["decal"][(body["normal"] @ body["turn"][2]).argmax()] = 0
