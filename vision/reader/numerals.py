@@ -24,6 +24,7 @@ PRINTED["d10", 10] = "0"
 PRINTED |= {("d100", tens): f"{tens:02}" for tens in range(0, 100, 10)}
 _SHAPES = [KINDS.index(kind.replace("d100", "d10")) for kind, _ in PRINTED]
 _TEXTS = [TEXTS.index(text) for text in PRINTED.values()]
+_CUBE = [list(PRINTED).index(("d6", value)) for value in range(1, 7)]
 _SHARES = 1 / np.bincount(_SHAPES)[_SHAPES]  # of its shape's faces
 
 RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
@@ -57,8 +58,10 @@ class NumeralReader:
             plainest = max(plainest, share * float(texts.max()))
             if chances.max() > 0.95:
                 break
-        ranked = [list(PRINTED)[index] for index in np.argsort(-chances)]
-        kind, best = ranked[0][0], int(chances.argmax())
+        either = chances * verdict.faces[NUMERAL]
+        either[_CUBE] += verdict.faces[1:7]  # a smudge that is no clear numeral may well be pips
+        ranked = [list(PRINTED)[index] for index in np.argsort(-either)]
+        kind, best = ranked[0][0], int(either.argmax())
         signs = {
             "face": logit(chances[best]),
             "lead": logit(chances[best] / (np.sort(chances)[-2:].sum() + 1e-9)),
