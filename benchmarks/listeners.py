@@ -189,7 +189,7 @@ def main(live: int, stalled: int, watching: int, seconds: float) -> None:
         table = parts.enter_context(closing(open_table(folder, silent=True)))
         app = parts.enter_context(running(folder, table, TimedTray(1), Reader(), Pins()))
         table.start("hazard", ["Ann", "Bob", "Cy", "Dee"])
-        app.lookout.start()
+        app.camera_loop.start()
         code = app.access.code(Role.PLAYER)
         alone = phones.apply(trial, (app.port, code, 0, 0, 0, seconds))
         full = phones.apply(trial, (app.port, code, live, stalled, watching, seconds))

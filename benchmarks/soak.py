@@ -79,7 +79,7 @@ class Player:
             Die("d6", self._luck.randint(1, 6), (x, 300, x + 70, 370), 0.99, doubt=doubt)
             for x in (300, 500)
         )
-        frame = wait_for(lambda: self._app.lookout.frame)
+        frame = wait_for(lambda: self._app.camera_loop.frame)
         reading = Reading(dice, (doubt,) if doubt else ())
         self._table.see(Event("throw", frame.at, reading, picture=frame.image))
         self.answer()
@@ -126,7 +126,7 @@ def live(folder: Path, throws: int, read_every: int, line: Connection) -> None:
         table.listen(tell)
         player = Player(app, cable, seed=told)
         threading.Thread(target=player.page.listen, daemon=True).start()
-        app.lookout.start()
+        app.camera_loop.start()
         for number in range(told + 1, throws + 1):
             if table.state["question"]:  # the last life ended on it
                 player.answer()

@@ -35,7 +35,7 @@ from vision.reader import Reader
 @dataclass(frozen=True)
 class App:
     table: Table
-    lookout: CameraLoop  # not yet started, so that a game can begin before the first frame
+    camera_loop: CameraLoop  # not yet started, so that a game can begin before the first frame
     access: Access
     url: str
     port: int
@@ -75,7 +75,7 @@ def running(
         parts.callback(pins.close)
         # The demo must never overwrite a real table's calibration.
         calibrator = Calibrator(None if isinstance(camera, DemoTray) else folder, table)
-        lookout = parts.enter_context(closing(CameraLoop(camera, reader, table, calibrator)))
+        camera_loop = parts.enter_context(closing(CameraLoop(camera, reader, table, calibrator)))
         access, feed = Access(folder, hotspot.installed()), Feed()
         identity = Identity(folder, table, setting=settings.name or "", flag=name)
         dimmer = Dimmer(pins, folder)
@@ -96,10 +96,12 @@ def running(
         parts.enter_context(table.attached(logo_book))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
-        web = create_app(table, lookout, pins, feed, host, access, settings.origins)
+        web = create_app(table, camera_loop, pins, feed, host, access, settings.origins)
         web.register_blueprint(appliance.routes(pins, dimmer))
         web.register_blueprint(calibration.blueprint(calibrator))
-        web.register_blueprint(cameras.blueprint(choice or CameraChoice(folder, settings), lookout))
+        web.register_blueprint(
+            cameras.blueprint(choice or CameraChoice(folder, settings), camera_loop)
+        )
         web.register_blueprint(games.routes(table))
         web.register_blueprint(lights.routes(colours))
         web.register_blueprint(naming.blueprint(table, identity))
@@ -113,4 +115,4 @@ def running(
         if broker := settings.broker:
             publisher = Publisher(broker, table, identity, folder, lambda: links.site(host, port))
             parts.enter_context(table.attached(publisher))
-        yield App(table, lookout, access, server.url, port)
+        yield App(table, camera_loop, access, server.url, port)

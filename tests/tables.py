@@ -66,7 +66,7 @@ class EmptyTray:
 
 @contextmanager
 def served(folder, camera=None, pins=None, port=0, **settings):
-    """The whole app on a free port. Its camera loop runs once `app.lookout.start()` is called."""
+    """The whole app on a free port. It watches once `app.camera_loop.start()` is called."""
     with (
         closing(open_table(folder)) as table,
         running(

@@ -31,8 +31,8 @@ def client(request, tmp_path_factory, reader):
         closing(open_table(folder)) as table,
         running(folder, table, EmptyTray(SCENE), reader, pins) as app,
     ):
-        app.lookout.start()  # a calibration applies once a frame has its size
-        eventually(lambda: app.lookout.frame)
+        app.camera_loop.start()  # a calibration applies once a frame has its size
+        eventually(lambda: app.camera_loop.frame)
         yield Client(app.url)
 
 

@@ -14,22 +14,22 @@ SHORTEST_LIFE = 120.0  # seconds, so that a bad cable cannot keep interrupting a
 class Watchdog:
     """Does nothing unless systemd started this process."""
 
-    def __init__(self, lookout: CameraLoop) -> None:
-        self._lookout = lookout
+    def __init__(self, camera_loop: CameraLoop) -> None:
+        self._camera_loop = camera_loop
         self._address = os.environ.get("NOTIFY_SOCKET", "")
         self._began = time.monotonic()
 
     @property
     def wants_restart(self) -> bool:
         old_enough = time.monotonic() - self._began > SHORTEST_LIFE
-        return bool(self._address) and old_enough and self._lookout.camera_is_stuck
+        return bool(self._address) and old_enough and self._camera_loop.camera_is_stuck
 
     def ready(self) -> None:
         self._send("READY=1")
 
     def feed(self) -> None:
         """A missing camera is no reason to restart: the game goes on by hand."""
-        if self._lookout.seconds_on_this_frame < LONGEST_FRAME:
+        if self._camera_loop.seconds_on_this_frame < LONGEST_FRAME:
             self._send("WATCHDOG=1")
 
     def _send(self, message: str) -> None:

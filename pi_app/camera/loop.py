@@ -209,6 +209,3 @@ def _jpeg(image: Image) -> bytes:
     scale = LONGEST_SIDE / max(image.shape[:2])
     small = cv2.resize(image, None, fx=scale, fy=scale) if scale < 1 else image
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 75])[1].tobytes()
-
-
-Lookout = CameraLoop  # its released name

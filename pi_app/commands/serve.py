@@ -146,9 +146,11 @@ def serve(
                 click.echo(f"dicewatch is at {app.url}")
                 if not service:  # whose output is kept in the system's log
                     click.echo(links.welcome(app.access, host, app.port), err=True)
-                    demo = "the demo tray: press Throw on the page" if app.lookout.demo else None
+                    demo = (
+                        "the demo tray: press Throw on the page" if app.camera_loop.demo else None
+                    )
                     click.echo(f"Watching {demo or camera.name}. Ctrl-C stops.", err=True)
-                app.lookout.start()
+                app.camera_loop.start()
                 _wait(app, stop)
     except (AccessError, CameraError, IdentityError, JournalError, ServerError) as error:
         raise click.ClickException(str(error)) from None
@@ -168,7 +170,7 @@ def _prepare(table: Table, opening: Game | None, cup: bool, warning: str | None)
 
 
 def _wait(app: App, stop: threading.Event) -> None:
-    watchdog = Watchdog(app.lookout)
+    watchdog = Watchdog(app.camera_loop)
     watchdog.ready()
     try:
         while not stop.wait(0.5):  # in slices, or Windows would not notice Ctrl-C

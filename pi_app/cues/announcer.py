@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from pi_app.cues import beats
 from pi_app.cues.beats import Beat
-from pi_app.cues.game_lights import has_cue, lights_of
+from pi_app.cues.game_lights import lights_of
 from pi_app.cues.legend import TICK
 from pi_app.cues.scenes import Scene
 from pi_app.pins import Pins
@@ -95,4 +95,4 @@ class ColourAnnouncer(Sequencer[Scene]):
     def hear(self, news: News) -> None:
         before, self._before = self._before or news, news
         lights = lights_of(news)
-        self.play(lights.seat_cues(news, before) if has_cue(news) else None, lights.seat_rest(news))
+        self.play(lights.seat_cues(news, before) if news.events else None, lights.seat_rest(news))

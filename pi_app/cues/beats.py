@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pi_app.cues.event_cues import COLOURS
-from pi_app.cues.game_lights import has_cue, lights_of
+from pi_app.cues.game_lights import lights_of
 from pi_app.cues.scenes import STATUS, Scene
 from pi_app.table import News
 
@@ -18,7 +18,7 @@ class Beat:
 
 def cue(news: News) -> list[Beat] | None:
     """What to play once, in place of any cue that is playing. None lets that one finish."""
-    return list(map(_beat, lights_of(news).shared_cue(news))) if has_cue(news) else None
+    return list(map(_beat, lights_of(news).shared_cue(news))) if news.events else None
 
 
 def rest(news: News) -> list[Beat]:

@@ -6,8 +6,6 @@ from pi_app.cues import dice_lights, plain_lights
 from pi_app.cues.scenes import Scene
 from pi_app.table import News
 
-UNCUED = {"offer", "lapsed"}  # dice that are merely set down must not beep
-
 
 class GameLights(Protocol):
     """A cue is played once, and then a rest over and over."""
@@ -23,7 +21,3 @@ OWN_LIGHTS: dict[str, GameLights] = {"dice": dice_lights}
 
 def lights_of(news: News) -> GameLights:
     return OWN_LIGHTS.get(news.game.name, plain_lights)
-
-
-def has_cue(news: News) -> bool:
-    return any(event.kind not in UNCUED for event in news.events)

@@ -10,8 +10,8 @@ from pi_app import web
 from pi_app.access import Access
 from pi_app.hall.hall import Hall
 from pi_app.hall.store import RESULT_COLUMNS, STANDING_COLUMNS, StoreError
-from pi_app.web.door import welcome_lasts
-from pi_app.web.guarded import guarded_app
+from pi_app.web.auth import welcome_lasts
+from pi_app.web.flask_app import secured_app
 from pi_app.web.roles import owner, viewer
 from pi_app.web.spreadsheet import as_csv
 from pi_app.web.streams import event_response
@@ -21,7 +21,7 @@ TABLE_STATIC = Path(web.__file__).with_name("static")
 
 
 def create_app(hall: Hall, host: str, access: Access) -> Flask:
-    app = guarded_app(__package__ or __name__, host, access)
+    app = secured_app(__package__ or __name__, host, access)
     app.register_error_handler(StoreError, lambda error: ({"error": str(error)}, 507))
 
     @app.get("/")

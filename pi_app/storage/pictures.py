@@ -160,6 +160,3 @@ def _forgiving() -> Iterator[None]:
         yield
     except OSError as error:
         log.warning("A throw's picture was not saved: %s.", error.strerror)
-
-
-Album = PictureStore  # its released name

@@ -39,8 +39,8 @@ class Stale(AlreadyAnswered):
 class Table(Records):
     """Safe to call from any thread. Nothing changes, or is announced, until it is on disk."""
 
-    def __init__(self, journal: Journal, album: PictureStore, silent: bool = False) -> None:
-        self._journal, self._pictures = journal, PictureQueue(album)
+    def __init__(self, journal: Journal, pictures: PictureStore, silent: bool = False) -> None:
+        self._journal, self._pictures = journal, PictureQueue(pictures)
         self._lock = threading.RLock()
         self._switches, self._bulletin = Switches(journal, silent), Bulletin(self._own_json)
         self._tray_now: Callable[[], tray.Event | None] | None = None

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, abort, request
 
 from pi_app.access import Access
 from pi_app.table import Table
-from pi_app.web.door import welcome_lasts
+from pi_app.web.auth import welcome_lasts
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.roles import viewer
 from pi_app.web.streams import event_response

@@ -8,7 +8,7 @@ from pi_app.access import Access
 from pi_app.pins import Pins
 from pi_app.table import AlreadyAnswered, Stale, State, Table
 from pi_app.web import bodies
-from pi_app.web.door import welcome_lasts
+from pi_app.web.auth import welcome_lasts
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.roles import player, viewer
 from pi_app.web.streams import event_response

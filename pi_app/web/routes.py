@@ -10,22 +10,22 @@ from pi_app.pins import Pins
 from pi_app.table import Table
 from pi_app.web import codes, history, pages, play, tray
 from pi_app.web.feed import Feed
-from pi_app.web.guarded import guarded_app
+from pi_app.web.flask_app import secured_app
 
 
 def create_app(
     table: Table,
-    lookout: CameraLoop,
+    camera_loop: CameraLoop,
     pins: Pins,
     feed: Feed,
     host: str,
     access: Access,
     origins: Collection[str] = (),
 ) -> Flask:
-    app = guarded_app("pi_app.web", host, access, origins)
+    app = secured_app("pi_app.web", host, access, origins)
     app.register_blueprint(pages.blueprint(access))
     app.register_blueprint(play.blueprint(table, pins, feed, access))
-    app.register_blueprint(tray.blueprint(table, lookout))
+    app.register_blueprint(tray.blueprint(table, camera_loop))
     app.register_blueprint(history.blueprint(table))
     app.register_blueprint(codes.blueprint(access, host, table))
     return app

@@ -17,22 +17,22 @@ PICTURE_GAP = 0.1  # seconds
 class SharedPicture:
     """The live picture, drawn at a steady rate however many phones ask, to spare the camera."""
 
-    def __init__(self, lookout: CameraLoop) -> None:
-        self._lookout, self._lock = lookout, threading.Lock()
+    def __init__(self, camera_loop: CameraLoop) -> None:
+        self._camera_loop, self._lock = camera_loop, threading.Lock()
         self._jpeg: bytes | None = None
         self._good_until = 0.0
 
     def jpeg(self) -> bytes | None:
         with self._lock:
             if self._jpeg is None or time.monotonic() >= self._good_until:
-                self._jpeg = self._lookout.picture()
+                self._jpeg = self._camera_loop.picture()
                 self._good_until = time.monotonic() + PICTURE_GAP
             return self._jpeg
 
 
-def blueprint(table: Table, lookout: CameraLoop) -> Blueprint:
+def blueprint(table: Table, camera_loop: CameraLoop) -> Blueprint:
     routes = Blueprint("tray", __name__)
-    picture = SharedPicture(lookout)
+    picture = SharedPicture(camera_loop)
 
     @routes.get("/api/picture.jpg")
     @viewer
@@ -55,11 +55,11 @@ def blueprint(table: Table, lookout: CameraLoop) -> Blueprint:
     @routes.post("/api/demo/throw")
     @player
     def throw_in_demo() -> State:
-        if lookout.demo is None:
+        if camera_loop.demo is None:
             abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
         mishap = bodies.read().get("mishap") if request.content_length else None
         try:
-            lookout.demo.throw(_dice_wanted(table), mishap)
+            camera_loop.demo.throw(_dice_wanted(table), mishap)
         except ValueError as why:
             abort(400, str(why))
         return table.state

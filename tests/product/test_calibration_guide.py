@@ -47,7 +47,7 @@ def phone():
 
 
 def open_guide(page, app):
-    app.lookout.start()
+    app.camera_loop.start()
     page.goto(app.url)
     for name in ("More", "Set-up", "Calibrate the table"):
         page.get_by_role("button", name=name).last.click()
@@ -85,7 +85,7 @@ def test_without_a_printer(phone, tmp_path):
         press(guide, "Done")
         expect(guide).to_be_hidden()
 
-        found = app.lookout.calibrator.current
+        found = app.camera_loop.calibrator.current
         assert found.pose.tilt == pytest.approx(30, abs=3)
         assert np.array(app.table.outline) == pytest.approx(CORNERS, abs=0.01)
         anchors, far = (
@@ -111,7 +111,7 @@ def test_with_printed_cards(phone, tmp_path):
         assert guide.locator(".markable text").all_text_contents() == ["1", "2"]
         press(guide, "Done")
         expect(guide).to_be_hidden()
-        assert len(app.lookout.calibrator.current.stations) == 2
+        assert len(app.camera_loop.calibrator.current.stations) == 2
 
 
 def onwards(page, title):
@@ -123,7 +123,7 @@ def onwards(page, title):
 
 def test_a_player_unlocks_the_guide_which_loses_no_tap_and_is_offered_once(phone, tmp_path):
     with served(tmp_path, Still(Scene(POSE, tray=True))) as app:
-        app.lookout.start()
+        app.camera_loop.start()
         link = f"{app.url}/?code={app.access.code(Role.PLAYER)}"
         with browser.phone(phone.context.browser, link, stranger=True) as page:
             browser.tap(page, "Set it up")
@@ -163,7 +163,7 @@ def test_a_player_unlocks_the_guide_which_loses_no_tap_and_is_offered_once(phone
 
 def test_the_demo_makes_a_test_throw_tries_the_lights_and_shows_a_mishap(phone, tmp_path):
     with served(tmp_path, DemoTray(seed=1)) as app:
-        app.lookout.start()
+        app.camera_loop.start()
         phone.goto(app.url)
         browser.tap(phone, "Set it up")
         onwards(phone, "test throw")

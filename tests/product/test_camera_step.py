@@ -18,7 +18,7 @@ def test_a_phone_is_typed_in_and_then_a_webcam_is_tapped(tmp_path, monkeypatch):
         chromium() as browser,
         phone(browser, app.url) as page,
     ):
-        app.lookout.start()
+        app.camera_loop.start()
         tap(page, "More", "Set-up", "Choose the camera")
         sheet = page.locator("dialog[open]").last
         address = sheet.get_by_label("The stream's address")

@@ -16,8 +16,8 @@ def play(folder, camera, game, players, **options):
     """The state once the camera has run out, and each move that it made."""
     with served(folder / "data", camera) as app:
         app.table.start(game, players, options)
-        app.lookout.start()
-        assert app.lookout.wait(120)
+        app.camera_loop.start()
+        assert app.camera_loop.wait(120)
         assert app.table.state["question"] is None
         return app.table.state, [move["move"] for move in app.table.moves(100)][::-1]
 
@@ -39,8 +39,8 @@ def test_hazard_from_a_real_webcam_to_the_buzzer(data, tmp_path):
         client = Client(app.url)
         client.start("hazard", ["Ann", "Bob"])
         before = client.get("/api/pins")["buzzer"]["pulses"]
-        app.lookout.start()
-        assert app.lookout.wait(60)
+        app.camera_loop.start()
+        assert app.camera_loop.wait(60)
         assert [sorted(move["dice"]) for move in app.table.moves(9)] == [[4, 6], [2, 2]]
         state = client.get()
         assert (state["panel"]["chance"], state["turn"], state["question"]) == (4, "Ann", None)

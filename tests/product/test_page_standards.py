@@ -101,7 +101,7 @@ def test_every_ink_meets_wcag_aa_on_its_grounds(browser, tmp_path):
 def test_the_first_load_is_under_200_kb_and_all_from_the_table(browser, tmp_path):
     """With a game on and the live picture showing, headers and all."""
     with served(tmp_path, DemoTray(seed=1)) as app, phone(browser, "about:blank") as page:
-        app.lookout.start()
+        app.camera_loop.start()
         app.table.start("hazard", ["Ann", "Bob"])
         asked = []
         page.on("request", lambda request: asked.append(request.url))

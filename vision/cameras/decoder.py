@@ -7,6 +7,7 @@ large one, so that the dice show twice, and it never shows a larger one.
 import errno
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import av
 import cv2
@@ -19,6 +20,8 @@ USUAL_FPS = 30.0
 TEXT = ("ansi", "bintext", "idf", "xbin")  # FFmpeg will play a text file as a film of a terminal
 # Phones store video sideways, with a note to turn it by so many degrees.
 TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+# Before 19, which Python 3.11 cannot have, PyAV refuses a video whose title is not UTF-8.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__[:2]) < 19 else {}
 
 
 class NotVideo(Exception):
@@ -33,7 +36,7 @@ class Decoder:
     def __init__(self, location: str, timeout: float | None = None, **options: str) -> None:
         try:
             self._container = av.open(
-                location, timeout=timeout, container_options=options, metadata_errors="replace"
+                location, timeout=timeout, container_options=options, **ANY_TAGS
             )
         except (av.InvalidDataError, av.EOFError):
             raise NotVideo from None

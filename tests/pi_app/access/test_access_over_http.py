@@ -138,11 +138,6 @@ def test_a_players_link_from_another_site_leaves_the_owner_the_owner(app):
     assert status(browser, "GET /card") == 200
 
 
-def test_a_cookie_from_the_released_version_still_admits(app):
-    cookie = f"dicewatch-{app.port}={app.access.ticket(Role.OWNER)}"
-    assert status(Client(app.url, **ELSEWHERE, Cookie=cookie), "GET /card") == 200
-
-
 def test_changing_a_code_ends_its_streams_and_keeps_the_owner_in(app):
     player, owner = holding(app, Role.PLAYER), holding(app, Role.OWNER)
     with player.open("/api/events") as stream:

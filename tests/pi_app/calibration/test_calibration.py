@@ -157,7 +157,7 @@ def test_routes(tmp_path):
             return answer["error"]
 
         assert "no picture yet" in refusal("calibration/markers", {})
-        app.lookout.calibrator.see(Frame(BARE.picture(), 0))
+        app.camera_loop.calibrator.see(Frame(BARE.picture(), 0))
         assert "No markers show" in refusal("calibration/markers", {})
         assert "Measure the table" in refusal("calibration/stations", {"stations": [STATION]})
         for size in ([300], [300, "220"], [300, float("nan")], [True, 220], "big"):

@@ -31,7 +31,7 @@ def phone():
 @pytest.fixture
 def owner(tmp_path):
     with served(tmp_path) as app:
-        app.lookout.start()
+        app.camera_loop.start()
         client = Client(app.url)
         client.app = app
         yield client
@@ -40,7 +40,7 @@ def owner(tmp_path):
 def watching(owner, name):
     def sees():
         camera = owner.get()["camera"]
-        return (camera["name"], camera["problem"]) == (name, None) and owner.app.lookout.frame
+        return (camera["name"], camera["problem"]) == (name, None) and owner.app.camera_loop.frame
 
     return eventually(sees)
 
@@ -128,7 +128,7 @@ def test_only_the_owner_may_look_or_choose(owner, phone, tmp_path):
 
 def test_a_table_that_began_as_the_demo_keeps_its_calibration_afterwards(phone, tmp_path):
     with served(tmp_path, DemoTray()) as app:
-        app.lookout.start()
+        app.camera_loop.start()
         owner = Client(app.url)
         owner.app = app
         owner.ask("/api/camera", {"address": f"{phone.address}/video"})

@@ -13,6 +13,7 @@ from pi_app.cues.legend import LEGEND, PLACE
 from pi_app.cues.plain_lights import CHOOSING, WAITS
 from pi_app.cues.scenes import LEVELS, OWN, STATUS
 from rules.game import Event
+from tests.tables import thrown
 from vision.calibration import artwork
 
 THREE = ["Ann", "Bob", "Cy"]
@@ -103,7 +104,9 @@ def test_with_no_players_every_seat_shows_a_throw(table, seen):
 def test_an_offer_has_a_light_and_no_sound(seen):
     offer = {"id": "a", "dice": [3, 4]}
     assert seen.rest(offer=offer) == dict.fromkeys([STATUS, 1], WAITS["offer"][::-1])
-    news = replace(seen.news(offer=offer), events=(Event("offer"),))
+    seen.table.see(replace(thrown(3, 4), kind="offer"))
+    news = seen.news()
+    assert news.state["offer"]
     assert beats.cue(news) is None
     assert {beat.lit for beat in beats.rest(news)} == {
         frozenset(["seat1", "green", "blue"]),

@@ -47,9 +47,9 @@ def test_a_label_follows_the_players_last_word(table, labelled):
 def test_the_oldest_pictures_make_room(tmp_path, labelled):
     cap = 8000
     for value in [1, 2, 3, 4, 5, 6] * 2:
-        album, seen = PictureStore(tmp_path, cap, cap), Sighting.of(thrown(value))
-        album.keep(seen, PICTURE)
-        album.label(seen, parse(str(value)))
+        pictures, seen = PictureStore(tmp_path, cap, cap), Sighting.of(thrown(value))
+        pictures.keep(seen, PICTURE)
+        pictures.label(seen, parse(str(value)))
     for folder in ("recent", "labelled"):
         assert 0 < sum(file.stat().st_size for file in tmp_path.glob(f"{folder}/*.jpg")) <= cap
     assert labelled()[-1] == [6] and len(labelled()) < 12

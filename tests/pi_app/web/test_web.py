@@ -247,8 +247,8 @@ def test_pictures(app, client):
     app.table.see(thrown(3, 4, doubt="blur"))
     assert shape(client.get()["question"]["picture"]) == PICTURE.shape
     assert client.open("/api/picture.jpg").status == 204
-    app.lookout.start()
-    eventually(app.lookout.picture)
+    app.camera_loop.start()
+    eventually(app.camera_loop.picture)
     assert shape("/api/picture.jpg") == PICTURE.shape
 
 
@@ -258,8 +258,8 @@ def test_the_game_goes_on_by_hand_when_the_camera_fails(tmp_path):
             raise CameraError("The camera was unplugged.")
 
     with served(tmp_path, Unplugged()) as app:
-        app.lookout.start()
-        assert app.lookout.wait(20)
+        app.camera_loop.start()
+        assert app.camera_loop.wait(20)
         client = Client(app.url)
         client.start()
         assert client.move("3 4")["camera"]["problem"] == "The camera was unplugged."

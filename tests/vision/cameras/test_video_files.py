@@ -35,6 +35,15 @@ def test_a_phone_held_upright_plays_upright(tmp_path):
         assert next(video.frames()).image.shape == (64, 48, 3)
 
 
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    path = write_video(tmp_path / "old.avi", numbered(3))
+    content = path.read_bytes()
+    assert b"Lavf" in content  # the name of the program that wrote it
+    path.write_bytes(content.replace(b"Lavf", "Dés!".encode("latin-1")))
+    with closing(VideoFile(path)) as video:
+        assert len(list(video.frames())) == 3
+
+
 def test_a_paced_file_never_runs_ahead_of_its_clock(tmp_path):
     path = write_video(tmp_path / "a.avi", numbered(10), fps=50)
     with closing(open_camera(str(path))) as camera:

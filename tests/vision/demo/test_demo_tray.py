@@ -43,8 +43,8 @@ def test_the_pages_throw_follows_the_expression_and_states_its_limit(tmp_path):
         )
         assert client.ask("/api/demo/throw", {"mishap": ["fire"]})[0] == 400
         client.move("roll 2d20kh1+5")
-        app.lookout.start()
-        eventually(lambda: app.lookout.frame)
+        app.camera_loop.start()
+        eventually(lambda: app.camera_loop.frame)
         client.ask("/api/demo/throw", {})
         eventually(lambda: app.table.state["dice"])
         assert app.table.state["kinds"] == ["d20", "d20"]

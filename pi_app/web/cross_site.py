@@ -27,14 +27,14 @@ PREFLIGHT = {
 }
 
 
-def guard(app: Flask, listening_on: str, origins: Collection[str] = ()) -> None:
+def refuse_other_sites(app: Flask, listening_on: str, origins: Collection[str] = ()) -> None:
     """Requests from `origins` are let through, marked as `g.other_site`."""
     machine = socket.gethostname().lower()
     short = machine.partition(".")[0]
     names = {"localhost", listening_on.lower(), machine, short, f"{short}.local"}
 
     @app.before_request
-    def refuse_other_sites() -> Response | None:
+    def check_host_and_origin() -> Response | None:
         host = request.headers.get("Host", "").lower()
         if host and not _is_ours(host, names):
             abort(403, "That is not this machine's name. Open the page by its IP address.")

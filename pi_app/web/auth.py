@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.http import parse_options_header
 
 from pi_app.access import Access, Role, TooManyGuesses
-from pi_app.web.guard import POLICY
+from pi_app.web.cross_site import POLICY
 from pi_app.web.roles import anyone, role_needed
 
 THIS_MACHINE = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
@@ -25,7 +25,7 @@ NEEDS = {
 }
 
 
-def door(app: Flask, access: Access) -> None:
+def require_codes(app: Flask, access: Access) -> None:
     @app.before_request
     def admit() -> None:
         g.role = held = _role_held(access)
@@ -110,7 +110,7 @@ def _role_held(access: Access) -> Role | None:
         return None  # it must show a code, even in the owner's own browser
     if _is_local():
         return Role.OWNER
-    names = [_cookie(), *(f"{_cookie()}-{role.word}" for role in Role)]  # the first is 0.1's
+    names = [f"{_cookie()}-{role.word}" for role in Role]
     roles = (access.holder_of(request.cookies[name]) for name in names if name in request.cookies)
     return max(filter(None, roles), default=None)
 
