@@ -38,6 +38,8 @@ class Event:
     missing: int = 0  # how many dice the throw is short of
     tower: int | None = None  # towers are numbered from 1, as they appear
     picture: Image | None = field(default=None, repr=False, compare=False)
+    kept: tuple[Die, ...] = ()  # those of `lying` that lay there before, and have not moved
+    rolled: int = 0  # how many dice were seen to roll, whether or not they came to rest in view
 
     def as_json(self) -> dict[str, object]:
         line: dict[str, object] = {"event": self.kind, "at": round(self.at, 2)}

@@ -53,6 +53,8 @@ def account_for(
     lying = [d for d in ledger.dice if d not in new.dice and not d.vague and tray.holds(d.spot)]
     dice = dice_of(new.dice)
     event = Event("throw", view.at, Reading(dice), dice_of(lying), picture=view.image)
+    event = replace(event, kept=dice_of([each for each in lying if each.counted]))
+    event = replace(event, rolled=sum(each.rolled >= ROLL for each in new.dice))
     full = bool(expected) and len(dice) >= max(expected)
     counts = new.rolled or (cup and new.uncovered)
     least = 0 if full else WAIT_FEWER if expected else WAIT_ANY
@@ -69,6 +71,8 @@ def account_for(
         return account(replace(event, kind="void", reading=jumped), WAIT_ANY)
     is_short = bool(expected) and not full and len(dice) not in expected
     loss = Loss.NONE if full else falls.loss(tray, fresh * new.rolled, ledger.counted, is_short)
+    if loss is not Loss.NONE:
+        event = replace(event, rolled=len(new.dice) + 1)
     if loss is Loss.FALLEN:
         return account(replace(event, kind="fallen"), WAIT_FALLEN)
 

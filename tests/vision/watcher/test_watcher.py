@@ -45,6 +45,15 @@ def test_two_equal_throws_are_two_throws(table):
     assert throw(table, 3, 4) == scored(3, 4)
 
 
+def test_a_throw_says_which_dice_were_kept_and_how_many_rolled(reader):
+    table = sitting(reader)
+    assert throw(table, 1, 3, 5) == scored(1, 3, 5)
+    assert table.watch(table.player.collect(table.player.dice[1:])) == []
+    (event,) = table.until_called(table.player.throw(2, [2, 6]))
+    assert event.reading.values == [2, 6]
+    assert ([die.value for die in event.kept], event.rolled) == ([1], 2)
+
+
 FIDGETS = {
     "lying still": lambda p: [p.wait(6)],
     "covered and uncovered": lambda p: [p.cover()],
