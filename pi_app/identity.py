@@ -1,15 +1,14 @@
 """A table's lasting id and its name, kept in the data folder."""
 
-import json
 import logging
 import re
 import secrets
 import threading
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import DamagedFile, JsonFile, NewerFile, UnusableFile
 from rules import names
 
 if TYPE_CHECKING:  # the hall and the settings check names too, and need no table for that
@@ -17,7 +16,6 @@ if TYPE_CHECKING:  # the hall and the settings check names too, and need no tabl
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 TABLE_ID = re.compile(r"[0-9a-f]{12}")
 
 
@@ -32,6 +30,10 @@ class Stored:
     name: str = ""
     setting: str = ""  # the name in the settings when they were last seen
 
+    def __post_init__(self) -> None:
+        if not TABLE_ID.fullmatch(self.id) or clean_name(self.name) != self.name:
+            raise ValueError("not an id and a name")
+
 
 class Identity:
     """Gives a table its id and name. Of the flag, the page and the settings, the latest wins."""
@@ -39,7 +41,7 @@ class Identity:
     def __init__(
         self, folder: Path, table: "Table", setting: str = "", flag: str | None = None
     ) -> None:
-        self._file, self._table = folder / "table.json", table
+        self._file, self._table = JsonFile(folder / "table.json", Stored), table
         self._lock = threading.Lock()
         found = self._read()
         stored = found or Stored(secrets.token_hex(6), table.last_call)
@@ -80,29 +82,21 @@ class Identity:
 
     def _read(self) -> Stored | None:
         try:
-            kept = json.loads(self._file.read_bytes())
-            if kept["format"] > FORMAT:
-                raise IdentityError(
-                    f"{self._file} was written by a newer dicewatch (format {kept['format']}). "
-                    "Upgrade, or delete it to give the table a new id."
-                )
-            if not TABLE_ID.fullmatch(kept["id"]):
-                raise ValueError("no id")
-            name = clean_name(kept["name"])
-            return Stored(kept["id"], int(kept["born_after"]), name, kept["setting"])
-        except FileNotFoundError:
+            return self._file.load()
+        except DamagedFile as error:
+            log.warning("%s The table has a new id.", error)
             return None
-        except OSError as error:
-            raise IdentityError(f"Cannot read {self._file}: {error.strerror}.") from error
-        except (ValueError, KeyError, TypeError):
-            log.warning("%s was damaged, so the table has a new id.", self._file)
-            return None
+        except NewerFile as error:
+            advice = "Upgrade, or delete it to give the table a new id."
+            raise IdentityError(f"{error} {advice}") from None
+        except UnusableFile as error:
+            raise IdentityError(str(error)) from None
 
     def _save(self, stored: Stored) -> None:
         try:
-            write_whole(self._file, json.dumps({"format": FORMAT, **asdict(stored)}).encode())
+            self._file.save(stored)
         except OSError as error:
-            raise IdentityError(f"Cannot save {self._file}: {error.strerror}.") from error
+            raise IdentityError(f"Cannot save {self._file.path}: {error.strerror}.") from error
 
 
 def clean_name(text: str) -> str:

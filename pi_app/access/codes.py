@@ -1,7 +1,6 @@
 """Who may do what at the table: the three codes, the limit on guessing, and the button's way in."""
 
 import hmac
-import json
 import logging
 import math
 import secrets
@@ -9,16 +8,19 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from pi_app.appliance.hotspot import Hotspot
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import DamagedFile, JsonFile, NewerFile, UnusableFile
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that can be taken for another
 MINUTE = 60.0
 MOST_GUESSES_EACH = 5  # a minute, from one address
@@ -50,6 +52,17 @@ class TooManyGuesses(Exception):
         self.seconds = seconds
 
 
+class Codes(Struct, frozen=True):
+    secret: str
+    owned: bool
+    viewer: Annotated[str, Meta(min_length=CODE_LENGTHS[Role.VIEWER])]
+    player: Annotated[str, Meta(min_length=CODE_LENGTHS[Role.PLAYER])]
+    owner: Annotated[str, Meta(min_length=CODE_LENGTHS[Role.OWNER])]
+
+    def of(self, role: Role) -> str:
+        return {Role.VIEWER: self.viewer, Role.PLAYER: self.player, Role.OWNER: self.owner}[role]
+
+
 class Guess(NamedTuple):
     at: float
     address: str
@@ -65,30 +78,33 @@ class Access:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.hotspot = hotspot
-        self._file, self._clock = folder / "codes.json", clock
+        self._file, self._clock = JsonFile(folder / "codes.json", Codes, private=True), clock
         self._lock = threading.RLock()
         self._guesses: deque[Guess] = deque()
         self._open_until = -math.inf
-        self._stamp: tuple[int, int] | None = None
+        self._stamp = _stamp(self._file.path)
         try:
-            self._read()
-        except FileNotFoundError:
-            self._save(_fresh())
-        except OSError as error:
-            raise AccessError(f"Cannot read {self._file}: {error.strerror}.") from error
-        except ValueError:
-            log.warning("%s was damaged, so there are new codes. Print a new card.", self._file)
-            self._save(_fresh() | {"owned": True})
+            if kept := self._file.load():
+                self._kept = kept
+            else:
+                self._save(_fresh(owned=False))
+        except DamagedFile as error:
+            log.warning("%s There are new codes. Print a new card.", error)
+            self._save(_fresh(owned=True))
+        except NewerFile as error:
+            raise AccessError(f"{error} Upgrade, or delete it to get new codes.") from None
+        except UnusableFile as error:
+            raise AccessError(str(error)) from None
 
     def code(self, role: Role) -> str:
         """In groups of four, as people read and type it."""
-        code = self._current()[role.word]
+        code = self._current().of(role)
         return "-".join(code[start : start + 4] for start in range(0, len(code), 4))
 
     def change(self, role: Role) -> None:
         """Give a role a new code. Whoever came in with the old one is out."""
         with self._lock:
-            self._save(self._current() | {role.word: _new_code(role)})
+            self._save(replace(self._current(), **{role.word: _new_code(role)}))
 
     def check(self, code: str, address: str) -> Role | None:
         """The role of a code that someone gives, or None if it is wrong."""
@@ -96,7 +112,7 @@ class Access:
         with self._lock:
             self._refuse_if_guessing(address)
             kept = self._current()
-            role = next((role for role in Role if _same(given, kept[role.word])), None)
+            role = next((role for role in Role if _same(given, kept.of(role))), None)
             if role is None:
                 self._guesses.append(Guess(self._clock(), address))
             return role
@@ -106,7 +122,7 @@ class Access:
 
     def ticket(self, role: Role) -> str:
         kept = self._current()
-        return hmac.new(kept["secret"].encode(), kept[role.word].encode(), "sha256").hexdigest()
+        return hmac.new(kept.secret.encode(), kept.of(role).encode(), "sha256").hexdigest()
 
     def holder_of(self, ticket: str) -> Role | None:
         return next((role for role in Role if _same(ticket, self.ticket(role))), None)
@@ -132,13 +148,13 @@ class Access:
     @property
     def owned(self) -> bool:
         """Whether an owner has ever opened the page."""
-        return bool(self._current()["owned"])
+        return self._current().owned
 
     def note_owner(self) -> None:
         """The table has an owner, so from now on the button lets in only players."""
         with self._lock:
             if not self.owned:
-                self._kept["owned"] = True
+                self._kept = replace(self._kept, owned=True)
                 try:
                     self._save(self._kept)
                 except AccessError as error:
@@ -156,42 +172,24 @@ class Access:
 
     # The file.
 
-    def _current(self) -> dict[str, Any]:
+    def _current(self) -> Codes:
         with self._lock:
-            try:
-                if _stamp(self._file) != self._stamp:
-                    self._read()
-            except (OSError, ValueError, AccessError):
-                pass  # spoilt while we run: the codes that we know still hold
+            if (stamp := _stamp(self._file.path)) != self._stamp:
+                self._stamp = stamp
+                with suppress(UnusableFile):  # spoilt while we run: the known codes still hold
+                    self._kept = self._file.load() or self._kept
             return self._kept
 
-    def _read(self) -> None:
-        self._stamp = _stamp(self._file)
-        kept = json.loads(self._file.read_bytes())
-        if not isinstance(kept, dict) or type(kept.get("format")) is not int:
-            raise ValueError("no format")
-        if kept["format"] > FORMAT:
-            raise AccessError(
-                f"{self._file} was written by a newer dicewatch (format {kept['format']}). "
-                "Upgrade, or delete it to get new codes."
-            )
-        if any(type(kept.get(key)) is not type(value) for key, value in _fresh().items()):
-            raise ValueError("a part is missing")
-        if any(len(kept[role.word]) < length for role, length in CODE_LENGTHS.items()):
-            raise ValueError("a code is too short")
-        self._kept: dict[str, Any] = kept
-
-    def _save(self, kept: dict[str, Any]) -> None:
+    def _save(self, kept: Codes) -> None:
         try:
-            write_whole(self._file, json.dumps(kept, indent=1).encode(), private=True)
-            self._kept, self._stamp = kept, _stamp(self._file)
+            self._file.save(kept)
         except OSError as error:
-            raise AccessError(f"Cannot save {self._file}: {error.strerror}.") from error
+            raise AccessError(f"Cannot save {self._file.path}: {error.strerror}.") from error
+        self._kept, self._stamp = kept, _stamp(self._file.path)
 
 
-def _fresh() -> dict[str, Any]:
-    codes = {role.word: _new_code(role) for role in Role}
-    return {"format": FORMAT, "secret": secrets.token_hex(32), "owned": False, **codes}
+def _fresh(owned: bool) -> Codes:
+    return Codes(secrets.token_hex(32), owned, *map(_new_code, Role))
 
 
 def _new_code(role: Role) -> str:
@@ -202,6 +200,9 @@ def _same(given: str, kept: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), kept.encode(errors="replace"))
 
 
-def _stamp(file: Path) -> tuple[int, int]:
-    status = file.stat()
+def _stamp(file: Path) -> tuple[int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
     return status.st_ino, status.st_mtime_ns

@@ -1,13 +1,13 @@
 """The name and password of the Pi's own Wi-Fi network, as the installer recorded them."""
 
-import json
 import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from pi_app.storage.files import JsonFile, UnusableFile
+
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 RECORD = Path("/etc/dicewatch/hotspot.json")
 
 
@@ -27,12 +27,7 @@ class Hotspot:
 
 def installed() -> Hotspot | None:
     try:
-        record = json.loads(RECORD.read_bytes())
-        if record["format"] != FORMAT:
-            raise ValueError(f"its format is {record['format']}, not {FORMAT}")
-        return Hotspot(str(record["name"]), str(record["password"]), str(record["address"]))
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        log.warning("%s cannot be read (%s). Run the installer again.", RECORD, error)
+        return JsonFile(RECORD, Hotspot).load()
+    except UnusableFile as error:
+        log.warning("%s Run the installer again.", error)
         return None

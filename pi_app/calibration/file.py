@@ -1,23 +1,61 @@
 """calibration.json in the data folder: written whole or not at all, and never thrown away."""
 
-import base64
 import itertools
-import json
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from msgspec import Meta, Struct
 
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import JsonFile, UnusableFile
 from vision.calibration import sheets
 from vision.calibration.backdrop import ACROSS, TILE, Backdrop
 from vision.calibration.layout import Layout
 from vision.calibration.surveyor import Record
-from vision.geometry import Array, Pose, Station
+from vision.geometry import Pose, Station
 
 NAME = "calibration.json"
-VERSION = 1
-MOST_BYTES = 1_000_000
+
+Number = Annotated[float, Meta(gt=-1e7, lt=1e7)]
+Pair = tuple[Number, Number]
+Triple = tuple[Number, Number, Number]
+Pixels = Annotated[int, Meta(gt=0, lt=10**7)]
+StoredStation = tuple[int, Pair, Pair]  # the seat, its anchor, and the way that it faces
+
+
+class StoredLayout(Struct):
+    size: tuple[Pixels, Pixels]
+    focal: Annotated[float, Meta(gt=0, lt=1e7)]
+    eye: Triple
+    axes: tuple[Triple, Triple, Triple]
+    evidence: int
+    sheets: list[StoredStation]
+    marked: list[StoredStation]
+
+    def __post_init__(self) -> None:
+        axes = np.array(self.axes)
+        if self.eye[2] <= 0 or not np.allclose(axes @ axes.T, np.eye(3), 0, 1e-4):
+            raise ValueError("not a camera")
+        for seat, _, facing in self.sheets + self.marked:
+            if seat not in (sheets.TRAY, *sheets.SEATS) or abs(np.hypot(*facing) - 1) > 1e-4:
+                raise ValueError("not a station")
+
+
+class StoredBackdrop(Struct):
+    ignored: list[list[int]]
+    grey: bytes
+
+    def __post_init__(self) -> None:
+        rows, columns = np.shape(self.ignored)
+        if max(rows, columns) != ACROSS or not 0 < len(self.grey) == rows * columns * TILE**2:
+            raise ValueError("not a backdrop")
+
+
+class Stored(Struct):
+    outline: Annotated[tuple[Pair, ...], Meta(min_length=3)] | None
+    astray: bool
+    layout: StoredLayout | None
+    backdrop: StoredBackdrop | None
 
 
 class Unusable(Exception):
@@ -25,104 +63,58 @@ class Unusable(Exception):
 
 
 def load(folder: Path) -> Record | None:
-    path = folder / NAME
     try:
-        with path.open("rb") as file:
-            stored = json.loads(file.read(MOST_BYTES))
-        if stored["version"] == VERSION:
-            return _record(stored)
-        why = "is from another version of dicewatch"
-    except FileNotFoundError:
+        stored = _file(folder).load()
+    except UnusableFile as error:
+        kept = _set_aside(folder / NAME)
+        why = f"The stored calibration {error.why}, and is kept as {kept.name}. Calibrate again."
+        raise Unusable(why) from None
+    if stored is None:
         return None
-    except OSError as error:
-        why = f"cannot be read ({error.strerror})"
-    except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
-        why = "is damaged"
-    names = (folder / f"calibration-unusable-{number}.json" for number in itertools.count(1))
-    kept = next(name for name in names if not name.exists())
-    try:
-        path.rename(kept)
-    except OSError:
-        kept = path
-    raise Unusable(f"The stored calibration {why}, and is kept as {kept.name}. Calibrate again.")
+    layout = _layout(stored.layout) if stored.layout else None
+    backdrop = _backdrop(stored.backdrop) if stored.backdrop else None
+    return Record(layout, stored.outline, backdrop, stored.astray)
 
 
 def save(folder: Path, record: Record) -> None:
-    write_whole(folder / NAME, json.dumps(_plain(record)).encode())
+    layout = _stored_layout(record.layout) if record.layout else None
+    backdrop = None
+    if seen := record.backdrop:
+        backdrop = StoredBackdrop(seen.ignored.astype(int).tolist(), seen.grey.tobytes())
+    _file(folder).save(Stored(record.outline, record.astray, layout, backdrop))
 
 
-def _plain(record: Record) -> dict[str, Any]:
-    layout, backdrop = record.layout, record.backdrop
-    return {
-        "version": VERSION,
-        "outline": record.outline,
-        "astray": record.astray,
-        "layout": layout
-        and {
-            "size": layout.pose.size,
-            "focal": layout.pose.focal,
-            "eye": layout.pose.eye.tolist(),
-            "axes": layout.pose.axes.tolist(),
-            "evidence": layout.evidence,
-            "sheets": [[each.seat, each.anchor, each.facing] for each in layout.sheets.values()],
-            "marked": [[each.seat, each.anchor, each.facing] for each in layout.marked.values()],
-        },
-        "backdrop": backdrop
-        and {
-            "ignored": backdrop.ignored.astype(int).tolist(),
-            "grey": base64.b64encode(backdrop.grey.tobytes()).decode(),
-        },
-    }
+def _file(folder: Path) -> JsonFile[Stored]:
+    return JsonFile(folder / NAME, Stored, format_key="version")
 
 
-def _record(stored: dict[str, Any]) -> Record:
-    layout, corners, backdrop = stored["layout"], stored["outline"], stored["backdrop"]
-    outline = None
-    if corners is not None:
-        outline = tuple((x, y) for x, y in _numbers(corners, max(len(corners), 3), 2).tolist())
-    return Record(
-        None if layout is None else _layout(layout),
-        outline,
-        None if backdrop is None else _backdrop(backdrop),
-        bool(stored["astray"]),
+def _set_aside(file: Path) -> Path:
+    names = (file.with_name(f"calibration-unusable-{number}.json") for number in itertools.count(1))
+    try:
+        return file.rename(next(name for name in names if not name.exists()))
+    except OSError:
+        return file
+
+
+def _stored_layout(layout: Layout) -> StoredLayout:
+    pose = layout.pose
+    found, marked = (
+        [(each.seat, each.anchor, each.facing) for each in stations.values()]
+        for stations in (layout.sheets, layout.marked)
     )
+    eye, axes = pose.eye.tolist(), pose.axes.tolist()
+    return StoredLayout(pose.size, pose.focal, eye, axes, layout.evidence, found, marked)
 
 
-def _layout(stored: dict[str, Any]) -> Layout:
-    width, height = map(int, _numbers(stored["size"], 2))
-    focal, eye = float(_numbers(stored["focal"])), _numbers(stored["eye"], 3)
-    axes = _numbers(stored["axes"], 3, 3)
-    if min(width, height, focal, eye[2]) <= 0 or not np.allclose(axes @ axes.T, np.eye(3), 0, 1e-4):
-        raise ValueError("not a camera")
-    return Layout(
-        Pose((width, height), focal, eye, axes),
-        _stations(stored["sheets"]),
-        _stations(stored["marked"]),
-        int(stored["evidence"]),
+def _layout(stored: StoredLayout) -> Layout:
+    pose = Pose(stored.size, stored.focal, np.array(stored.eye), np.array(stored.axes))
+    found, marked = (
+        {each[0]: Station(*each) for each in stations}
+        for stations in (stored.sheets, stored.marked)
     )
+    return Layout(pose, found, marked, stored.evidence)
 
 
-def _stations(stored: list[Any]) -> dict[int, Station]:
-    stations = {}
-    for seat, *vectors in stored:
-        (x, y), (across, along) = _numbers(vectors, 2, 2).tolist()
-        if seat not in (sheets.TRAY, *sheets.SEATS) or abs(np.hypot(across, along) - 1) > 1e-4:
-            raise ValueError("not a station")
-        stations[int(seat)] = Station(int(seat), (x, y), (across, along))
-    return stations
-
-
-def _backdrop(stored: dict[str, Any]) -> Backdrop:
-    ignored = np.array(stored["ignored"], bool)
-    rows, columns = ignored.shape
-    if max(rows, columns) != ACROSS or not ignored.size:
-        raise ValueError("not a backdrop")
-    grey = np.frombuffer(base64.b64decode(stored["grey"]), np.uint8)
-    return Backdrop(grey.reshape(rows * TILE, columns * TILE), ignored)
-
-
-def _numbers(stored: Any, *shape: int) -> Array:
-    numbers = np.array(stored, float)
-    if numbers.shape != shape or not (np.abs(numbers) < 1e7).all():
-        raise ValueError("not numbers")
-    return numbers
+def _backdrop(stored: StoredBackdrop) -> Backdrop:
+    ignored = np.array(stored.ignored, bool)
+    return Backdrop(np.frombuffer(stored.grey, np.uint8).reshape(len(ignored) * TILE, -1), ignored)

@@ -1,6 +1,5 @@
 """The camera that the owner picks on the page. It is kept until the settings file names another."""
 
-import json
 import logging
 import threading
 from dataclasses import dataclass
@@ -9,14 +8,13 @@ from pathlib import Path
 
 from pi_app.camera.loop import CameraLoop
 from pi_app.settings import Settings
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import JsonFile, UnusableFile
 from vision.cameras import Camera, CameraError, attached_cameras, lasting_camera, lasting_stream
 from vision.cameras.stream import without_secrets
 from vision.demo import DemoTray
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 FILE = "camera.json"
 SCHEMES = ("http", "https", "rtsp", "rtsps")  # FFmpeg's others reach this machine's own files
 LONGEST_ADDRESS = 1000
@@ -32,10 +30,18 @@ class Source:
         return without_secrets(self.source) if "://" in self.source else self.source
 
 
+@dataclass(frozen=True)
+class Stored:
+    in_place_of: str  # a hash of the settings' source, which may hold a password
+    source: str
+    name: str | None
+
+
 class CameraChoice:
     def __init__(self, folder: Path, settings: Settings, flag: str | None = None) -> None:
         """`flag` is what was given after --source, which comes first."""
         self._folder, self._setup = folder, settings.camera
+        self._file = JsonFile(folder / FILE, Stored, private=True)
         self._in_place_of = sha256(settings.source.encode(errors="replace")).hexdigest()
         self._lock = threading.Lock()
         self._offered: list[Source] = []
@@ -79,25 +85,21 @@ class CameraChoice:
         self._keep()
 
     def _keep(self) -> None:
-        record = {"format": FORMAT, "in_place_of": self._in_place_of} | vars(self.chosen)
         try:
-            write_whole(self._folder / FILE, json.dumps(record).encode(), private=True)
+            self._file.save(Stored(self._in_place_of, self.chosen.source, self.chosen.name))
         except OSError as error:
             why = f"That camera is in use, but the choice could not be kept: {error.strerror}."
             raise CameraError(why) from None
 
     def _kept(self) -> Source | None:
         try:
-            record = json.loads((self._folder / FILE).read_bytes())
-            if record["format"] != FORMAT or not isinstance(record["source"], str):
-                raise ValueError
-            kept = Source(record["source"], record["name"] and str(record["name"]))
-            return kept if record["in_place_of"] == self._in_place_of else None
-        except (FileNotFoundError, NotADirectoryError):
+            stored = self._file.load()
+        except UnusableFile as error:
+            log.warning("%s Choose the camera again.", error)
             return None
-        except (OSError, ValueError, KeyError, TypeError):
-            log.warning("%s cannot be used. Choose the camera again.", self._folder / FILE)
-            return None
+        if stored and stored.in_place_of == self._in_place_of:
+            return Source(stored.source, stored.name)
+        return None
 
 
 def _among(source: str, offered: list[Source]) -> Source | None:

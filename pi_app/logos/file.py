@@ -1,21 +1,20 @@
 """The learned logos in the data folder. They are kept as pictures, which suit any later weights."""
 
-import base64
-import json
 import logging
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import cv2
 import numpy as np
+from msgspec import Meta, Struct
 
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import DamagedFile, JsonFile, UnusableFile
 from vision.reading import Image
 
 log = logging.getLogger(__name__)
-FORMAT = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,36 +31,37 @@ class Logo:
         return {"id": self.id, "value": self.value, "picture": f"/api/logos/{self.id}.png"}
 
 
+class StoredLogo(Struct):
+    id: str
+    value: Annotated[int, Meta(ge=1, le=6)]
+    png: Annotated[bytes, Meta(min_length=1)]
+
+
+class Stored(Struct):
+    logos: list[StoredLogo]
+
+
 class LogoFile:
     def __init__(self, folder: Path) -> None:
-        self._file, self._unreadable = folder / "logos.json", False
+        self._file, self._unreadable = JsonFile(folder / "logos.json", Stored), False
 
     def load(self) -> list[Logo]:
         try:
-            saved = json.loads(self._file.read_bytes())
-            if saved["format"] != FORMAT:
-                raise ValueError("it is from another version of dicewatch")
-            return [_logo(**each) for each in saved["logos"]]
-        except FileNotFoundError:
-            return []
-        except (OSError, ValueError, KeyError, TypeError, cv2.error) as error:
-            log.warning("Logos will be asked about, since %s cannot be read: %s", self._file, error)
+            return [self._decoded(each) for each in (self._file.load() or Stored([])).logos]
+        except UnusableFile as error:
+            log.warning("%s Logos will be asked about.", error)
             self._unreadable = True
             return []
 
     def save(self, logos: Sequence[Logo]) -> None:
-        if self._unreadable and self._file.exists():  # a later version may still read it
-            self._file.replace(self._file.with_suffix(".unreadable"))
+        path = self._file.path
+        if self._unreadable and path.exists():  # a later version may still read it
+            path.replace(path.with_suffix(".unreadable"))
         self._unreadable = False
-        entries = [
-            {"id": logo.id, "value": logo.value, "png": base64.b64encode(logo.png).decode()}
-            for logo in logos
-        ]
-        write_whole(self._file, json.dumps({"format": FORMAT, "logos": entries}).encode())
+        self._file.save(Stored([StoredLogo(logo.id, logo.value, logo.png) for logo in logos]))
 
-
-def _logo(id: str, value: int, png: str) -> Logo:
-    face = cv2.imdecode(np.frombuffer(base64.b64decode(png), np.uint8), cv2.IMREAD_COLOR)
-    if face is None or type(value) is not int or not 1 <= value <= 6:
-        raise ValueError("a logo needs a picture and a value from 1 to 6")
-    return Logo(np.asarray(face, np.uint8), value, str(id))
+    def _decoded(self, stored: StoredLogo) -> Logo:
+        face = cv2.imdecode(np.frombuffer(stored.png, np.uint8), cv2.IMREAD_COLOR)
+        if face is None:
+            raise DamagedFile(self._file.path)
+        return Logo(np.asarray(face, np.uint8), stored.value, stored.id)

@@ -1,6 +1,5 @@
 """Sends each of the journal's calls to the broker once, and remembers how far it has come."""
 
-import json
 import logging
 import time
 from collections import deque
@@ -9,18 +8,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
 from paho.mqtt.client import Client
 
 from pi_app.identity import Identity
 from pi_app.mqtt.messages import encode
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import JsonFile, UnusableFile
 from pi_app.table import Table
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
 BATCH = 10  # Mosquitto lets one client have 20 under way
 HEAD_START = 2.0  # seconds for listeners to return to a restarted broker before calls go on
+
+
+class Stored(Struct):
+    table: str
+    sent: int
 
 
 class CallSender:
@@ -31,7 +35,7 @@ class CallSender:
     ) -> None:
         self.on_progress: Callable[[], None] = lambda: None
         self._client, self._topic, self._table, self._identity = client, topic, table, identity
-        self._file = folder / "mqtt.json"
+        self._file = JsonFile(folder / "mqtt.json", Stored)
         self._under_way: set[int] = set()  # paho's numbers for the calls of this batch
         self._acknowledged: deque[int] = deque()
         self._missed_until, self._resume_at = 0, 0.0
@@ -83,19 +87,17 @@ class CallSender:
     def _read(self) -> int:
         """A table that is new to MQTT begins with its next call, and not with all its past."""
         newest = self._table.last_call
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            kept = json.loads(self._file.read_bytes())
-            if (kept["format"], kept["table"]) == (FORMAT, self._identity.id):
-                return min(int(kept["sent"]), newest)
+        with suppress(UnusableFile):
+            if (stored := self._file.load()) and stored.table == self._identity.id:
+                return min(stored.sent, newest)
         return newest
 
     def _save(self) -> None:
-        kept = {"format": FORMAT, "table": self._identity.id, "sent": self.sent}
         try:
-            write_whole(self._file, json.dumps(kept).encode())
+            self._file.save(Stored(self._identity.id, self.sent))
             self._unsaved = False
         except OSError as error:
             if not self._unsaved:
-                why = error.strerror
-                log.warning("Cannot save %s: %s. A restart may repeat calls.", self._file, why)
+                file, why = self._file.path, error.strerror
+                log.warning("Cannot save %s: %s. A restart may repeat calls.", file, why)
             self._unsaved = True

@@ -1,24 +1,18 @@
-"""Which pixels of a strip belong to which seat, and the file that remembers it."""
+"""Which pixels of a strip belong to which seat."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Self
 
 from pi_app.cues.scenes import MOST_SEATS, STATUS
-from pi_app.storage.files import write_whole
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
 class Layout:
     """A seat runs up to the next seat along the strip. The status light is all before the first."""
 
-    seats: tuple[int, ...]  # the pixel where each begins, from seat 1
-    end: int  # how many pixels are in use
+    seats: Annotated[tuple[int, ...], "a list of the pixels where the seats begin, from seat 1"]
+    end: Annotated[int, "the number of pixels in use"]
 
     @classmethod
     def usual(cls, pixels: int) -> Self:
@@ -26,21 +20,19 @@ class Layout:
         end = min(pixels, MOST_SEATS + 1)
         return cls(tuple(range(1, end)), end)
 
-    @classmethod
-    def from_json(cls, given: Mapping[str, Any], pixels: int) -> Self:
-        """Raises ValueError, which says what is wrong."""
-        seats, end = given.get("seats"), given.get("end")
-        if type(end) is not int or not 1 <= end <= pixels:
+    def check(self, pixels: int) -> Self:
+        """Raises ValueError, which says why it does not suit a strip of so many pixels."""
+        if not 1 <= self.end <= pixels:
             raise ValueError(f'"end" must be 1 to {pixels}, which is `pixels` in the settings.')
-        if not isinstance(seats, list) or len(seats) > MOST_SEATS:
+        if len(self.seats) > MOST_SEATS:
             raise ValueError(f'"seats" must list where up to {MOST_SEATS} seats begin.')
-        if not all(type(start) is int and 1 <= start < end for start in seats):
+        if not all(1 <= start < self.end for start in self.seats):
             raise ValueError(
                 "A seat must begin after pixel 0, the status light, and before the end."
             )
-        if len(set(seats)) < len(seats):
+        if len(set(self.seats)) < len(self.seats):
             raise ValueError("Two seats cannot begin at the same pixel.")
-        return cls(tuple(seats), end)
+        return self
 
     def as_json(self) -> dict[str, object]:
         return {"seats": list(self.seats), "end": self.end}
@@ -50,22 +42,3 @@ class Layout:
         light_at = {0: STATUS} | {start: seat for seat, start in enumerate(self.seats, 1)}
         edges = pairwise([*sorted(light_at), self.end])
         return {light_at[start]: slice(start, stop) for start, stop in edges}
-
-
-def load(file: Path, pixels: int) -> Layout:
-    """Raises ValueError if the file is there but cannot be used."""
-    try:
-        stored = json.loads(file.read_bytes())
-    except FileNotFoundError:
-        return Layout.usual(pixels)
-    except OSError as error:
-        raise ValueError(f"{error.strerror}.") from None
-    except (ValueError, RecursionError):
-        raise ValueError("It is damaged.") from None
-    if not isinstance(stored, dict) or stored.get("format") != FORMAT:
-        raise ValueError(f"It is not of format {FORMAT}, which this dicewatch reads.")
-    return Layout.from_json(stored, pixels)
-
-
-def save(file: Path, layout: Layout) -> None:
-    write_whole(file, json.dumps({"format": FORMAT} | layout.as_json()).encode())

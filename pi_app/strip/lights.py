@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pi_app.cues.announcer import ColourAnnouncer
 from pi_app.cues.scenes import Scene
-from pi_app.strip import layout as layouts
+from pi_app.storage.files import JsonFile, UnusableFile
 from pi_app.strip.layout import Layout
 from pi_app.strip.settings import StripSettings, WledSettings
 from pi_app.strip.spi import SpiLink
@@ -71,7 +71,7 @@ class ColourLights:
     def set_layout(self, name: str, layout: Layout) -> None:
         """Raises OSError if it cannot be stored, and then nothing changes."""
         with self._lock:
-            layouts.save(self._file(name), layout)
+            self._file(name).save(layout)
             self.strips[name].layout = layout
             self.strips[name].preview(None)
             if self._unusable.pop(name, None):
@@ -87,14 +87,17 @@ class ColourLights:
         with self._lock:
             self._report("lights", {name: self.status(name) for name in self.strips})
 
-    def _file(self, name: str) -> Path:
-        return self._folder / f"{name}-seats.json"
+    def _file(self, name: str) -> JsonFile[Layout]:
+        return JsonFile(self._folder / f"{name}-seats.json", Layout)
 
     def _load(self, name: str, pixels: int) -> Layout:
+        file = self._file(name)
         try:
-            return layouts.load(self._file(name), pixels)
+            return (file.load() or Layout.usual(pixels)).check(pixels)
+        except UnusableFile as error:
+            why = f"{error.why}."
         except ValueError as error:
-            why = f"{self._file(name).name} cannot be used. {error} Set the strip up again."
-            self._unusable[name] = why
-            log.warning("%s", why)
-            return Layout.usual(pixels)
+            why = f"cannot be used. {error}"
+        self._unusable[name] = f"{file.path.name} {why} Set the strip up again."
+        log.warning("%s", self._unusable[name])
+        return Layout.usual(pixels)

@@ -1,6 +1,9 @@
 """Routes for the box itself: dimming and trying its lights, and shutting it down."""
 
+from typing import Annotated
+
 from flask import Blueprint, abort
+from msgspec import Meta, Struct
 
 from pi_app.appliance import power
 from pi_app.pins import Pins, describe
@@ -9,10 +12,14 @@ from pi_app.web import bodies
 from pi_app.web.roles import owner
 
 
-def routes(pins: Pins, dimmer: Dimmer) -> Blueprint:
-    blueprint = Blueprint("appliance", __name__)
+class Brightness(Struct):
+    brightness: Annotated[int, Meta(ge=0, le=100), "a whole number of per cent, up to 100"]
 
-    @blueprint.get("/api/appliance")
+
+def blueprint(pins: Pins, dimmer: Dimmer) -> Blueprint:
+    routes = Blueprint("appliance", __name__)
+
+    @routes.get("/api/appliance")
     @owner
     def appliance() -> dict[str, object]:
         return {
@@ -22,23 +29,21 @@ def routes(pins: Pins, dimmer: Dimmer) -> Blueprint:
             "faults": {describe(name): why for name, why in dict(pins.faults).items()},
         }
 
-    @blueprint.post("/api/brightness")
+    @routes.post("/api/brightness")
     @owner
     def dim() -> dict[str, object]:
-        brightness = bodies.read().get("brightness")
-        if type(brightness) is not int or not 0 <= brightness <= 100:
-            abort(400, 'Give "brightness" as a whole number of per cent, up to 100.')
+        brightness = bodies.read(Brightness).brightness
         dimmer.set(max(1, brightness))  # never quite dark: in silence the lights are all there is
         return appliance()
 
-    @blueprint.post("/api/pins/try")
+    @routes.post("/api/pins/try")
     @owner
     def try_pins() -> dict[str, object]:
         if not pins.try_out(pins.outputs):
             abort(409, "The lights are being tried already.")
         return appliance()
 
-    @blueprint.post("/api/shutdown")
+    @routes.post("/api/shutdown")
     @owner
     def shut_down() -> dict[str, object]:
         try:
@@ -47,4 +52,4 @@ def routes(pins: Pins, dimmer: Dimmer) -> Blueprint:
             abort(409, str(error))
         return {"shutting_down": True}
 
-    return blueprint
+    return routes

@@ -1,9 +1,12 @@
 """The routes of the calibration guide, and the printable mat."""
 
 import threading
-from typing import Any
+from typing import Annotated, Any
 
+import cv2
+import numpy as np
 from flask import Blueprint, Response, abort, request
+from msgspec import Meta, Struct
 
 from pi_app.calibration import Calibrator
 from pi_app.calibration import mat as calibration_mat
@@ -13,9 +16,47 @@ from rules.moves import parse_number
 from vision.calibration.fitting import CalibrationError
 from vision.calibration.mat import PAPERS
 from vision.calibration.sheets import SEATS
-from vision.geometry import Point
+
+SMALLEST_TRAY = 0.01  # of the picture's area
 
 Report = dict[str, Any]
+Share = Annotated[float, Meta(ge=0, le=1)]  # of the picture's width or height
+NearShare = Annotated[float, Meta(ge=-1, le=2)]  # a player may sit past the picture's edge
+Millimetres = Annotated[float, Meta(ge=0, le=10**6)]
+
+
+class Tray(Struct):
+    outline: Annotated[
+        Annotated[tuple[tuple[Share, Share], ...], Meta(min_length=3, max_length=12)] | None,
+        "null, or 3 to 12 [x, y] corners from 0 to 1",
+    ]
+    size: Annotated[tuple[Millimetres, Millimetres] | None, "[length, width] in millimetres"] = None
+
+    def __post_init__(self) -> None:
+        if self.outline and cv2.contourArea(np.array(self.outline, np.float32)) < SMALLEST_TRAY:
+            raise ValueError(
+                "That outline encloses almost nothing. Mark the corners in order, round the tray."
+            )
+        if self.size and len(self.outline or ()) != 4:
+            raise ValueError('A "size" needs an outline of four corners.')
+
+
+class MarkedStation(Struct):
+    seat: Annotated[int, Meta(ge=min(SEATS), le=max(SEATS))]
+    anchor: tuple[Share, Share]
+    player: tuple[NearShare, NearShare]
+
+
+class MarkedStations(Struct):
+    stations: Annotated[
+        list[MarkedStation],
+        f'a list of objects, each with a "seat" from 1 to {len(SEATS)}, '
+        'and an "anchor" and a "player" as [x, y] from 0 to 1',
+    ]
+
+    def __post_init__(self) -> None:
+        if len({each.seat for each in self.stations}) < len(self.stations):
+            raise ValueError('Each station needs its own "seat".')
 
 
 def blueprint(calibrator: Calibrator) -> Blueprint:
@@ -41,22 +82,17 @@ def blueprint(calibrator: Calibrator) -> Blueprint:
     @routes.post("/api/tray")
     @owner
     def mark_tray() -> Report:
-        body = bodies.read()
-        outline, sides = bodies.outline(body), None
-        if body.get("size") is not None:
-            sides = _pair(body["size"], 0, 10**6, '"size" must be [length, width] in millimetres.')
-            if outline is None or len(outline) != 4:
-                abort(400, 'A "size" needs an outline of four corners.')
+        body = bodies.read(Tray)
         with calibrator.changing() as surveyor:
-            surveyor.mark_tray(outline, sides)
+            surveyor.mark_tray(body.outline, body.size)
         return calibrator.report()
 
     @routes.post("/api/calibration/stations")
     @owner
     def mark_stations() -> Report:
-        stations = _stations(bodies.read().get("stations"))
+        marked = bodies.read(MarkedStations).stations
         with calibrator.changing() as surveyor:
-            surveyor.mark_stations(stations)
+            surveyor.mark_stations({each.seat: (each.anchor, each.player) for each in marked})
         return calibrator.report()
 
     @routes.post("/api/calibration/forget")
@@ -85,26 +121,3 @@ def blueprint(calibrator: Calibrator) -> Blueprint:
         return Response(pdf, mimetype="application/pdf", headers=headers)
 
     return routes
-
-
-def _stations(given: object) -> dict[int, tuple[Point, Point]]:
-    if not isinstance(given, list) or not all(isinstance(each, dict) for each in given):
-        abort(400, '"stations" must be a list of {"seat", "anchor", "player"}.')
-    stations = {}
-    for each in given:
-        seat = each.get("seat")
-        if type(seat) is not int or seat not in SEATS or seat in stations:
-            abort(400, f'Each station needs its own "seat", from 1 to {len(SEATS)}.')
-        why = f'Seat {seat} needs an "anchor" and a "player", each [x, y] from 0 to 1.'
-        # The report puts a player a little way from the anchor, which may be past the edge.
-        anchor, sits = _pair(each.get("anchor"), 0, 1, why), _pair(each.get("player"), -1, 2, why)
-        stations[seat] = anchor, sits
-    return stations
-
-
-def _pair(given: object, least: float, most: float, why: str) -> Point:
-    if not isinstance(given, list) or len(given) != 2:
-        abort(400, why)
-    if not all(type(part) in (int, float) and least <= part <= most for part in given):
-        abort(400, why)
-    return float(given[0]), float(given[1])

@@ -1,12 +1,22 @@
 """Routes by which the owner picks the camera."""
 
+from typing import Annotated
+
 from flask import Blueprint, abort
+from msgspec import Struct
 
 from pi_app.camera.choice import CameraChoice
 from pi_app.camera.loop import CameraLoop
 from pi_app.web import bodies
 from pi_app.web.roles import owner
 from vision.cameras import CameraError
+
+NO_CHOICE = '"source" must be given, or else "address".'
+
+
+class Choice(Struct):
+    source: Annotated[str | None, "given, as a string"] = None
+    address: Annotated[str | None, "given, as a string"] = None
 
 
 def blueprint(choice: CameraChoice, loop: CameraLoop) -> Blueprint:
@@ -20,12 +30,12 @@ def blueprint(choice: CameraChoice, loop: CameraLoop) -> Blueprint:
     @routes.post("/api/camera")
     @owner
     def choose() -> dict[str, object]:
-        body = bodies.read()
+        body = bodies.read(Choice)
         try:
-            if "address" in body:
-                choice.connect(bodies.text(body, "address"), loop)
+            if body.address is not None:
+                choice.connect(body.address, loop)
             else:
-                choice.pick(bodies.text(body, "source"), loop)
+                choice.pick(body.source or abort(400, NO_CHOICE), loop)
         except CameraError as error:
             abort(400, str(error))
         return {"chosen": choice.chosen.shown}

@@ -1,9 +1,10 @@
 """Routes for passing on the codes: links, QR codes, the printed card, and changing them."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, abort, g, render_template, request
+from flask import Blueprint, Response, g, render_template, request
+from msgspec import Struct
 
 from pi_app.access import Access, Role, links
 from pi_app.table import Table
@@ -12,6 +13,10 @@ from pi_app.web.roles import owner, player
 
 ROLES = {role.word: role for role in Role}
 PATHS = {Role.VIEWER: "/tv", Role.PLAYER: "/", Role.OWNER: "/"}
+
+
+class Change(Struct):
+    role: Annotated[Literal["viewer", "player", "owner"], "viewer, player or owner"]
 
 
 def blueprint(access: Access, host: str, table: Table) -> Blueprint:
@@ -36,8 +41,7 @@ def blueprint(access: Access, host: str, table: Table) -> Blueprint:
     @routes.post("/api/codes")
     @owner
     def change() -> dict[str, Any]:
-        role = ROLES.get(bodies.text(bodies.read(), "role"))
-        access.change(role or abort(400, '"role" must be viewer, player or owner.'))
+        access.change(ROLES[bodies.read(Change).role])
         g.remember = True  # the owner who changes their own code stays in
         return codes()
 

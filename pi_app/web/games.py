@@ -11,20 +11,20 @@ from pi_app.web import spreadsheet
 from pi_app.web.roles import viewer
 
 
-def routes(table: Table) -> Blueprint:
-    blueprint = Blueprint("games", __name__)
+def blueprint(table: Table) -> Blueprint:
+    routes = Blueprint("games", __name__)
 
-    @blueprint.get("/api/legend")
+    @routes.get("/api/legend")
     @viewer
     def legend() -> dict[str, object]:
         return {"signals": [asdict(signal) for signal in LEGEND], "place": asdict(PLACE)}
 
-    @blueprint.get("/api/fairness")
+    @routes.get("/api/fairness")
     @viewer
     def tested_dice() -> dict[str, object]:
         return {"dice": table.tested_dice()}
 
-    @blueprint.get("/api/fairness.csv")
+    @routes.get("/api/fairness.csv")
     @viewer
     def test_throws() -> Response:
         die = request.args.get("die", table.game.options.get("die"))
@@ -32,4 +32,4 @@ def routes(table: Table) -> Blueprint:
             abort(400, "No die is being tested. Name one, as in: ?die=Old+Red")
         return spreadsheet.download("fairness", TEST_COLUMNS, table.test_throws(die))
 
-    return blueprint
+    return routes

@@ -1,8 +1,9 @@
 """Routes for setting a strip up: showing where its seats would be, and storing that."""
 
-from typing import Any
+from typing import Annotated
 
 from flask import Blueprint, abort
+from msgspec import Struct
 
 from pi_app.cues.scenes import MOST_SEATS, OWN, STATUS, Glow, Scene
 from pi_app.strip import pixels
@@ -18,21 +19,28 @@ EVERY_LIGHT = Scene(
 )
 
 
-def routes(lights: ColourLights) -> Blueprint:
-    blueprint = Blueprint("lights", __name__)
+class Preview(Struct):
+    """With no `end`, the preview is over."""
+
+    end: Annotated[int | None, "the number of pixels in use"] = None
+    pixel: Annotated[int | None, "a whole number"] = None
+
+
+def blueprint(lights: ColourLights) -> Blueprint:
+    routes = Blueprint("lights", __name__)
 
     def strip_called(name: str) -> Strip:
         if name not in lights.strips:
             abort(404, "The settings have no such strip. See [strip] and [wled] there.")
         return lights.strips[name]
 
-    def layout_in(body: dict[str, Any], strip: Strip) -> Layout:
+    def layout_for(strip: Strip) -> Layout:
         try:
-            return Layout.from_json(body, strip.settings.pixels)
+            return bodies.read(Layout).check(strip.settings.pixels)
         except ValueError as error:
             abort(400, str(error))
 
-    @blueprint.get("/api/strips")
+    @routes.get("/api/strips")
     @owner
     def strips() -> dict[str, object]:
         return {
@@ -44,28 +52,28 @@ def routes(lights: ColourLights) -> Blueprint:
             ]
         }
 
-    @blueprint.post("/api/strips/<name>")
+    @routes.post("/api/strips/<name>")
     @owner
     def store(name: str) -> dict[str, object]:
-        layout = layout_in(bodies.read(), strip_called(name))
+        layout = layout_for(strip_called(name))
         try:
             lights.set_layout(name, layout)
         except OSError as error:
             abort(409, f"The seats were not saved: {error.strerror}.")
         return strips()
 
-    @blueprint.post("/api/strips/<name>/preview")
+    @routes.post("/api/strips/<name>/preview")
     @owner
     def preview(name: str) -> dict[str, object]:
-        strip, body = strip_called(name), bodies.read()
-        light, count, pixel = None, strip.settings.pixels, body.get("pixel")
-        if body:
-            light = pixels.paint(EVERY_LIGHT, layout_in(body, strip), count)
+        strip, body = strip_called(name), bodies.read(Preview)
+        light, count, pixel = None, strip.settings.pixels, body.pixel
+        if body != Preview():
+            light = pixels.paint(EVERY_LIGHT, layout_for(strip), count)
             if pixel is not None:
-                if type(pixel) is not int or not 0 <= pixel < count:
+                if not 0 <= pixel < count:
                     abort(400, f'"pixel" must be a whole number from 0 to {count - 1}.')
                 light[pixel] = 1
         strip.preview(light)
         return {}
 
-    return blueprint
+    return routes

@@ -3,10 +3,19 @@
 from typing import Any
 
 from flask import Blueprint, Response, abort
+from msgspec import Struct
 
 from pi_app.logos import LogoBook, LogoError
 from pi_app.web import bodies
 from pi_app.web.roles import owner, player
+
+
+class Chosen(Struct):
+    id: bodies.Text
+
+
+class Answer(Chosen):
+    remember: bodies.Switch
 
 
 def blueprint(book: LogoBook) -> Blueprint:
@@ -30,16 +39,14 @@ def blueprint(book: LogoBook) -> Blueprint:
     @routes.post("/api/logos/offer")
     @player
     def answer() -> dict[str, Any]:
-        body = bodies.read()
-        if not isinstance(remember := body.get("remember"), bool):
-            abort(400, '"remember" must be true or false.')
-        book.answer_offer(bodies.text(body, "id"), remember)
-        return {"remembered": remember}
+        body = bodies.read(Answer)
+        book.answer_offer(body.id, body.remember)
+        return {"remembered": body.remember}
 
     @routes.post("/api/logos/forget")
     @owner
     def forget() -> dict[str, Any]:
-        book.forget(bodies.text(bodies.read(), "id"))
+        book.forget(bodies.read(Chosen).id)
         return learned()
 
     return routes

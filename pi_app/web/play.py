@@ -1,20 +1,47 @@
 """Routes for playing: the state, new games, moves and events."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Blueprint, Response, request
+from msgspec import Struct
 
 from pi_app.access import Access
 from pi_app.pins import Pins
 from pi_app.table import AlreadyAnswered, Stale, State, Table
 from pi_app.web import bodies
 from pi_app.web.auth import welcome_lasts
+from pi_app.web.bodies import Identifier, Switch, Text, as_text
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.roles import player, viewer
 from pi_app.web.streams import event_response
 from rules.match import Conflict
 
 REASONS: dict[type, str] = {Stale: "stale", AlreadyAnswered: "answered", Conflict: "conflict"}
+
+
+class NewGame(Struct):
+    game: Text
+    players: Annotated[tuple[str, ...], "a list of names"] = ()
+    options: Annotated[
+        dict[str, str | int] | None, "an object whose values are strings or whole numbers"
+    ] = None
+    id: Identifier = None
+    after: Identifier = None
+
+
+class Move(Struct):
+    move: Text
+    id: Identifier = None
+    question: Identifier = None
+    after: Identifier = None
+
+
+class Silence(Struct):
+    silent: Switch
+
+
+class Cup(Struct):
+    cup: Switch
 
 
 def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint:
@@ -34,35 +61,32 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     @routes.post("/api/game")
     @player
     def start_game() -> State:
-        body = bodies.read()
+        body = bodies.read(NewGame)
+        options = {key: str(value) for key, value in (body.options or {}).items()}
         return table.start(
-            bodies.text(body, "game"),
-            bodies.players(body),
-            bodies.options(body),
-            request=bodies.identifier(body, "id"),
-            after=bodies.identifier(body, "after"),
+            body.game, body.players, options, request=as_text(body.id), after=as_text(body.after)
         )
 
     @routes.post("/api/move")
     @player
     def move() -> State:
-        body = bodies.read()
+        body = bodies.read(Move)
         return table.move(
-            bodies.text(body, "move"),
-            request=bodies.identifier(body, "id"),
-            question=bodies.identifier(body, "question"),
-            after=bodies.identifier(body, "after"),
+            body.move,
+            request=as_text(body.id),
+            question=as_text(body.question),
+            after=as_text(body.after),
         )
 
     @routes.post("/api/silent")
     @player
     def silence() -> State:
-        return table.set_silent(bodies.switch("silent"))
+        return table.set_silent(bodies.read(Silence).silent)
 
     @routes.post("/api/cup")
     @player
     def cup() -> State:
-        return table.set_cup(bodies.switch("cup"))
+        return table.set_cup(bodies.read(Cup).cup)
 
     @routes.get("/api/moves")
     @viewer

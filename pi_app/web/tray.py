@@ -3,8 +3,10 @@
 import threading
 import time
 from collections.abc import Sequence
+from typing import Annotated
 
 from flask import Blueprint, Response, abort, request
+from msgspec import Struct
 
 from pi_app.camera.loop import CameraLoop
 from pi_app.table import State, Table
@@ -12,6 +14,10 @@ from pi_app.web import bodies
 from pi_app.web.roles import player, viewer
 
 PICTURE_GAP = 0.1  # seconds
+
+
+class DemoThrow(Struct):
+    mishap: Annotated[str | None, "the name of a mishap"] = None
 
 
 class SharedPicture:
@@ -57,7 +63,7 @@ def blueprint(table: Table, camera_loop: CameraLoop) -> Blueprint:
     def throw_in_demo() -> State:
         if camera_loop.demo is None:
             abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
-        mishap = bodies.read().get("mishap") if request.content_length else None
+        mishap = bodies.read(DemoThrow).mishap if request.content_length else None
         try:
             camera_loop.demo.throw(_dice_wanted(table), mishap)
         except ValueError as why:

@@ -95,7 +95,7 @@ def test_small_dice_at_a_station_are_warned_of_only_in_dice(tmp_path, table):
         (lambda text: text.replace('"focal": ', '"focal": -'), "is damaged"),
         (lambda text: text.replace('"eye": [', '"eye": [NaN, '), "is damaged"),
         (lambda text: text.replace('"grey": "', '"grey": "AAAA'), "is damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "another version"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer dicewatch"),
     ],
 )
 def test_an_unusable_file_is_kept_and_reported(tmp_path, table, spoil, why):

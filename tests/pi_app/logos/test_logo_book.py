@@ -110,7 +110,7 @@ def test_a_full_book_says_so(sit_down, monkeypatch):
 def test_an_unreadable_file_is_set_aside_and_not_lost(sit_down, tmp_path, caplog, content):
     (tmp_path / "logos.json").write_text(content)
     with sit_down() as evening:
-        assert "logos.json cannot be read" in caplog.text
+        assert "logos.json " in caplog.text and "Logos will be asked about" in caplog.text
         evening.teach(SKULL, 1)
     assert (tmp_path / "logos.unreadable").read_text() == content
     assert json.loads((tmp_path / "logos.json").read_text())["format"] == 1

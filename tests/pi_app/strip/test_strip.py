@@ -213,7 +213,7 @@ def test_a_name_that_hangs_and_then_is_unknown_delays_no_move(on_wled, opened, t
     ("content", "words"),
     [
         (b"", "damaged"),
-        (b'{"format": 2}', "format 1"),
+        (b'{"format": 2}', "newer dicewatch (format 2)"),
         (b'{"format": 1, "seats": [5], "end": 400}', "`pixels` in the settings"),
     ],
 )

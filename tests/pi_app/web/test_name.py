@@ -27,7 +27,7 @@ def test_a_damaged_file_gives_a_new_id_and_a_newer_one_is_left_alone(tmp_path, t
     for damage in ("", "[]", json.dumps(json.loads(file.read_text()) | {"id": "a/#"})):
         file.write_text(damage)
         seen.add(Identity(tmp_path, table).id)
-    assert len(seen) == 4 and "was damaged" in caplog.text
+    assert len(seen) == 4 and "is damaged" in caplog.text
     file.write_text('{"format": 2}')
     with pytest.raises(IdentityError, match="newer dicewatch"):
         Identity(tmp_path, table)
