@@ -64,7 +64,8 @@ class Recording:
         # Some containers only estimate their length, so both count and time must be well short.
         promised = self._decoder.length
         seconds = promised * self._decoder.interval
-        return self._decoded < 0.9 * promised and self._at < 0.9 * seconds - 0.5
+        read = max(self._at, self._decoder.seconds_read)
+        return self._decoded < 0.9 * promised and read < 0.9 * seconds - 0.5
 
 
 class VideoFile(Recording):

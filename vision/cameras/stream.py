@@ -14,10 +14,9 @@ if TYPE_CHECKING:
     from vision.cameras.decoder import Decoder
 
 TIMEOUT_SECONDS = 5.0
-OPTIONS = {
-    "rtsp_flags": "prefer_tcp",  # over Wi-Fi, UDP loses parts of pictures
-    "fpsprobesize": "0",  # or FFmpeg watches for seconds to learn a rate that we do not use
-}
+RTSP = {"rtsp_flags": "prefer_tcp"}  # over Wi-Fi, UDP loses parts of pictures
+TLS = {"tls_verify": "0"}  # cameras sign their own certificates; the default differs by version
+OPTIONS = {"rtsp": RTSP, "rtsps": RTSP | TLS, "https": TLS}
 WEB_PAGE = "a web page or the like"
 HOST = r"(\[.*\]|[^:/]*)(:\d+)?"
 # Many cameras take a password or a key in the path, so it is shown only if made of these words.
@@ -34,16 +33,16 @@ class Stream:
     def __init__(self, name: str, decoder: "Decoder") -> None:
         self.name = name
         self._decoder = decoder
-        self._pictures = decoder.pictures()
+        self.began = time.monotonic()
+        self._pictures = decoder.live_pictures()
         # Two pictures prove that this is a video. FFmpeg goes by a name's ending, too.
         if (count := len(list(islice(self._pictures, 2)))) < 2:
             self.close()
             raise _not_video(name, "one still picture" if count else WEB_PAGE)
 
     def frames(self) -> Iterator[Frame]:
-        began = time.monotonic()
-        for image, _ in self._pictures:
-            yield Frame(image, time.monotonic() - began)
+        for image, arrived in self._pictures:
+            yield Frame(image, arrived - self.began)
         raise CameraError(
             f"{self.name} stopped sending pictures. Check the camera and the network."
         )
@@ -58,8 +57,10 @@ def open_stream(url: str) -> Camera:
 
     name = without_secrets(url)
     scheme, _, rest = url.partition("://")
+    # Without fpsprobesize, FFmpeg watches for seconds to learn a rate that we do not use.
+    options = OPTIONS.get(scheme.lower(), {}) | {"fpsprobesize": "0"}
     try:
-        decoder = Decoder(f"{scheme.lower()}://{rest}", TIMEOUT_SECONDS, **OPTIONS)
+        decoder = Decoder(f"{scheme.lower()}://{rest}", TIMEOUT_SECONDS, **options)
     except NotVideo:
         raise _not_video(name, WEB_PAGE) from None
     except Unreachable as why:

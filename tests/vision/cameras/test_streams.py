@@ -49,7 +49,7 @@ def h264(images):
     video = io.BytesIO()
     with av.open(video, "w", format="mpegts") as container:
         stream = container.add_stream("h264", 25)
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         for frame in [*(av.VideoFrame.from_ndarray(each, "bgr24") for each in images), None]:
             container.mux(stream.encode(frame))
     return video.getvalue()

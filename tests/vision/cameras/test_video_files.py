@@ -3,7 +3,9 @@ import threading
 import time
 from contextlib import closing
 
+import av
 import cv2
+import numpy as np
 import pytest
 
 from tests.videos import number_of, numbered, write_video
@@ -42,6 +44,24 @@ def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
     path.write_bytes(content.replace(b"Lavf", "Dés!".encode("latin-1")))
     with closing(VideoFile(path)) as video:
         assert len(list(video.frames())) == 3
+
+
+def test_sound_that_outlasts_the_picture_is_no_damage(tmp_path):
+    path = tmp_path / "long sound.mkv"
+    with av.open(path, "w") as container:
+        video, sound = container.add_stream("mpeg4", 25), container.add_stream("flac", 8000)
+        video.codec_context.width, video.codec_context.height = 64, 48
+        for frame in [*(av.VideoFrame.from_ndarray(each, "bgr24") for each in numbered(25)), None]:
+            container.mux(video.encode(frame))
+        hiss = np.random.default_rng(0).integers(-999, 999, (1, 2 * 8000 * 5), np.int16)
+        samples = av.AudioFrame.from_ndarray(hiss)
+        samples.rate, samples.pts = 8000, 0
+        container.mux(sound.encode(samples) + sound.encode(None))
+    with closing(VideoFile(path)) as whole:
+        assert len(list(whole.frames())) == 25
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 8])
+    with closing(VideoFile(path)) as cut, pytest.raises(CameraError, match="cut off"):
+        list(cut.frames())
 
 
 def test_a_paced_file_never_runs_ahead_of_its_clock(tmp_path):
