@@ -5,21 +5,32 @@ from functools import cache
 
 import cv2
 import numpy as np
+import PIL.Image
 
-from vision.photos import load_photo
+from vision.photos import decode_photo, from_pillow, load_photo
 from vision.reader import Reader
 from vision.reading import Image, Reading
 
 TO_BGR = {(): cv2.COLOR_GRAY2BGR, (1,): cv2.COLOR_GRAY2BGR, (4,): cv2.COLOR_BGRA2BGR}
 
 
-def read(photo: str | os.PathLike[str] | Image, *, logo: int | None = None) -> Reading:
-    """Read a photo file, or an array of bytes in OpenCV's order: blue, green, red.
+def read(
+    photo: str | os.PathLike[str] | bytes | PIL.Image.Image | Image, *, logo: int | None = None
+) -> Reading:
+    """Read a photo's file or bytes, a Pillow image, or an array in OpenCV's order of colours.
 
     `logo` is the face of a d6, from 1 to 6, that carries a logo. Raises PhotoError for a file
     that cannot be used, and ValueError for an array that is no picture.
     """
-    image = _as_bgr(photo) if isinstance(photo, np.ndarray) else load_photo(photo)
+    match photo:
+        case np.ndarray():
+            image = _as_bgr(photo)
+        case PIL.Image.Image():
+            image = from_pillow(photo)
+        case bytes():
+            image = decode_photo(photo)
+        case _:
+            image = load_photo(photo)
     return shared_reader(logo).read(image)
 
 

@@ -1,7 +1,7 @@
 """Referees a game from moves given as text."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from rules import catalogue
@@ -40,10 +40,10 @@ class Referee:
         state: State = json.loads(json.dumps(self._match.game.as_json()))  # lists, never tuples
         return state
 
-    def play(self, move: str) -> State:
-        """Make a move, such as "3 4" or "undo". A refused one changes nothing, and adds "error"."""
+    def play(self, move: str | Iterable[int]) -> State:
+        """Make a move: "undo", "3 4" or [3, 4]. A refused one changes nothing, and adds "error"."""
         try:
-            self._match.play(move)
+            self._match.play(move if isinstance(move, str) else " ".join(map(str, move)))
         except Refused as why:
             return {**self.state, "error": str(why)}
         return self.state

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import PIL.Image
-from PIL import ImageCms, ImageOps
+from PIL import ExifTags, ImageCms, ImageOps
 
 from vision.reading import Image
 
@@ -21,13 +21,14 @@ HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"
 BACKDROP = (128, 128, 128, 255)  # behind transparency: white and black dice both show on grey
 
 TOO_LARGE = f"larger than the limit of {MAX_MEGAPIXELS} megapixels. Scale it down."
+NO_MEMORY = "too large for this machine's memory. Scale it down."
 DAMAGED = "the picture is cut off or damaged. Copy or export it again."
 
 
 class PhotoError(Exception):
     """One line with the file's name and why it cannot be used."""
 
-    def __init__(self, path: Path, cause: str) -> None:
+    def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(f"{path}: {cause}")
 
 
@@ -42,14 +43,40 @@ def load_photo(path: str | os.PathLike[str]) -> Image:
         raise PhotoError(path, "this is a folder. Name the photos in it.") from None
     except OSError as error:
         raise PhotoError(path, f"cannot be opened ({error.strerror}).") from None
-    with file, warnings.catch_warnings():
+    with file:
+        return _read(file, path)
+
+
+def decode_photo(content: bytes) -> Image:
+    """As `load_photo`, from a file's bytes."""
+    return _read(io.BufferedReader(io.BytesIO(content)), "The photo")
+
+
+def from_pillow(photo: PIL.Image.Image) -> Image:
+    """Upright, and in OpenCV's order of colours. `photo` is left as it is."""
+    try:
+        if photo.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            photo = ImageOps.exif_transpose(photo) or photo
+    except MemoryError:
+        raise
+    except Exception:  # broken EXIF is no reason to refuse good pixels
+        pass
+    pixels = np.asarray(_as_rgb(photo))
+    # Into NumPy's array, so that a lack of memory is a MemoryError.
+    return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR, np.empty_like(pixels)), np.uint8)
+
+
+def _read(file: io.BufferedReader, path: Path | str) -> Image:
+    with warnings.catch_warnings():
         # Pillow warns of odd metadata, and of sizes that our own limit covers.
         warnings.simplefilter("ignore")
-        photo = _decode(file, path)
-        return np.asarray(cv2.cvtColor(np.asarray(_as_rgb(photo)), cv2.COLOR_RGB2BGR), np.uint8)
+        try:
+            return from_pillow(_decode(file, path))
+        except MemoryError:
+            raise PhotoError(path, NO_MEMORY) from None
 
 
-def _decode(file: io.BufferedReader, path: Path) -> PIL.Image.Image:
+def _decode(file: io.BufferedReader, path: Path | str) -> PIL.Image.Image:
     head = file.peek(16)
     try:
         photo = PIL.Image.open(file, formats=_formats())
@@ -64,12 +91,9 @@ def _decode(file: io.BufferedReader, path: Path) -> PIL.Image.Image:
     try:
         photo.load()
     except MemoryError:
-        raise PhotoError(path, "too large for this machine's memory. Scale it down.") from None
+        raise
     except Exception as error:
         raise PhotoError(path, DAMAGED) from error
-    # Broken EXIF is no reason to refuse good pixels.
-    with contextlib.suppress(Exception):
-        ImageOps.exif_transpose(photo, in_place=True)
     return photo
 
 

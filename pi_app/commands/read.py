@@ -7,7 +7,7 @@ import click
 
 from pi_app.commands._faults import Faults
 from vision.draw import annotate, listing
-from vision.photos import PhotoError, load_photo, save_photo
+from vision.photos import NO_MEMORY, PhotoError, load_photo, save_photo
 from vision.reader import Reader
 from vision.reading import Reading
 
@@ -56,6 +56,8 @@ def read(photos: tuple[str, ...], as_json: bool, folder: Path | None, logo: int 
                 save_photo(_free_name(folder, Path(photo)), annotate(image, reading.dice))
         except PhotoError as error:
             faults.report(error)
+        except MemoryError:
+            faults.report(PhotoError(photo, NO_MEMORY))
     faults.exit_if_any()
 
 

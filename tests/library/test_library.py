@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 
 import dicewatch
@@ -43,6 +44,31 @@ def test_the_manuals_video(tray, capsys):
 def test_the_manuals_game(capsys):
     exec(START, {})
     assert capsys.readouterr().out == "Seven. Ann throws in.\n{'Ann': 0, 'Bob': 0}\n"
+
+
+def test_a_list_of_numbers_is_a_throw():
+    game = dicewatch.start("hazard", ["Ann", "Bob"])
+    assert game.play([3, 4])["say"] == game.play(np.array([4, 3]))["say"] == "Seven. Ann throws in."
+    assert "1 to 6" in game.play((7, 7))["error"]
+
+
+def test_the_version_is_the_packages():
+    assert re.fullmatch(r"\d+\.\d+\.\d+", dicewatch.__version__)
+
+
+def test_bytes_and_a_pillow_image_read_as_their_file_does(tray):
+    upright = PIL.Image.fromarray(tray.picture(9)[..., ::-1])
+    exif = PIL.Image.Exif()
+    exif[PIL.ExifTags.Base.Orientation] = 6
+    upright.rotate(90, expand=True).save("photo.jpg", exif=exif, quality=95)
+    from_file = dicewatch.read("photo.jpg")
+    assert from_file.values == THROWN
+    assert dicewatch.read(Path("photo.jpg").read_bytes()).dice == from_file.dice
+    with PIL.Image.open("photo.jpg") as opened:
+        assert dicewatch.read(opened).dice == from_file.dice
+        assert opened.size == upright.size[::-1]  # the caller's image is not turned
+    with pytest.raises(dicewatch.PhotoError, match="not a picture"):
+        dicewatch.read(b"two fives")
 
 
 @pytest.mark.parametrize("change", [cv2.COLOR_BGR2GRAY, cv2.COLOR_BGR2BGRA])
