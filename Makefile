@@ -2,9 +2,10 @@
 #   make run ARGS="--source usb:0"
 
 PYTHON ?= python3
+NEWEST_PYTHON ?= python3.13
 BIN := .venv/bin
 
-.PHONY: run hall test test-quick test-oldest test-machine lint lint-deploy weights clean
+.PHONY: run hall test test-quick test-oldest test-newest test-machine lint lint-deploy weights clean
 
 run: .venv/has-runtime
 	$(BIN)/dicewatch $(ARGS)
@@ -25,6 +26,9 @@ test-quick: .venv/has-test | $(PICAMERAS)
 
 test-oldest: .venv/oldest/has-test | $(PICAMERAS)
 	.venv/oldest/bin/$(PYTEST) $(ARGS)
+
+test-newest: .venv/newest/has-test | $(PICAMERAS)
+	.venv/newest/bin/$(PYTEST) $(ARGS)
 
 # Boots the appliance in QEMU. It needs root and takes long, so it is no part of CI.
 test-machine: .venv/has-test
@@ -70,6 +74,14 @@ INSTALL := $(PIP) $(if $(BOOKWORM_PI),"numpy<2" "opencv-python-headless<4.12") -
 	ln -sfn ../picamera2 .venv/oldest/picamera2
 	.venv/oldest/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
 		--only-binary numpy --editable ".[test]" numpy==1.24.2 opencv-python-headless==4.10.0.82
+	@touch $@
+
+# Current Raspberry Pi OS's Python, with the newest dependencies, which 3.11 cannot all have.
+.venv/newest/has-test: pyproject.toml | $(BIN)/pip
+	$(NEWEST_PYTHON) -m venv .venv/newest
+	ln -sfn ../picamera2 .venv/newest/picamera2
+	.venv/newest/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		--upgrade --upgrade-strategy eager --editable ".[test]"
 	@touch $@
 
 .venv/has-runtime: pyproject.toml | $(BIN)/pip

@@ -27,7 +27,7 @@ from playwright.sync_api import sync_playwright
 
 from pi_app.hall.demo import SEATINGS, DemoTable
 from pi_app.hall.mosquitto import Mosquitto
-from pi_app.mqtt.broker import Broker
+from pi_app.settings import Broker
 
 TABLES_EACH = 50  # in one process: paho cannot use a socket whose number is above 1023
 Moment = tuple[str, int, float]  # a table, its revision, and the time

@@ -133,7 +133,7 @@ if numpy.__version__.startswith("1."):
     TMPDIR=/var/tmp "$venv/bin/python" -Im pip install --quiet --no-cache-dir --prefer-binary \
         --disable-pip-version-check --no-warn-conflicts --constraint "$venv/keep.txt" "$HERE/.." ||
         fail "pip could not install dicewatch. Check the network, and run this again."
-    "$venv/bin/python" -Ic 'from pi_app.appliance import acceptance; acceptance.check()' ||
+    "$venv/bin/python" -Ic 'from pi_app import acceptance; acceptance.check()' ||
         fail "The new version cannot read dice on this machine, so it was not installed."
     if /usr/bin/python3 -Ic 'import picamera2' 2>/dev/null; then
         "$venv/bin/python" -Ic 'import picamera2' ||

@@ -47,8 +47,8 @@ def open_table(folder: Path, silent: bool = False) -> Table:
 
 
 def open_pins(settings: Settings) -> Pins:
-    passive = settings.kind == "passive"
-    return Pins(wiring=settings.pins, brightness=settings.brightness, passive=passive)
+    passive = settings.buzzer.kind == "passive"
+    return Pins(wiring=settings.pins, brightness=settings.lights.brightness, passive=passive)
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def running(
         calibrator = Calibrator(None if isinstance(camera, DemoTray) else folder, table)
         camera_loop = parts.enter_context(closing(CameraLoop(camera, reader, table, calibrator)))
         access, feed = Access(folder, hotspot.installed()), Feed()
-        identity = Identity(folder, table, setting=settings.name or "", flag=name)
+        identity = Identity(folder, table, setting=settings.table.name or "", flag=name)
         dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())
         pins.on_change()
@@ -96,7 +96,7 @@ def running(
         parts.enter_context(table.attached(logo_book))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
-        web = create_app(table, camera_loop, pins, feed, host, access, settings.origins)
+        web = create_app(table, camera_loop, pins, feed, host, access, settings.page.origins)
         web.register_blueprint(appliance.blueprint(pins, dimmer))
         web.register_blueprint(calibration.blueprint(calibrator))
         web.register_blueprint(
@@ -112,7 +112,7 @@ def running(
         parts.callback(server.close)
         parts.callback(feed.close)  # before the server, whose threads the streams hold
         port = int(server.bind_addr[1])
-        if broker := settings.broker:
+        if broker := settings.mqtt.url:
             publisher = Publisher(broker, table, identity, folder, lambda: links.site(host, port))
             parts.enter_context(table.attached(publisher))
         yield App(table, camera_loop, access, server.url, port)

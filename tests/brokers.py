@@ -10,7 +10,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from pi_app.hall.demo import DemoTable
 from pi_app.hall.mosquitto import Mosquitto, find_program
-from pi_app.mqtt.broker import Broker
+from pi_app.settings import Broker
 from tests.tables import eventually
 
 

@@ -1,5 +1,6 @@
 """For tests of the page: Chromium, with phones that fail a test if their page goes wrong."""
 
+import os
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,7 +26,7 @@ expect.set_options(timeout=20_000)
 def chromium():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
-        pytest.skip("there is no chromium on PATH")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
     with sync_playwright() as playwright:
         # With no GPU, emulating one costs more than drawing without.
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])

@@ -22,7 +22,8 @@ def data():
     """The folder of labelled photos and clips, which are not ours to ship."""
     folder = Path(os.environ.get("DICEWATCH_DATA") or ROOT.parent / "shared").resolve()
     if not (folder / "photos").is_dir() or not (folder / "clips").is_dir():
-        pytest.skip(f"no labelled photos and clips in {folder}: set DICEWATCH_DATA")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"no labelled photos and clips in {folder}: set DICEWATCH_DATA")
     return folder
 
 

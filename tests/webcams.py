@@ -3,6 +3,7 @@
 The kernel's answers are laid out by videodev2, which is made from its header.
 """
 
+import ctypes
 import errno
 import os
 import sys
@@ -73,17 +74,16 @@ class Machine:
             for each in self._nodes.values()
             if os.path.samestat(each.node.stat(), os.fstat(descriptor))
         )
-        if request == kernel.VIDIOC_QUERYCAP & 0xFFFFFFFF:
-            return webcam.capability
-        if request == kernel.VIDIOC_S_CTRL & 0xFFFFFFFF:
-            webcam.controls.append(given)
-            return given
-        assert request == kernel.VIDIOC_ENUM_FMT & 0xFFFFFFFF
-        asked = kernel.v4l2_fmtdesc.from_buffer_copy(given)
-        if asked.type != kernel.V4L2_BUF_TYPE_VIDEO_CAPTURE or asked.index >= len(webcam.formats):
+        if request == kernel.VIDIOC_QUERYCAP:
+            return ctypes.memmove(ctypes.byref(given), webcam.capability, ctypes.sizeof(given))
+        if request == kernel.VIDIOC_S_CTRL:
+            webcam.controls.append(bytes(given))
+            return 0
+        assert request == kernel.VIDIOC_ENUM_FMT
+        if given.type != kernel.V4L2_BUF_TYPE_VIDEO_CAPTURE or given.index >= len(webcam.formats):
             raise OSError(errno.EINVAL, "Invalid argument")
-        asked.pixelformat = cv2.VideoWriter.fourcc(*webcam.formats[asked.index])
-        return bytes(asked)
+        given.pixelformat = cv2.VideoWriter.fourcc(*webcam.formats[given.index])
+        return 0
 
     def _capture(self, source, backend):
         node = self._dev / f"video{2 * source}" if isinstance(source, int) else Path(source)

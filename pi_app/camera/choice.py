@@ -40,12 +40,14 @@ class Stored:
 class CameraChoice:
     def __init__(self, folder: Path, settings: Settings, flag: str | None = None) -> None:
         """`flag` is what was given after --source, which comes first."""
-        self._folder, self._setup = folder, settings.camera
+        self._folder, self._setup = folder, settings.camera.setup
         self._file = JsonFile(folder / FILE, Stored, private=True)
-        self._in_place_of = sha256(settings.source.encode(errors="replace")).hexdigest()
+        self._in_place_of = sha256(settings.camera.source.encode(errors="replace")).hexdigest()
         self._lock = threading.Lock()
         self._offered: list[Source] = []
-        self.chosen = Source(flag) if flag is not None else self._kept() or Source(settings.source)
+        self.chosen = (
+            Source(flag) if flag is not None else self._kept() or Source(settings.camera.source)
+        )
 
     def open(self, or_demo: bool = True) -> Camera:
         return lasting_camera(self.chosen.source, self._setup, or_demo, self.chosen.name)

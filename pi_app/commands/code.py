@@ -28,13 +28,13 @@ def code(change: tuple[str, ...], port: int | None, data_dir: Path, settings: Se
     \b
     Example: dicewatch code --change player
     """
-    ours, port = hotspot.installed(), port or settings.port
+    ours, port = hotspot.installed(), port or settings.page.port
     try:
         data_dir.mkdir(parents=True, exist_ok=True)
         access = Access(data_dir, ours)
         for role in change:
             access.change(ROLES[role])
-        click.echo(links.welcome(access, settings.host, port))
+        click.echo(links.welcome(access, settings.page.host, port))
     except AccessError as error:
         raise click.ClickException(str(error)) from None
     if "player" in change and "viewer" not in change:

@@ -52,8 +52,9 @@ def doctor(
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.default_int_handler)
     settings, about_settings = _check_settings(file)
-    settings = replace(settings, source=CameraChoice(data_dir, settings, source).chosen.source)
-    picture = PictureChecks(settings.source, settings.camera)
+    source = CameraChoice(data_dir, settings, source).chosen.source
+    settings = replace(settings, camera=replace(settings.camera, source=source))
+    picture = PictureChecks(source, settings.camera.setup)
     parts = _check_pins(settings, silent, known=about_settings.verdict == "ok")
     findings = []
     for finding in chain([about_settings], picture, parts, _check_machine(data_dir)):

@@ -14,7 +14,7 @@ from pi_app.commands._signals import stop_on_signals
 from pi_app.hall.app import running_hall
 from pi_app.hall.mosquitto import MosquittoError
 from pi_app.hall.store import StoreError
-from pi_app.mqtt.broker import Broker
+from pi_app.settings import Broker
 from pi_app.web.server import ServerError
 
 

@@ -16,9 +16,9 @@ from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_fro
 from pi_app.commands._options import checked_by, data_dir_option, settings_option, source_option
 from pi_app.commands._signals import stop_on_signals
 from pi_app.identity import IdentityError, clean_name
-from pi_app.mqtt.broker import Broker
-from pi_app.settings import Settings
-from pi_app.settings.sections import wled_host
+from pi_app.settings import Broker, Settings
+from pi_app.settings.addresses import wled_host
+from pi_app.settings.sections import BuzzerKind, BuzzerSettings, MqttSettings
 from pi_app.storage.journal import JournalError
 from pi_app.table import Table
 from pi_app.web.server import ServerError
@@ -90,7 +90,7 @@ def serve(
     game: str | None,
     players: str | None,
     options: tuple[str, ...],
-    buzzer: str | None,
+    buzzer: BuzzerKind | None,
     silent: bool,
     cup: bool,
     logo: int | None,
@@ -112,14 +112,14 @@ def serve(
     if host is not None and not host.strip():
         raise WrongUsage("Give --host an address, such as 127.0.0.1 or 0.0.0.0.")
     opening = game_from_flags(game, players or "", options) if game else None
-    host = host or settings.host
-    port = settings.port if port is None else port
+    host = host or settings.page.host
+    port = settings.page.port if port is None else port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     stop = stop_on_signals()
     settings = replace(
         settings,
-        kind=buzzer or settings.kind,
-        broker=broker or settings.broker,
+        buzzer=BuzzerSettings(buzzer or settings.buzzer.kind),
+        mqtt=MqttSettings(broker or settings.mqtt.url),
         wled=replace(settings.wled, host=wled or settings.wled.host),
     )
     try:
@@ -127,7 +127,7 @@ def serve(
             pins.silent = silent
             if table.state["notice"]:
                 log.warning("%s", table.state["notice"])
-            reader = Reader(logo=logo or settings.logo)
+            reader = Reader(logo=logo or settings.table.logo)
             choice = CameraChoice(data_dir, settings, source)
             camera = choice.open(or_demo=not service)
             with running(
@@ -142,7 +142,7 @@ def serve(
                 name=name,
                 choice=choice,
             ) as app:
-                _prepare(table, opening, cup or settings.cup, settings.warning)
+                _prepare(table, opening, cup or settings.table.cup, settings.warning)
                 click.echo(f"dicewatch is at {app.url}")
                 if not service:  # whose output is kept in the system's log
                     click.echo(links.welcome(app.access, host, app.port), err=True)

@@ -10,9 +10,9 @@ import click
 from pi_app.cues.scenes import Glow, Scene
 from pi_app.doctor.findings import Finding
 from pi_app.pins import Pins, describe, wiring
+from pi_app.settings import StripSettings, WledSettings
 from pi_app.strip.layout import Layout
 from pi_app.strip.lights import links
-from pi_app.strip.settings import StripSettings, WledSettings
 from pi_app.strip.strip import Strip
 
 BUTTON_SECONDS = 10

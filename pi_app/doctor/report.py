@@ -27,6 +27,7 @@ def write_report(
     file: Path, findings: Sequence[Finding], settings: Settings, picture: PictureChecks
 ) -> None:
     log = output_of("journalctl", "--unit=dicewatch", "--lines=200", "--no-pager", "--quiet")
+    camera = replace(settings.camera, source=Source(settings.camera.source).shown)
     lines = [
         f"dicewatch report, format {FORMAT}",
         f"{hardware.model() or 'Not a Pi'}, {platform.platform()}, "
@@ -35,7 +36,7 @@ def write_report(
         "",
         *map(str, findings),
         "",
-        str(replace(settings, source=Source(settings.source).shown)),
+        str(replace(settings, camera=camera)),
         "",
         _without_secrets(log) or "No service log can be read.",
     ]

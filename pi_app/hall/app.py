@@ -9,7 +9,7 @@ from pi_app.access import Access
 from pi_app.hall.hall import Hall
 from pi_app.hall.store import Store
 from pi_app.hall.web import create_app
-from pi_app.mqtt.broker import Broker
+from pi_app.settings import Broker
 from pi_app.web.server import Server
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pi_app.hall.mosquitto import Mosquitto
 from pi_app.identity import Identity
-from pi_app.mqtt.broker import Broker
 from pi_app.mqtt.publisher import Publisher
+from pi_app.settings import Broker
 from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.table import State, Table

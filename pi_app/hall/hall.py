@@ -14,7 +14,8 @@ from pi_app.hall import checks
 from pi_app.hall.store import STANDING_COLUMNS, Store, StoreError
 from pi_app.identity import TABLE_ID
 from pi_app.mqtt import messages
-from pi_app.mqtt.broker import Broker, Connection
+from pi_app.mqtt.connection import Connection
+from pi_app.settings import Broker
 from pi_app.web.feed import Feed
 from rules.moves import Refused, fold
 

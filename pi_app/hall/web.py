@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, g, render_template, send_from_directory
+from flask import Flask, Response, g, render_template, request, send_from_directory
 
 from pi_app import web
 from pi_app.access import Access
@@ -30,7 +30,7 @@ def create_app(hall: Hall, host: str, access: Access) -> Flask:
         titles = {name: game.title for name, game in GAMES.items()}
         return render_template("hall.html", role=g.role.word, titles=titles)
 
-    @app.get("/shared/<any('base.css', 'dom.js', 'icon.svg'):name>")
+    @app.get("/shared/<any('base.css', 'dom.js', 'events.js', 'icon.svg'):name>")
     @viewer
     def shared_with_tables(name: str) -> Response:
         return send_from_directory(TABLE_STATIC, name)
@@ -43,7 +43,7 @@ def create_app(hall: Hall, host: str, access: Access) -> Flask:
     @app.get("/api/events")
     @viewer
     def events() -> Response:
-        stream = hall.feed.stream(lambda _: True, welcome_lasts(access))
+        stream = hall.feed.stream(lambda _: True, welcome_lasts(access), "pairs" in request.args)
         return event_response(hall.feed, stream, "hall")
 
     @app.get("/api/results")

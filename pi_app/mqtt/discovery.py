@@ -4,8 +4,8 @@ import json
 from importlib.metadata import version
 from typing import Any
 
-from pi_app.mqtt.broker import Broker
 from pi_app.mqtt.messages import CALL, ONLINE, STATE, topic
+from pi_app.settings import Broker
 
 # Home Assistant refuses a value of over 255 characters.
 ENTITIES: dict[tuple[str, str], dict[str, Any]] = {

@@ -14,9 +14,10 @@ from paho.mqtt.client import MQTTMessage
 
 from pi_app.identity import Identity
 from pi_app.mqtt import discovery, messages
-from pi_app.mqtt.broker import Broker, Connection
 from pi_app.mqtt.calls import CallSender
+from pi_app.mqtt.connection import Connection
 from pi_app.mqtt.messages import PAGE, encode, oldest_that_fit
+from pi_app.settings import Broker
 from pi_app.table import News, Table
 
 log = logging.getLogger(__name__)

@@ -1,7 +1,16 @@
 """The owner's settings file."""
 
-from pi_app.settings.sections import PIN
-from pi_app.settings.settings import INSTALLED, TEMPLATE, Settings, SettingsError, load
-from pi_app.settings.values import Rule
+from pi_app.settings.addresses import Broker
+from pi_app.settings.loading import INSTALLED, TEMPLATE, SettingsError, load
+from pi_app.settings.sections import Settings, StripSettings, WledSettings
 
-__all__ = ["INSTALLED", "PIN", "TEMPLATE", "Rule", "Settings", "SettingsError", "load"]
+__all__ = [
+    "INSTALLED",
+    "TEMPLATE",
+    "Broker",
+    "Settings",
+    "SettingsError",
+    "StripSettings",
+    "WledSettings",
+    "load",
+]

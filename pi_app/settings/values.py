@@ -1,74 +1,47 @@
-"""The kinds of value that a setting can have, read as people type them."""
+"""Reads one setting as people type it: "30%", GPIO25, Passive, yes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args, get_origin
+
+import msgspec
+
+SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 @dataclass(frozen=True)
-class Rule:
-    wants: str  # completes "Use ..."
-    read: Callable[[Any], Any]  # raises ValueError, with advice of its own or none
+class Takes:
+    """The last part of each setting's annotation."""
+
+    words: str  # completes "Use ..."
+    unit: str = ""  # a pattern for what may stand beside a number
+    nothing: tuple[str, ...] = ()  # the words that mean None
+    parse: Callable[[str], object] | None = None  # raises ValueError, with advice or none
 
 
-def text(wants: str) -> Rule:
-    def read(value: Any) -> str:
-        if not isinstance(value, str) or not value.strip():
-            raise ValueError
-        return value.strip()
-
-    return Rule(wants, read)
-
-
-def word(wants: str, meanings: dict[str, object]) -> Rule:
-    def read(value: Any) -> object:
-        if (given := str(value).strip().lower()) not in meanings:
-            raise ValueError
-        return meanings[given]
-
-    return Rule(wants, read)
-
-
-def number(wants: str, allowed: Iterable[int], unit: str = "", nothing: str = "") -> Rule:
-    """A whole number, bare or quoted with its unit. The word `nothing` reads as None."""
-
-    def read(value: Any) -> int | None:
-        given = str(value).strip().lower()
-        if nothing and given == nothing:
-            return None
-        digits = re.fullmatch(rf"(?:{unit})?\s*(\d{{1,9}})\s*(?:{unit})?", given)
-        if not digits or int(digits[1]) not in allowed:
-            raise ValueError
-        return int(digits[1])
-
-    return Rule(wants, read)
-
-
-def optional(wants: str, read_text: Callable[[str], object]) -> Rule:
-    """Blank or "none" reads as None. A table may well be called 7, so a number is text too."""
-
-    def read(value: Any) -> object:
-        if type(value) not in (str, int):
-            raise ValueError
-        given = str(value).strip()
-        return None if given.lower() in ("", "none") else read_text(given)
-
-    return Rule(wants, read)
-
-
-def origins(value: Any) -> tuple[str, ...]:
-    """Web sites as browsers name them: a scheme and a host, with no path."""
-    given = re.split(r"[,\s]+", value) if isinstance(value, str) else value
-    if not isinstance(given, list):
-        raise ValueError
-    named = tuple(str(each).strip().lower().removesuffix("/") for each in given if each)
-    if not all(re.fullmatch(r"[a-z][a-z-]*://[\w.:\[\]-]+", each) for each in named):
-        raise ValueError
-    return tuple(re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", each) for each in named)
-
-
-SWITCH = word(
-    "true or false",
-    dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False),
-)
+def read(value: object, declared: Any) -> object:
+    """The first meaning of `value` that fits its declared type. Raises ValueError, with advice."""
+    kind, *_, takes = get_args(declared)
+    text = str(value).strip()
+    advice = f"Use {takes.words}."
+    if text.lower() in takes.nothing:
+        return None
+    try:
+        if get_origin(kind) is tuple:
+            listed = re.split(r"[,\s]+", value) if isinstance(value, str) else value
+            return tuple(map(takes.parse, filter(None, msgspec.convert(listed, list[str]))))
+        if takes.parse and type(value) in (str, int):  # a table may well be called 7
+            return takes.parse(text)
+    except msgspec.ValidationError:
+        raise ValueError(advice) from None
+    except ValueError as why:
+        raise ValueError(str(why) or advice) from None
+    number = re.fullmatch(rf"(?:{takes.unit})?\s*(\d{{1,9}})\s*(?:{takes.unit})?", text.lower())
+    meanings = [text, text.lower()] if isinstance(value, str) else []
+    for meaning in [*meanings, number and int(number[1]), SWITCHES.get(text.lower())]:
+        with suppress(msgspec.ValidationError):
+            if meaning is not None:
+                return msgspec.convert(meaning, declared)
+    raise ValueError(advice)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pi_app.cues.announcer import ColourAnnouncer
 from pi_app.cues.scenes import Scene
+from pi_app.settings import StripSettings, WledSettings
 from pi_app.storage.files import JsonFile, UnusableFile
 from pi_app.strip.layout import Layout
-from pi_app.strip.settings import StripSettings, WledSettings
 from pi_app.strip.spi import SpiLink
 from pi_app.strip.strip import Link, Strip
 from pi_app.strip.wled import WledLink

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pi_app.settings import StripSettings
 from pi_app.strip.pixels import Pixels
-from pi_app.strip.settings import StripSettings
 from pi_app.strip.strip import StripError
 
 if TYPE_CHECKING:

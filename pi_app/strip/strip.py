@@ -10,10 +10,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from pi_app.cues.scenes import Scene
+from pi_app.settings import StripSettings, WledSettings
 from pi_app.strip import pixels
 from pi_app.strip.layout import Layout
 from pi_app.strip.pixels import Light, Pixels
-from pi_app.strip.settings import StripSettings, WledSettings
 
 log = logging.getLogger(__name__)
 

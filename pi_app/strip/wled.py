@@ -4,8 +4,8 @@ import socket
 import sys
 import time
 
+from pi_app.settings.addresses import wled_address
 from pi_app.strip.pixels import Pixels
-from pi_app.strip.settings import parse_address
 from pi_app.strip.strip import StripError
 
 DRGB = 2  # the protocol: red, green and blue for each pixel
@@ -16,7 +16,7 @@ IP_RECVERR = 11  # on Linux, also tells of a host that is switched off
 
 class WledLink:
     def __init__(self, address: str) -> None:
-        self._host, self._port = parse_address(address)
+        self._host, self._port = wled_address(address)
         self._socket: socket.socket | None = None
         self._failure = ""
         self._look_after = 0.0

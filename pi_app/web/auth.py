@@ -136,8 +136,8 @@ def _is_local() -> bool:
 
 
 def _code_given() -> str | None:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    return request.args.get("code") or (token if scheme.lower() == "bearer" else None)
+    given = request.authorization
+    return request.args.get("code") or (given.token if given and given.type == "bearer" else None)
 
 
 def _cookie() -> str:

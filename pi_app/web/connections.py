@@ -88,3 +88,5 @@ class LimitedConnection(HTTPConnection):
         if place:
             place[0].give_back(place[1])
         super().close()
+        # Or what a phone that left did not get is sent as this is freed, and 3.13 logs the failure.
+        self.wfile.raw.close()

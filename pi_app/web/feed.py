@@ -16,7 +16,7 @@ STATE = "message"  # the name that browsers give to events that have none
 class Message(NamedTuple):
     number: int
     event: str
-    text: str
+    data: str
 
 
 class Feed:
@@ -30,31 +30,41 @@ class Feed:
         self._closed = False
 
     def publish(self, event: str, content: object) -> None:
-        name = "" if event == STATE else f"event: {event}\n"
-        text = f"{name}data: {json.dumps(content)}\n"
+        data = json.dumps(content)
         with self._changed:
             self._number += 1
-            text += f"id: {self._run}-{self._number}\n\n"
-            self._latest[event] = Message(self._number, event, text)
+            self._latest[event] = Message(self._number, event, data)
             self._recent.append(self._latest[event])
             self._changed.notify_all()
 
-    def stream(self, wants: Callable[[str], bool], welcome: Callable[[], bool]) -> Iterator[str]:
-        """The latest of each kind of event, then every new one, while the listener is welcome."""
+    def stream(
+        self, wants: Callable[[str], bool], welcome: Callable[[], bool], pairs: bool = False
+    ) -> Iterator[str]:
+        """The latest of each kind of event, then every new one, while the listener is welcome.
+
+        EventSource hides comments, and events whose names it was not told. For our own pages,
+        `pairs` sends each event as an unnamed [name, content], and the heartbeat as [].
+        """
         heard, beat_due = None, time.monotonic() + HEARTBEAT
         while True:
             heard, messages = self._since(heard, beat_due - time.monotonic())
             if self._closed or not welcome():
                 return
-            text = "".join(message.text for message in messages if wants(message.event))
+            text = "".join(self._text(each, pairs) for each in messages if wants(each.event))
             if text or time.monotonic() >= beat_due:
-                yield text or ": still here\n\n"
+                yield text or ("data: []\n\n" if pairs else ": still here\n\n")
                 beat_due = time.monotonic() + HEARTBEAT
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+
+    def _text(self, message: Message, pairs: bool) -> str:
+        if pairs:
+            return f'data: ["{message.event}", {message.data}]\n\n'
+        name = "" if message.event == STATE else f"event: {message.event}\n"
+        return f"{name}data: {message.data}\nid: {self._run}-{message.number}\n\n"
 
     def _since(self, heard: int | None, patience: float) -> tuple[int, list[Message]]:
         with self._changed:

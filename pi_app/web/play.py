@@ -97,7 +97,9 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     @viewer
     def events() -> Response:
         asked = {STATE, *request.args}
-        stream = feed.stream(lambda name: name in asked or "all" in asked, welcome_lasts(access))
+        stream = feed.stream(
+            lambda name: name in asked or "all" in asked, welcome_lasts(access), "pairs" in asked
+        )
         return event_response(feed, stream)
 
     @routes.get("/api/pins")

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from pi_app.appliance import acceptance
+from pi_app import acceptance
 from vision.reader.network import WEIGHTS
 
 pytestmark = pytest.mark.slow
@@ -23,4 +23,10 @@ def test_a_damaged_network_fails_it(tmp_path, network):
 def test_a_wrong_reading_fails_it(monkeypatch):
     monkeypatch.setattr(acceptance, "VALUES", [1, 5, 6, 10])
     with pytest.raises(SystemExit, match=r"was read as \[2, 5, 6, 10\]"):
+        acceptance.check()
+
+
+def test_a_decoder_that_cannot_open_video_fails_it(monkeypatch):
+    monkeypatch.setattr("vision.cameras.decoder.ANY_TAGS", {"unknown_to_pyav": True})
+    with pytest.raises(TypeError, match="unknown_to_pyav"):
         acceptance.check()

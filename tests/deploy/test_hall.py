@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from pi_app.hall.mosquitto import Mosquitto
-from pi_app.mqtt.broker import Broker, Connection
+from pi_app.mqtt.connection import Connection
+from pi_app.settings import Broker
 from tests.brokers import need_mosquitto
 from tests.tables import eventually
 

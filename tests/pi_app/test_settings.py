@@ -2,8 +2,8 @@ import codecs
 
 import pytest
 
-from pi_app.settings import TEMPLATE, Settings, SettingsError, settings
-from vision.cameras import Setup
+from pi_app.settings import TEMPLATE, Settings, SettingsError, sections
+from pi_app.settings import loading as settings
 
 OWN = """version = 1
 [camera]
@@ -23,12 +23,11 @@ seat6 = "none"
 port = 80
 """
 MEANT = Settings(
-    source="usb:1",
-    camera=Setup(mains=60, focus=45, exposure=-1, upside_down=True),
-    brightness=30,
-    kind="passive",
+    camera=sections.CameraSettings("usb:1", 60, focus=45, exposure="darker", upside_down=True),
+    lights=sections.LightsSettings(30),
+    buzzer=sections.BuzzerSettings("passive"),
     pins={**Settings().pins, "red": 25, "seat6": None},
-    port=80,
+    page=sections.PageSettings(port=80),
 )
 
 
@@ -44,7 +43,7 @@ def load(tmp_path):
 
 def test_the_commented_file_gives_every_setting_at_its_default():
     assert settings.load(TEMPLATE) == Settings()
-    for rules in settings.RULES.values():
+    for rules in settings.KEYS.values():
         assert all(f"\n{key} = " in TEMPLATE.read_text() for key in rules)
 
 
@@ -73,7 +72,7 @@ def test_however_it_was_saved_or_typed_it_reads_the_same(load, content):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("source", ["café.mp4", "€", "½ × 2°", "l’été"])
 def test_a_short_value_keeps_its_letters_in_any_encoding(load, encoding, source):
-    assert load(f"[camera]\nsource = “{source}”".encode(encoding)).source == source
+    assert load(f"[camera]\nsource = “{source}”".encode(encoding)).camera.source == source
 
 
 @pytest.mark.parametrize("content", [b"", codecs.BOM_UTF8, b"# \x81\x93 in some other code page\n"])
@@ -85,12 +84,12 @@ def test_a_file_with_no_settings_gives_the_defaults(load, content):
     "typed", ['["https://a.example", "http://b:81"]', '"HTTPS://A.example:443/, http://b:81"']
 )
 def test_origins_are_kept_as_browsers_send_them(load, typed):
-    assert load(f"[page]\norigins = {typed}").origins == ("https://a.example", "http://b:81")
+    assert load(f"[page]\norigins = {typed}").page.origins == ("https://a.example", "http://b:81")
 
 
 def test_a_url_keeps_its_case_and_its_odd_characters(load):
     url = "rtsp://Ann:pa#ss’@Cam/Live"
-    assert load(f'[camera]\nsource = "{url}"').source == url
+    assert load(f'[camera]\nsource = "{url}"').camera.source == url
 
 
 @pytest.mark.parametrize(
@@ -149,7 +148,7 @@ def test_a_password_stays_out_of_messages(load, content):
 
 def test_two_sections_each_have_their_own_host(load):
     both = load("[page]\nhost = 127.0.0.1\n[wled]\nhost = wled-2.local")
-    assert (both.host, both.wled.host) == ("127.0.0.1", "wled-2.local")
+    assert (both.page.host, both.wled.host) == ("127.0.0.1", "wled-2.local")
 
 
 @pytest.fixture
@@ -163,16 +162,16 @@ def boot_file(tmp_path, monkeypatch):
 def test_the_boot_partitions_file_is_laid_over_the_installed_one(boot_file):
     boot_file.write_text("[table]\r\nname = Zoë’s table\r\n[mqtt]\r\nurl = ''", "utf-16")
     laid = settings.load(settings.INSTALLED)
-    assert (laid.name, laid.cup, laid.broker.host) == ("Zoë’s table", True, "old")
+    assert (laid.table.name, laid.table.cup, laid.mqtt.url.host) == ("Zoë’s table", True, "old")
     boot_file.write_text("[mqtt]\nurl = mqtt://ann:pa#ss@new  # from the organiser")
-    assert settings.load(settings.INSTALLED).broker.password == "pa#ss"
+    assert settings.load(settings.INSTALLED).mqtt.url.password == "pa#ss"
     assert settings.load(TEMPLATE) == Settings()
 
 
 def test_a_fault_on_the_boot_partition_only_warns(boot_file):
     boot_file.write_text("[table]\nname = 'Red'\nnaem = 1")
     laid = settings.load(settings.INSTALLED)
-    assert laid.name == "Hall" and "dicewatch.toml.txt: [table] naem is not" in laid.warning
+    assert laid.table.name == "Hall" and "dicewatch.toml.txt: [table] naem is not" in laid.warning
 
 
 def test_a_named_file_must_be_there(tmp_path):
@@ -185,6 +184,6 @@ def test_the_users_file_comes_before_the_installed_one(tmp_path, monkeypatch):
     monkeypatch.setattr(settings, "INSTALLED", tmp_path / "installed.toml")
     assert settings.load() == Settings()
     settings.INSTALLED.write_text("page.port = 81")
-    assert settings.load().port == 81
+    assert settings.load().page.port == 81
     (tmp_path / "settings.toml").write_text("page.port = 82")
-    assert settings.load().port == 82
+    assert settings.load().page.port == 82

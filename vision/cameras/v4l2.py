@@ -4,23 +4,21 @@ The names in /dev/v4l/by-id will not do. A laptop's colour and infrared cameras 
 goes to whichever is found last, and a phone that appears through v4l2loopback has none.
 """
 
+import ctypes
 import os
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any
+
+import videodev2 as kernel
 
 DEV = Path("/dev")
-
-# From linux/videodev2.h.
-QUERY_CAPABILITIES, CAPABILITIES = 0x80685600, struct.Struct("16s32s32s3I12x")
-LIST_FORMAT, FORMAT = 0xC0405602, struct.Struct("3I32s4s16x")
-SET_CONTROL, CONTROL = 0xC008561C, struct.Struct("Ii")
-CAPTURE, NEEDS_LIBCAMERA = 0x1, 0x20000000
-POWER_LINE_FREQUENCY, POWER_LINES = 0x00980918, {50: 1, 60: 2}
+POWER_LINES = {
+    50: kernel.V4L2_CID_POWER_LINE_FREQUENCY_50HZ,
+    60: kernel.V4L2_CID_POWER_LINE_FREQUENCY_60HZ,
+}
 
 COLOURLESS = (b"GREY", b"Y8I ", b"Y10 ", b"Y12 ", b"Y12I", b"Y16 ", b"Z16 ")
 # Other devices on the main chip are a Pi's ribbon port and image processors, which stall OpenCV.
@@ -60,7 +58,8 @@ def cameras() -> list[Device]:
 def avoid_flicker(device: Path, mains: int) -> None:
     """OpenCV has no property for this."""
     with suppress(OSError), _opened(device) as descriptor:
-        _call(descriptor, SET_CONTROL, CONTROL, POWER_LINE_FREQUENCY, POWER_LINES[mains])
+        control = kernel.v4l2_control(kernel.V4L2_CID_POWER_LINE_FREQUENCY, POWER_LINES[mains])
+        _call(descriptor, kernel.VIDIOC_S_CTRL, control)
 
 
 def _links(folder: str) -> dict[Path, Path]:
@@ -71,17 +70,16 @@ def _links(folder: str) -> dict[Path, Path]:
 def _ask(path: Path, is_usb: bool) -> _Node | None:
     try:
         with _opened(path) as descriptor:
-            blank = CAPABILITIES.unpack(bytes(CAPABILITIES.size))
-            driver, card, plug, *_, can = _call(
-                descriptor, QUERY_CAPABILITIES, CAPABILITIES, *blank
-            )
+            _call(descriptor, kernel.VIDIOC_QUERYCAP, told := kernel.v4l2_capability())
             formats = list(_formats(descriptor))
     except PermissionError:  # it is listed all the same, so that opening it says what to do
         return _Node(path, path.name, bytes(path), colour=True) if is_usb else None
     except OSError:
         return None
+    driver, card, plug = map(bytes, (told.driver, told.card, told.bus_info))
     on_the_chip = plug.startswith(b"platform:") and not driver.startswith(SOFTWARE_CAMERAS)
-    if on_the_chip or not can & CAPTURE or can & NEEDS_LIBCAMERA:
+    needs_libcamera = told.device_caps & kernel.V4L2_CAP_IO_MC
+    if on_the_chip or needs_libcamera or not told.device_caps & kernel.V4L2_CAP_VIDEO_CAPTURE:
         return None
     # USB cameras say "maker's name: product's name", which are mostly the same, cut short.
     name = card.partition(b"\0")[0].decode(errors="replace").partition(": ")[0]
@@ -91,7 +89,9 @@ def _ask(path: Path, is_usb: bool) -> _Node | None:
 def _formats(descriptor: int) -> Iterator[bytes]:
     with suppress(OSError):  # which is how the list ends
         for index in count():
-            yield _call(descriptor, LIST_FORMAT, FORMAT, index, CAPTURE, 0, b"", b"")[-1]
+            listed = kernel.v4l2_fmtdesc(index, kernel.V4L2_BUF_TYPE_VIDEO_CAPTURE)
+            _call(descriptor, kernel.VIDIOC_ENUM_FMT, listed)
+            yield listed.pixelformat.to_bytes(4, "little")
 
 
 @contextmanager
@@ -103,7 +103,7 @@ def _opened(device: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _call(descriptor: int, request: int, layout: struct.Struct, *fields: object) -> tuple[Any, ...]:
+def _call(descriptor: int, request: int, fields: ctypes.Structure) -> None:
     import fcntl  # here, because Windows has none
 
-    return layout.unpack(fcntl.ioctl(descriptor, request, layout.pack(*fields)))
+    fcntl.ioctl(descriptor, request, fields)

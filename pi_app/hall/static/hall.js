@@ -1,8 +1,8 @@
 // The hall's screen: keeps the latest of each event, and redraws only what changed.
 
 import { $, fill, h, onChange, setText } from "/shared/dom.js";
+import { follow } from "/shared/events.js";
 import { need, result, standingsTable, tableCard, why } from "./cards.js";
-import { follow } from "./events.js";
 
 const FRAME = 40; // milliseconds between drawings: a TV's browser is slow, and a busy hall never rests
 const TURN_PAGE = 10_000; // milliseconds for which a TV shows each screenful
@@ -17,7 +17,7 @@ const changed = new Set();
 let status, lostBecause, order, waiting;
 let drawnAt = 0;
 
-follow({
+follow("/api/events?all", {
   opened() {
     for (const id of tables.keys()) changed.add(id);
     tables.clear();

@@ -1,13 +1,10 @@
 // The table's events, and whether what we hold of them is fresh.
-// Read with fetch: EventSource shows neither heartbeats nor why it was refused.
 
-const QUIET = 12_000; // milliseconds with no heartbeat, after which the line is taken for dead
-const RETRY = 1500;
-const LOST = "Not connected. This may be out of date. Trying again…";
+import { follow, RETRY } from "./events.js";
 
 const latest = new Map();
 const listeners = new Map();
-let line, timer;
+let hangUp;
 let streamed = null; // the newest revision that this line has brought
 
 /** When the revision last changed, and what it was before. */
@@ -30,48 +27,15 @@ export const state = () => latest.get("message");
 
 export const stale = () => latest.get("stale");
 
-export async function connect() {
-  line?.abort();
-  clearTimeout(timer);
+export function connect() {
+  hangUp?.();
   if (document.hidden) return tell("stale", "Catching up…"); // a pocketed phone frees its place
   streamed = null;
-  const mine = (line = new AbortController());
-  const watch = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => mine.abort("quiet"), QUIET);
-  };
-  let why = LOST;
-  try {
-    watch();
-    const response = await fetch("/api/events?all", { signal: mine.signal });
-    if (response.status === 401) return location.reload(); // the code has changed
-    if (response.ok) await read(response.body.getReader(), watch);
-    else why = (await response.json()).error;
-  } catch {
-    // however it ended, the remedy is the same
-  }
-  if (mine !== line || document.hidden) return;
-  tell("stale", why);
-  clearTimeout(timer);
-  timer = setTimeout(connect, RETRY);
+  hangUp = follow("/api/events?all", { opened: () => (streamed = null), heard: take, lost: (why) => tell("stale", why) });
 }
 
-async function read(reader, heard) {
-  const decoder = new TextDecoder();
-  let rest = "";
-  for (let part; !(part = await reader.read()).done; ) {
-    heard();
-    const blocks = (rest + decoder.decode(part.value, { stream: true })).split("\n\n");
-    rest = blocks.pop();
-    blocks.forEach(take);
-  }
-}
-
-function take(block) {
-  const field = (name) => block.match(new RegExp(`^${name}: (.*)`, "m"))?.[1];
-  if (!field("data")) return;
-  const content = JSON.parse(field("data"));
-  if (field("event")) return tell(field("event"), content);
+function take(name, content) {
+  if (name !== "message") return tell(name, content);
   // A move's answer may have overtaken the stream. A new line's first state is always the truth.
   if (streamed === null || content.revision >= state().revision) show(content);
   streamed = content.revision;

@@ -10,6 +10,7 @@ import pytest
 
 from pi_app import app as assembly
 from pi_app.access import MOST_GUESSES_EACH, Role
+from pi_app.settings.sections import PageSettings
 from tests.tables import ELSEWHERE, Client, served
 
 pytestmark = pytest.mark.slow
@@ -160,7 +161,7 @@ def test_no_page_that_a_viewer_gets_holds_a_code_that_plays(app):
 
 def test_an_allowed_site_needs_a_code_even_in_the_owners_own_browser(tmp_path):
     site = "https://tabletop.example"
-    with served(tmp_path, origins=(site,)) as app:
+    with served(tmp_path, page=PageSettings(origins=(site,))) as app:
         cookie = f"dicewatch-{app.port}-owner={app.access.ticket(Role.OWNER)}"
         add_on, code = Client(app.url, Origin=site, Cookie=cookie), app.access.code(Role.VIEWER)
         assert add_on.ask("/api/state")[0] == 401

@@ -8,6 +8,7 @@ import pytest
 
 from pi_app.camera.choice import FILE, CameraChoice
 from pi_app.settings import Settings
+from pi_app.settings.sections import CameraSettings
 from tests.streams import PhoneCamera
 from tests.tables import ELSEWHERE, Client, eventually, served
 from tests.videos import numbered, write_video
@@ -67,13 +68,13 @@ def test_the_choice_gives_way_to_the_flag_and_to_changed_settings(owner, tmp_pat
     owner.ask("/api/camera", {"source": "demo"})
     assert CameraChoice(tmp_path, Settings()).chosen.source == "demo"
     assert CameraChoice(tmp_path, Settings(), "usb:1").chosen.source == "usb:1"
-    assert CameraChoice(tmp_path, Settings(source="pi")).chosen.source == "pi"
+    assert CameraChoice(tmp_path, Settings(camera=CameraSettings("pi"))).chosen.source == "pi"
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b'{"format": 2}', b'{"format": 1, "source": 3}'])
 def test_a_spoilt_choice_leaves_the_settings_in_force(tmp_path, content, caplog):
     (tmp_path / FILE).write_bytes(content)
-    assert CameraChoice(tmp_path, Settings(source="pi")).chosen.source == "pi"
+    assert CameraChoice(tmp_path, Settings(camera=CameraSettings("pi"))).chosen.source == "pi"
     assert "Choose the camera again" in caplog.text
 
 

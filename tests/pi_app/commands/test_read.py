@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from pi_app import acceptance
 from vision.evaluation import read_labels
 from vision.photos import load_photo
 
@@ -79,3 +80,14 @@ def test_draw_overwrites_nothing(dicewatch, blank, tmp_path):
     dicewatch("read", "--draw", tmp_path, blank, blank, odd)
     names = {path.name for path in tmp_path.iterdir()}
     assert names == {"blank.png", "blank-2.png", "blank-3.png", "scan.dat", "scan.jpg"}
+
+
+@pytest.mark.parametrize("step", ["vision.photos.np.empty_like", "pi_app.commands.read.annotate"])
+def test_a_photo_too_large_for_the_memory_is_named(dicewatch, tmp_path, monkeypatch, step):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(step, exhausted)
+    result = dicewatch("read", "--draw", tmp_path, acceptance.PICTURE)
+    assert result.exit_code == 1
+    assert "known-dice.jpg: too large for this machine's memory" in result.stderr

@@ -1,7 +1,7 @@
 import pytest
 
 from pi_app.hall.app import running_hall
-from pi_app.mqtt.broker import Broker
+from pi_app.settings import Broker
 from tests.brokers import mosquitto_in
 
 

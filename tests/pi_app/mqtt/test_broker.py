@@ -1,6 +1,6 @@
 import pytest
 
-from pi_app.mqtt.broker import Broker
+from pi_app.settings import Broker
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pi_app.cues.colours import SEAT_COLOURS
-from pi_app.strip.settings import WledSettings
+from pi_app.settings import WledSettings
 from tests.browser import SIZES, button, chromium, layout_faults, phone, tap
 from tests.strips import Wled, lit, shows
 from tests.tables import Client, eventually, served

@@ -9,11 +9,12 @@ import pytest
 
 from pi_app.cues.scenes import Glow, Scene
 from pi_app.doctor import parts
+from pi_app.settings import StripSettings, WledSettings
+from pi_app.settings.addresses import wled_address
 from pi_app.strip import spi, strip, wled
 from pi_app.strip.layout import Layout
 from pi_app.strip.lights import ColourLights
 from pi_app.strip.pixels import paint
-from pi_app.strip.settings import KINDS, StripSettings, WledSettings, parse_address
 from pi_app.strip.spi import SpiLink
 from pi_app.strip.strip import Strip
 from tests.strips import SpiDevice, Wled, decode, lit
@@ -79,7 +80,7 @@ def settled(far_end):
     return far_end.frames[-1]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["ws2812", "sk6812", "sk6812-rgbw"])
 def test_every_value_meets_its_chips_timings(kind):
     frame = np.zeros((256, 3), np.uint8)
     frame[:, 0], frame[:, 2] = range(256), 255
@@ -240,13 +241,13 @@ def test_stored_seats_that_cannot_be_used_are_named_and_kept(
     ],
 )
 def test_an_address_as_people_give_it(text, address):
-    assert parse_address(text) == address
+    assert wled_address(text) == address
 
 
 @pytest.mark.parametrize("text", ["", ":9", "a:b", "a:0", "a:70000", "a b", "a..b", "a/b", "a@b"])
 def test_what_is_no_address(text):
     with pytest.raises(ValueError, match="HOST:PORT"):
-        parse_address(text)
+        wled_address(text)
 
 
 @pytest.mark.parametrize(("answer", "verdict"), [(True, "ok"), (False, "fix"), (None, "skip")])

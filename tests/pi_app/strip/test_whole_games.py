@@ -7,10 +7,10 @@ import pytest
 
 from pi_app.cues import announcer
 from pi_app.cues.colours import LIGHT_COLOURS, SEAT_COLOURS
+from pi_app.settings import StripSettings, WledSettings
 from pi_app.strip import strip
 from pi_app.strip.layout import Layout
 from pi_app.strip.lights import ColourLights
-from pi_app.strip.settings import StripSettings, WledSettings
 from tests.strips import SpiDevice, Wled, lit, shows
 from tests.tables import eventually, thrown
 

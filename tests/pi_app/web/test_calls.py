@@ -5,6 +5,7 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -71,17 +72,31 @@ def test_a_stream_begins_now_and_resumes_after_a_restart(tmp_path):
             assert [next_event(stream)[1]["move"] for _ in range(2)] == ["3 3", "5 5"]
 
 
-def test_the_manuals_client_prints_each_call_once_across_a_restart(tmp_path):
-    example = re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+
+
+def test_the_manuals_client_stops_at_a_wrong_code(client):
+    code = EXAMPLE.replace("http://localhost:8000", client.url)
+    code = code.replace('{CODE}"}', f'{{CODE}}"}} | {ELSEWHERE}')
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, env={}, timeout=20)
+    assert ran.returncode == 1 and ran.stderr.startswith(b"That code is not right.")
+
+
+def test_the_manuals_client_prints_each_call_once_across_a_restart(tmp_path, monkeypatch):
+    listening, stream = threading.Event(), calls._stream
+    monkeypatch.setattr(calls, "_stream", lambda *given: listening.set() or stream(*given))
     with socket.create_server(("127.0.0.1", 0)) as spare:
         port = spare.getsockname()[1]
     process = None
     try:
         with served(tmp_path, port=port) as app:
-            code = example.replace("http://localhost:8000", app.url)
+            app.table.start("hazard", ["Ann", "Bob"], {})
+            code = EXAMPLE.replace("http://localhost:8000", app.url)
             process = subprocess.Popen(
                 [sys.executable, "-c", code], stdout=subprocess.PIPE, text=True, env={}
             )
+            assert listening.wait(20)
+            app.table.move("3 4")
             assert process.stdout.readline() == "1: Seven. Ann throws in.\n"
         with served(tmp_path, port=port) as app:
             for move in ("pause", "resume", "undo"):

@@ -1,6 +1,8 @@
 """Slow and greedy clients, against the real server on loopback."""
 
+import gc
 import socket
+import sys
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -72,3 +74,16 @@ def test_one_address_gets_only_so_many_connections_at_a_time(app, connect):
     lines[0].sendall(b"GET /api/state HTTP/1.0\r\n\r\n")
     assert lines[0].makefile("rb").read().startswith(b"HTTP/1.1 200")
     assert Client(app.url).ask("/api/state")[0] == 200
+
+
+def test_a_listener_that_hangs_up_leaves_no_traceback(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", (unraisable := []).append)
+    with served(tmp_path) as app:
+        with socket.create_connection(("127.0.0.1", app.port), 20) as line:
+            line.sendall(b"GET /api/events HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            line.recv(1)
+        for _ in range(5):
+            Client(app.url).move("3 4")
+    del app
+    gc.collect()
+    assert not unraisable

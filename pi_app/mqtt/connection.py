@@ -1,15 +1,11 @@
-"""Where a broker is, as one URL, and a paho client that stays connected to it."""
+"""A paho client that stays connected to a broker."""
 
 import logging
-import re
 import socket
 import ssl
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Self
-from urllib.parse import unquote, urlsplit
+from typing import Any
 
 from paho.mqtt.client import Client, ConnectFlags, DisconnectFlags, MQTTMessage, MQTTv5
 from paho.mqtt.enums import CallbackAPIVersion
@@ -17,78 +13,15 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
+from pi_app.settings import Broker
+
 log = logging.getLogger(__name__)
 
-PORTS = {"mqtt": 1883, "mqtts": 8883}
-FORM = "Write it as mqtt://HOST or mqtts://USER:PASSWORD@HOST:PORT."
 KEEPALIVE = 5  # seconds
 LONGEST_RETRY = 2  # seconds between tries to connect
 LARGEST_PACKET = 16 * 1024 * 1024  # paho holds a packet whole, so the broker must keep larger ones
 BAD_LOGIN = (0x86, 0x87)  # MQTT 5's reason codes
 GOODBYE = ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message")
-
-
-@dataclass(frozen=True)
-class Broker:
-    host: str
-    port: int = PORTS["mqtt"]
-    user: str = field(default="", repr=False)
-    password: str = field(default="", repr=False)
-    tls: bool = False
-    ca: Path | None = None  # None trusts the system's certificates
-    prefix: str = "dicewatch"
-    discovery: str | None = "homeassistant"  # the prefix that Home Assistant listens to
-
-    def __str__(self) -> str:
-        return f"{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}"
-
-    @classmethod
-    def parse(cls, url: str) -> Self:
-        """Raises ValueError. Its message quotes nothing, since any part might be the password."""
-        scheme, _, rest = (url if "://" in url else f"mqtt://{url.strip()}").partition("://")
-        scheme = scheme.strip().lower()
-        if scheme not in PORTS:
-            raise ValueError(f"The broker's URL must start with mqtt:// or mqtts://. {FORM}")
-        # Split here, because people paste passwords with their / ? and # as they are.
-        login, _, place = rest.strip().rpartition("@")
-        user, _, password = login.partition(":")
-        try:
-            parts = urlsplit(f"//{place}", allow_fragments=False)
-            host, port = parts.hostname or "", parts.port
-            if not re.fullmatch(rb"[\w.:%-]+", host.encode("idna")) or port == 0:
-                raise ValueError
-            login.encode()
-        except ValueError:
-            raise ValueError(f"The broker's URL has no usable host and port. {FORM}") from None
-        options = dict(pair.partition("=")[::2] for pair in parts.query.split("&") if pair)
-        ca, discovery = options.pop("ca", None), options.pop("discovery", cls.discovery)
-        if options:
-            raise ValueError("The broker's URL takes only the options ca=FILE and discovery=off.")
-        if ca is not None and scheme != "mqtts":
-            raise ValueError("The option ca=FILE is for TLS. Start the broker's URL with mqtts://.")
-        broker = cls(
-            host,
-            port or PORTS[scheme],
-            unquote(user),
-            unquote(password),
-            scheme == "mqtts",
-            None if ca is None else Path(unquote(ca)).expanduser().absolute(),
-            _prefix(parts.path.strip("/") or cls.prefix),
-            None if discovery == "off" else _prefix(discovery or ""),
-        )
-        if broker.ca:
-            try:
-                ssl.create_default_context(cafile=broker.ca)
-            except OSError as error:
-                why = "it is not PEM" if isinstance(error, ssl.SSLError) else error.strerror
-                raise ValueError(f"The broker's ca file cannot be used: {why}.") from None
-        return broker
-
-
-def _prefix(text: str) -> str:
-    if not re.fullmatch(r"[\w.-]+(/[\w.-]+)*", text) or len(text) > 100:
-        raise ValueError("A topic prefix is up to 100 letters, digits, dots, dashes and slashes.")
-    return text
 
 
 class Connection:

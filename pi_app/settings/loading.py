@@ -1,21 +1,19 @@
-"""The settings, section by section. `pi_app/settings.toml` lists the defaults, with comments."""
+"""Finds and reads the settings file, and names each fault in it with its fix."""
 
 import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import platformdirs
 
-from pi_app.mqtt.broker import Broker
 from pi_app.pins import wiring
-from pi_app.settings.sections import RULES
+from pi_app.settings.sections import Pin, Settings
 from pi_app.settings.toml import MOST_BYTES, parse, shown
-from pi_app.strip.settings import StripSettings, WledSettings
-from vision.cameras import Setup
+from pi_app.settings.values import read
 
 VERSION = 1
 TEMPLATE = Path(__file__).parents[1] / "settings.toml"
@@ -25,29 +23,16 @@ BOOT_NAMES = ("dicewatch.toml", "dicewatch.toml.txt")  # Notepad adds the .txt u
 
 Sections = dict[str, dict[str, Any]]
 
+SECTIONS: dict[str, Any] = {
+    name: kind for name, kind in get_type_hints(Settings).items() if is_dataclass(kind)
+}
+KEYS: Sections = {  # the declared type of each
+    name: get_type_hints(section, include_extras=True) for name, section in SECTIONS.items()
+} | {"pins": dict.fromkeys(wiring.USUAL, Pin)}
+
 
 class SettingsError(Exception):
     """Names the file and each thing that is wrong in it, with the fix."""
-
-
-@dataclass(frozen=True)
-class Settings:
-    source: str = "auto"
-    camera: Setup = field(default_factory=lambda: Setup(mains=50))
-    brightness: int = 100
-    kind: str = "active"
-    pins: wiring.Wiring = field(default_factory=lambda: wiring.USUAL)
-    host: str = "0.0.0.0"
-    port: int = 8000
-    file: Path | None = field(default=None, compare=False)
-    cup: bool = False
-    logo: int | None = None
-    origins: tuple[str, ...] = ()
-    name: str | None = None
-    strip: StripSettings = field(default_factory=StripSettings)
-    wled: WledSettings = field(default_factory=WledSettings)
-    broker: Broker | None = None
-    warning: str | None = None  # why the boot partition's file was not used
 
 
 def load(file: Path | None = None) -> Settings:
@@ -82,22 +67,10 @@ def _read(file: Path) -> Sections:
 
 
 def _assemble(values: Sections, file: Path) -> Settings:
-    pins, camera = {**wiring.USUAL, **values["pins"]}, dict(values["camera"])
-    strip = StripSettings(**values["strip"])
-    _refuse(file, list(_pin_faults(pins, has_strip=strip.kind != "none")))
-    return Settings(
-        source=camera.pop("source", Settings.source),
-        camera=replace(Settings().camera, **camera),
-        pins=pins,
-        strip=strip,
-        wled=WledSettings(**values["wled"]),
-        broker=values["mqtt"].get("url"),
-        file=file,
-        **values["table"],
-        **values["lights"],
-        **values["buzzer"],
-        **values["page"],
-    )
+    sections = {name: section(**values[name]) for name, section in SECTIONS.items()}
+    settings = Settings(**sections, pins={**wiring.USUAL, **values["pins"]}, file=file)
+    _refuse(file, list(_pin_faults(settings.pins, has_strip=settings.strip.kind != "none")))
+    return settings
 
 
 def _refuse(file: Path, faults: list[str]) -> None:
@@ -117,10 +90,10 @@ def _first_there(files: Iterable[Path]) -> Path | None:
 
 def _check(document: dict[str, Any]) -> tuple[Sections, list[str]]:
     """The values that are given in each section, and the faults."""
-    values: Sections = {section: {} for section in RULES}
+    values: Sections = {section: {} for section in KEYS}
     faults = []
     for section, key, value in _entries(document):
-        rule = RULES.get(section, {}).get(key)
+        declared = KEYS.get(section, {}).get(key)
         given = f"[{shown(section)}] {shown(key)}" if section else shown(key)
         if (section, key) == ("", "version"):
             if str(value).strip() != str(VERSION):
@@ -128,15 +101,14 @@ def _check(document: dict[str, Any]) -> tuple[Sections, list[str]]:
                     f"version {shown(value)} is not known to this dicewatch, which reads "
                     f"version {VERSION}. Upgrade dicewatch, or write version = {VERSION}."
                 )
-        elif rule is None:
+        elif declared is None:
             faults.append(f"{given} is not a setting. {_remedy(section, key)}")
         elif key in values[section]:
             faults.append(f"{given} is given twice. Keep one of them.")
         else:
             try:
-                values[section][key] = rule.read(value)
-            except ValueError as why:
-                advice = str(why) or f"Use {rule.wants}."
+                values[section][key] = read(value, declared)
+            except ValueError as advice:
                 faults.append(f"{given} cannot be {shown(value) or 'empty'}. {advice}")
     return values, faults
 
@@ -154,20 +126,20 @@ def _plain(name: str) -> str:
 
 
 def _remedy(section: str, key: str) -> str:
-    own = list(RULES.get(section, ()))
+    own = list(KEYS.get(section, ()))
     if homes := _sections_with(key):
         return f"Put it under {homes}."
     if close := difflib.get_close_matches(key, own, 1):
         return f"Did you mean [{section}] {close[0]}?"
-    if close := difflib.get_close_matches(key, [name for each in RULES.values() for name in each]):
+    if close := difflib.get_close_matches(key, [name for each in KEYS.values() for name in each]):
         return f"Did you mean {_sections_with(close[0])} {close[0]}?"
-    if section in RULES:
+    if section in KEYS:
         return f"Remove it: [{section}] has {', '.join(own)}."
-    return f"Remove it: the sections are {', '.join(f'[{name}]' for name in RULES)}."
+    return f"Remove it: the sections are {', '.join(f'[{name}]' for name in KEYS)}."
 
 
 def _sections_with(key: str) -> str:
-    return " or ".join(f"[{section}]" for section, rules in RULES.items() if key in rules)
+    return " or ".join(f"[{section}]" for section, keys in KEYS.items() if key in keys)
 
 
 def _pin_faults(pins: wiring.Wiring, has_strip: bool) -> Iterator[str]:
