@@ -13,6 +13,7 @@ import tempfile
 import time
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
+from operator import itemgetter
 from pathlib import Path
 
 import click
@@ -35,7 +36,7 @@ def live(folder: Path, line: Connection, seed: int) -> None:
 
     def announce(news: News) -> None:
         keys = ("revision", "trouble", "game_id", "moves", "say", "latest_move")
-        line.send([news.state[key] for key in keys])
+        line.send(itemgetter(*keys)(news.state))
 
     table.listen(announce)
     while True:

@@ -86,10 +86,10 @@ class Player:
 
     def type_through_a_drop_out(self) -> None:
         self._cable.plugged = False
-        wait_for(lambda: self._table.state["camera"]["problem"])
+        wait_for(lambda: (camera := self._table.state["camera"]) and camera["problem"])
         self.page.ask("/api/move", {"move": "3 4"})
         self._cable.plugged = True
-        wait_for(lambda: not self._table.state["camera"]["problem"])
+        wait_for(lambda: (camera := self._table.state["camera"]) and not camera["problem"])
 
     def answer(self) -> None:
         if question := self._table.state["question"]:

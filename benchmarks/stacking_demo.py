@@ -101,7 +101,7 @@ def run(table: Table, reader: Reader, luck: random.Random, seconds: float) -> Co
         if question := table.state["question"]:
             click.echo(f"question: {question['text']}")
             tally["question"] += 1
-            table.move(question["guess"], question=question["id"])
+            table.move("accept", question=question["id"])
         players.act()
     return tally
 

@@ -2,30 +2,17 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import NotRequired
 
 from rules import catalogue
-from rules.match import Match
+from rules.game import GameState
+from rules.history import Match
 from rules.moves import Refused
 
 
-class State(TypedDict):
+class State(GameState):
     """How a game stands, as `dicewatch play --json` prints it."""
 
-    game: str
-    players: list[str]
-    turn: str | None
-    scores: dict[str, int]
-    over: bool
-    winner: str | None
-    moves: int
-    say: str
-    prompt: str
-    dice: list[int]
-    kinds: list[str]
-    events: list[str]
-    options: dict[str, str]
-    panel: dict[str, Any]
     error: NotRequired[str]
 
 

@@ -278,6 +278,8 @@ class DiceGame(Game):
 
     def _fell(self, name: str) -> Self:
         player = self._building(name)
+        if self.calling and self.edition > 2:  # or one fall, told twice, would cost two letters
+            raise Refused("No tower can fall yet: this build has no die in it.")
         return self._call(f"{self.names[player]}'s tower fell.")._go_out(player)
 
     def _bump(self) -> Self:

@@ -6,14 +6,23 @@ from typing import Self
 
 from rules import fairness
 from rules.expression import Expression, Roll, parse_expression
-from rules.game import Game
-from rules.moves import FACES, MOST_DICE, Move, OpenMove, Refused, fold, of_kinds, parse_kind
+from rules.game import Game, WholeRoll
+from rules.moves import (
+    FACES,
+    MOST_DICE,
+    Move,
+    OpenMove,
+    Refused,
+    fold,
+    kind_showing,
+    of_kinds,
+    parse_kind,
+)
 from rules.names import clean_name
 from rules.options import Text
 from rules.words import listed
 
 UNANSWERED = "unanswered"  # the move for a throw that was asked about in vain
-BY_SIZE = ("d6", "d8", "d10", "d12", "d20", "d100")  # a bare value is the first that shows it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +101,13 @@ class FreeRoll(Game):
             "fairness": {"die": self.options["die"], **report} if report else None,
         }
 
+    @property
+    def whole_roll(self) -> WholeRoll | None:
+        if self.total is None:
+            return None
+        expression = self.options.get("expression") if self.worked_out else None
+        return {"total": self.total, "expression": expression, "label": None}
+
     def play(self, move: Move) -> Self:
         return Game.play(replace(self, total=None, worked_out=False, dropped=()), move)
 
@@ -104,6 +120,8 @@ class FreeRoll(Game):
         return f"Testing {self.options['die']}." if "die" in self.options else "Free roll."
 
     def _set_up(self) -> Self:
+        if self.tested:
+            parse_kind(self.tested)
         if self.tested and "die" not in self.options:
             raise Refused("To test a die, give both options: die, its name, and kind, such as d20.")
         if "die" in self.options and self.expression:
@@ -124,7 +142,7 @@ class FreeRoll(Game):
             game = replace(self, options={**self.options, "kind": throw.kinds[0]})
             return game._set_up()._take_throw(throw)
         throw = of_kinds(throw, self.kinds_wanted)
-        throw = of_kinds(throw, [] if throw.kinds else [_kind_showing(n) for n in throw.dice])
+        throw = of_kinds(throw, [] if throw.kinds else [kind_showing(n) for n in throw.dice])
         if not throw.dice:
             raise Refused("Give the dice, as in: d20:17 d6:4")
         game = replace(self, dice=throw.dice, kinds=throw.kinds)
@@ -192,10 +210,3 @@ class FreeRoll(Game):
 
     def _end(self) -> Self:
         return replace(self, over=True)._call("Free roll is over.", "draw")
-
-
-def _kind_showing(value: int) -> str:
-    kind = next((kind for kind in BY_SIZE if value in FACES[kind]), None)
-    if kind is None:
-        raise Refused(f"No die shows {value}. Give a percentile as its two dice: d100:40 d10:7")
-    return kind

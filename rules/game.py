@@ -1,16 +1,50 @@
 """What every game shares: seats, scores, the call, and the moves that all games take."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, TypedDict
 
 from rules.moves import EDITION, THROW, Move, OpenMove, Refused, fold, of_kinds, parse, quote
 from rules.names import MOST_PLAYERS, as_seen, clean_name, clean_names, tidy_name
 from rules.options import Option, Player, settle
 from rules.words import count, count_dice, listed
+
+MOST_LISTED = 100  # players in a result, with those who left: as many as any game seats
+
+
+class Result(TypedDict):
+    """How a game stands, for a list of past games."""
+
+    game: str
+    players: list[str]
+    scores: dict[str, int]
+    over: bool
+    winner: str | None
+    moves: int
+    left: list[str]  # they keep their place in `scores`, and cannot win
+
+
+class GameState(Result):
+    """As `dicewatch play --json` prints it. Here `players` are only those who are seated."""
+
+    turn: str | None
+    say: str
+    prompt: str
+    dice: list[int]
+    kinds: list[str]
+    events: list[str]
+    options: dict[str, str]
+    panel: dict[str, Any]
+
+
+class WholeRoll(TypedDict):
+    total: int
+    expression: str | None
+    label: str | None
 
 
 @dataclass(frozen=True)
@@ -120,28 +154,39 @@ class Game(ABC):
         moves = (*self._own_moves(), *self._common_moves())
         return [each for each in moves if self.allows(each.example or each.move)]
 
-    def result(self) -> dict[str, object]:
-        """How the game stands, for a list of past games."""
+    def result(self) -> Result:
+        names, left = self.names, []
+        if len(names) > len(self.seats):
+            gone = (n for n in range(len(names)) if names[n] not in self.players)
+            left = list(gone)[: MOST_LISTED - len(self.seats)]
+        scores = {names[player]: self.scores[player] for player in sorted([*self.seats, *left])}
         return {
             "game": self.name,
-            "players": self.players,
-            "scores": {self.names[player]: self.scores[player] for player in self.seats},
+            "players": list(scores),
+            "scores": scores,
             "over": self.over,
-            "winner": None if self.winner is None else self.names[self.winner],
+            "winner": None if self.winner is None else names[self.winner],
             "moves": self.moves,
+            "left": [names[player] for player in left],
         }
 
-    def as_json(self) -> dict[str, object]:
-        return self.result() | {
+    def as_json(self) -> GameState:
+        return {
+            **self.result(),
+            "players": self.players,
             "turn": None if self.over else self.thrower or None,
             "say": self.say,
             "prompt": "The game is over." if self.over else self.prompt,
             "dice": list(self.dice),
-            "kinds": list(self.kinds or ["d6"] * len(self.dice)),
+            "kinds": self.dice_kinds,
             "events": [event.kind for event in self.events],
             "options": dict(self.options),
             "panel": self.panel(),
         }
+
+    @property
+    def dice_kinds(self) -> list[str]:
+        return list(self.kinds or ["d6"] * len(self.dice))
 
     # What each game supplies.
 
@@ -190,6 +235,11 @@ class Game(ABC):
     @property
     def press_move(self) -> str | None:
         """What a press of the table's button means."""
+        return None
+
+    @property
+    def whole_roll(self) -> WholeRoll | None:
+        """What the dice came to, if the move that led here completed a roll with a total."""
         return None
 
     @property
@@ -320,7 +370,13 @@ class Game(ABC):
         return player
 
     def _seated(self, name: str) -> int | None:
-        return next((seat for seat in self.seats if fold(self.names[seat]) == fold(name)), None)
+        """A name may be put in double quotes, as in JSON, so that no part of it is misread."""
+        forms = [name]
+        if self.edition > 2 and name.startswith('"'):
+            with suppress(json.JSONDecodeError):
+                forms.insert(0, json.loads(name))
+        found = (n for form in forms for n in self.seats if fold(self.names[n]) == fold(form))
+        return next(found, None)
 
     def _player_and_rest(self, text: str, joiner: str) -> Iterator[tuple[int, str]]:
         """Each way to read `text` as a player and something more: names may hold anything."""
@@ -328,10 +384,12 @@ class Game(ABC):
         commas = (comma, f"{comma}{joiner} ")
         if self.edition < 2:  # which took the To of "rename Ann, To Lam" for the joiner
             commas = (f"{comma}(?:{joiner} )?", r"\s*,\s*")
-        for separator in (*commas, f" {joiner} ", " "):
-            for gap in re.finditer(separator, text, re.IGNORECASE):
-                player = self._seated(text[: gap.start()])
-                if player is not None:
+        for separators in ((*commas, f" {joiner} "), [" "]):
+            gaps = [gap for each in separators for gap in re.finditer(each, text, re.IGNORECASE)]
+            if self.edition > 2:  # the longest name first, or "Bob, Jr" would be taken for Bob
+                gaps.sort(key=lambda gap: -gap.start())
+            for gap in gaps:
+                if (player := self._seated(text[: gap.start()])) is not None:
                     yield player, text[gap.end() :]
 
     # Steps that games are built from.

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NotRequired, TypedDict, cast
 
 from rules.words import listed
 
@@ -18,7 +19,7 @@ FACES = {f"d{sides}": tuple(range(1, sides + 1)) for sides in (4, 6, 8, 10, 12, 
 KIND = r"d(?:\d+|%)"
 # Correcting a rule raises the edition. A stored move is replayed under the edition that it was
 # made in, so that a stored game keeps the results that were announced.
-EDITION = 2
+EDITION = 3
 
 
 class Refused(ValueError):
@@ -45,6 +46,15 @@ class Move:
         return f"{self.word} {self.rest}".strip()
 
 
+class OpenMoveJson(TypedDict):
+    move: str
+    words: str
+    player: str | None
+    example: NotRequired[str]
+    group: str
+    question: NotRequired[str]
+
+
 @dataclass(frozen=True)
 class OpenMove:
     """A move that would be taken now."""
@@ -56,8 +66,9 @@ class OpenMove:
     group: str = "game"  # or "common" to every game, or an "answer"
     question: str | None = None  # the id of what it answers
 
-    def as_json(self) -> dict[str, object]:
-        return {key: each for key, each in vars(self).items() if each or key == "player"}
+    def as_json(self) -> OpenMoveJson:
+        given = {key: each for key, each in vars(self).items() if each or key == "player"}
+        return cast(OpenMoveJson, given)
 
 
 @lru_cache(maxsize=8192)  # so that a long game holds each distinct move once
@@ -104,6 +115,14 @@ def _face(kind: str, value: int) -> int:
         return value if value in faces else 10
     shows = "0, 10, 20 and so on to 90" if kind == "d100" else f"1 to {faces[-1]}"
     raise Refused(f"A {kind} shows {shows}, not '{value}'.")
+
+
+def kind_showing(value: int) -> str:
+    """The kind that a bare value is taken for: the smallest from a d6 up that shows it."""
+    kind = next((kind for kind in FACES if kind != "d4" and value in FACES[kind]), None)
+    if kind is None:
+        raise Refused(f"No die shows {value}. Give a percentile as its two dice: d100:40 d10:7")
+    return kind
 
 
 def parse_kind(text: str) -> str:

@@ -65,6 +65,20 @@ Option = Choice | Number | Player | Text
 FIRST_TO = Number("first-to", "Rounds needed to win", 1, 10_000)
 
 
+def is_settled(offered: Sequence[Option], options: Mapping[str, str]) -> bool:
+    """Whether a game can be played with these stored options. Their text was accepted before."""
+    for option in offered:
+        value = options.get(option.key)
+        if value is None and option.default is not None:
+            return False
+        try:
+            if value is not None and isinstance(option, Choice | Number):
+                option.check(value, ())
+        except Refused:
+            return False
+    return options.keys() <= {option.key for option in offered}
+
+
 def settle(
     offered: Sequence[Option], given: Mapping[str, str], players: Sequence[str]
 ) -> dict[str, str]:

@@ -262,8 +262,9 @@ class ShipCaptainCrew(Game):
 
     def _end(self) -> Self:
         game = replace(super()._end(), staked=frozenset())
-        if self.edition < 2 or not self.carried:  # the first left the pot where it was
+        pot = self.pot if self.edition > 2 else self.carried  # the second left out the antes
+        if self.edition < 2 or not pot:  # the first left the pot where it was
             return game
         tokens = {player: held + self.paid.get(player, 0) for player, held in self.tokens.items()}
         game = replace(game, tokens=tokens, carried=0, paid={})
-        return game._call(f"The pot of {self.carried} goes back to those who paid it.")
+        return game._call(f"The pot of {pot} goes back to those who paid it.")

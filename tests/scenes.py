@@ -85,7 +85,8 @@ def set_pieces(table):
     table.start("dice", FOUR)
     yield "dice opens"
     table.start("dice", SIX, {"word": "HORSE"})
-    play(table, "fell Bob", *["place d8 left"] * 6, *["place d12 top"] * 6, "place d20 near")
+    play(table, *["place d6 top"] * 6, "fell Bob")
+    play(table, *["place d8 left"] * 6, *["place d12 top"] * 6, "place d20 near")
     yield "dice is matched"
     table.see_doubt("Which die did Bob add?", [*PIECES, "fell Bob", "moved Bob"], player=1)
     yield "dice asks"

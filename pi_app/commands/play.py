@@ -3,7 +3,7 @@
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 import click
@@ -11,7 +11,7 @@ import click
 from pi_app.commands._game import GAME_NAMES, PLAYERS_HELP, WrongUsage, game_from_flags, option_flag
 from rules.catalogue import GAMES
 from rules.game import Game
-from rules.match import Match
+from rules.history import Match
 from rules.moves import LONGEST_MOVE, Refused, parse
 
 
@@ -53,7 +53,7 @@ def play(game: str, players: str, options: tuple[str, ...], as_json: bool) -> No
             match.play(line)
         except Refused as why:
             if as_json:
-                _print_json(match.game.as_json() | {"error": str(why)})
+                _print_json({**match.game.as_json(), "error": str(why)})
             else:
                 click.echo(f"Refused: {why}", err=True)
         else:
@@ -63,7 +63,7 @@ def play(game: str, players: str, options: tuple[str, ...], as_json: bool) -> No
                 click.echo(_describe(match.game, parse(line).word))
 
 
-def _print_json(state: dict[str, object]) -> None:
+def _print_json(state: Mapping[str, object]) -> None:
     click.echo(json.dumps(state))
 
 

@@ -53,7 +53,7 @@ def seat_rest(news: News) -> list[Scene]:
 
 def _is_signalled(news: News) -> bool:
     kinds = {event.kind for event in news.events}
-    return "win" in kinds or not (news.game.over or kinds & {"undo", "refused"})
+    return "win" in kinds or not (news.game.over or kinds & {"undo", "refused", "announcement"})
 
 
 def _without_turn(scenes: list[Scene], news: News) -> list[Scene]:
@@ -78,21 +78,22 @@ def _with_standing(scenes: list[Scene], news: News) -> list[Scene]:
 
 def _waiting(news: News) -> list[Scene]:
     state, panel = news.state, news.state["panel"]
-    for key, signal in [("question", "check"), ("count", None), ("hint", "put-right")]:
-        if about := state[key]:
+    waits = [(state["question"], "check"), (state["count"], None), (state["hint"], "put-right")]
+    for about, signal in waits:
+        if about:
             return _signal(signal, seats_named(news, [about["player"]])) if signal else [Scene()]
     if panel["next"]:
         return _signal("turn", seats_named(news, [state["turn"]]))[:1]
-    if panel["calling"] and state.get("claims"):
-        return _claims(news)
+    if panel["calling"] and state["claims"]:
+        return _claims(news, state["claims"])
     lead = _signal("lead", seats_named(news, [panel["leader"]]))
     return lead * LEADS_BETWEEN_LETTERS + _letters(news) if panel["calling"] else lead
 
 
-def _claims(news: News) -> list[Scene]:
+def _claims(news: News, claims: dict[str, int | None]) -> list[Scene]:
     """Every seat at once blinks the place that was understood, or asks again if none was."""
     asks, places = [], []
-    for name, place in sorted(news.state["claims"].items(), key=lambda claim: -(claim[1] or 0)):
+    for name, place in sorted(claims.items(), key=lambda claim: -(claim[1] or 0)):
         seats = seats_named(news, [name])
         if place:
             pattern = PLACE.pattern * place + PAUSE_AFTER_PLACE

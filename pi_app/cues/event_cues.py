@@ -50,6 +50,7 @@ CUES = {
     "main": Cue(CYAN, ".-", (MID, MID)),
     "again": Cue(YELLOW, "--", (MID, MID)),
     "refused": Cue(YELLOW, "....", (LOW, LOW, LOW, LOW)),
+    "announcement": Cue(BLUE, "--..", (HIGH, MID, HIGH, MID)),
     "let-in": Cue(CYAN, "-.-.", (MID, HIGH, MID, HIGH)),
     "undo": Cue(WHITE, "-.", (HIGH, MID)),
 }

@@ -15,7 +15,7 @@ from rules.game import Event
 
 TICKS = {".": 1, "-": 3}  # of a dot and a dash
 COLOUR_NAMES = {leds: name for name, leds in COLOURS.items()}
-FOR_EVERYONE = ("draw", "tie", "dream-spider")
+FOR_EVERYONE = ("draw", "tie", "dream-spider", "announcement")
 
 # What the table is waiting for, most urgent first. No two have the same rhythm.
 WAITS = {
@@ -73,7 +73,8 @@ def seat_rest(news: News) -> list[Scene]:
 
 
 def waiting_for(news: News) -> str | None:
-    state = news.state | {"camera": (news.state["camera"] or {}).get("problem")}
+    camera = news.state["camera"]
+    state = {**news.state, "camera": camera and camera.get("problem")}
     return next((wait for wait in WAITS if state.get(wait)), None)
 
 

@@ -92,7 +92,7 @@ class Marker:
 
     def __init__(self, table: Table, steps: Iterable[Step], score: FilmScore) -> None:
         self._table, self._steps, self._score = table, list(steps), score
-        self._game, self._hint = table.game, None
+        self._game, self._hint = table.game, table.state["hint"]
         self._is_wrong = False  # something else has been called in place of the next step
 
     def mark(self, at: float) -> None:

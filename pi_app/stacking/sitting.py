@@ -137,7 +137,7 @@ class Sitting:
             self._call.show(player, None)
             self._placed[die] = change
         elif change.kind in ("taken", "returned"):
-            if (self._state["hint"] or {}).get("player") == game.names[player]:
+            if (hint := self._state["hint"]) and hint["player"] == game.names[player]:
                 self._table.hint(None)
         elif game.calling:
             if change.kind == "anchor":
@@ -194,7 +194,7 @@ class Sitting:
         if self._asked is None:
             return
         (question, die, station), build = self._asked, self._asked[2].build
-        if (self._state["question"] or {}).get("id") != question:
+        if not (asked := self._state["question"]) or asked["id"] != question:
             if build and not die.is_agreed and die.chance < CERTAIN and not station.is_covered:
                 build.forget(die)
             self._asked = None

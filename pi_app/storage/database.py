@@ -1,59 +1,61 @@
 """The journal's file: opening it, noticing damage and loss, a full disk, and erasing it."""
 
-import json
-import logging
 import os
 import shutil
 import sqlite3
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from pi_app.storage import formats
-from pi_app.storage.files import write_whole
+from pi_app.storage.files import UnusableFile, write_whole
+from pi_app.storage.tally import NOTHING_YET, Counters, tally_file
 from pi_app.storage.upkeep import Upkeep, copy_whole
-
-log = logging.getLogger(__name__)
+from rules.moves import EDITION
 
 SKIPPED = 1000  # ids and revisions, after a loss: the tally itself may be a little behind
 RESERVE = 1_000_000  # bytes
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+UNCHECKED = (
+    "The journal's tally was lost, so its last moves may be missing. Check how the game stands."
+)
 
 
 class JournalError(Exception):
     """The journal cannot be used. The message says why, and what to do."""
 
 
-class Counters(NamedTuple):
-    """The last of each that was given out. None of them ever comes back."""
-
-    call: int = 0
-    game: int = 0
-    revision: int = 0
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 class Database:
     """Not safe across threads by itself: the table calls it under its lock.
 
-    When the disk has no room at the start, a copy in memory stands in for the file. It can be
+    When the file cannot be written at the start, a copy in memory stands in for the file. It can be
     read, and goes to the disk before anything more is saved.
     """
 
-    counters: Counters
+    counters: Counters  # as they were found on opening, skipping ahead after any loss
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "journal.sqlite3"
         self.warning: str | None = None  # of damage that was found on opening
         self.failure: str | None = None  # why the last save failed
         self._backup = folder / "journal-backup.sqlite3"
-        self._tally = folder / "journal-tally.json"
+        self._tally = tally_file(folder)
         self._erasing = folder / "erasing"
         self._reserve = folder / "reserve"
-        self._in_memory = self._starting = False
+        self._in_memory = False
+        self._tallied: Counters | None = None
+        self._writing = threading.Lock()
         self._lock = _claim(folder)
         try:
             with self._explained():
@@ -62,7 +64,7 @@ class Database:
             self._lock.release()
             raise
         self._keep_a_reserve()
-        self._upkeep = Upkeep(self.path, self._backup)
+        self._upkeep = Upkeep(self.path, self._backup, self._writing)
 
     def close(self) -> None:
         self._upkeep.close()
@@ -70,57 +72,33 @@ class Database:
         self._lock.release()
 
     @contextmanager
-    def saving(self) -> Iterator[None]:
+    def saving(self, counters: Counters) -> Iterator[None]:
         """All that is written inside is on disk when this ends, or none of it is."""
-        before = self.counters
         try:
-            with self._explained():
-                if self._in_memory and not self._starting:
+            with self._explained(), self._writing:
+                if self._in_memory:
                     self._leave_memory()
                 with self._db:
+                    self.set_note("counters", counters)
                     yield
-                    if self.counters != before:
-                        self.set_note("counters", self.counters._asdict())
-        except BaseException as error:
-            self.counters = before
-            self.failure = str(error) if isinstance(error, JournalError) else self.failure
+        except JournalError as error:
+            self.failure = str(error)
             raise
-        if not self._in_memory:
-            self.failure = None
-            self._upkeep.note_save()
-            if self.counters != before:
-                self._write_tally()
+        self.failure = None
+        self._upkeep.note_save()
+        if counters != self._tallied:
+            self._write_tally(counters)
 
-    @contextmanager
-    def in_memory(self) -> Iterator[None]:
-        """For starting on a full disk: what is saved inside need not reach the disk yet."""
-        with self._explained():
-            if not self._in_memory:
-                with closing(self._db) as db:
-                    self._enter_memory(db)
-        self._starting = True
-        try:
-            yield
-        finally:
-            self._starting = False
-
-    def note(self, key: str) -> Any:
-        """None if there is no such note, or it is spoilt."""
-        row = self._one("SELECT value FROM notes WHERE key = ?", key)
-        try:
-            return row and json.loads(row[0])
-        except ValueError:
-            return None
+    def note(self, key: str) -> str | None:
+        """As JSON, or None if there is no such note."""
+        row = self._one("SELECT CAST(value AS TEXT) FROM notes WHERE key = ?", key)
+        return None if row is None or row[0] == "null" else str(row[0])
 
     def set_note(self, key: str, value: object) -> None:
-        self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, json.dumps(value)))
+        self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (key, as_json(value)))
 
-    def warn(self, words: str) -> None:
-        if words not in (self.warning or ""):
-            self.warning = f"{self.warning or ''} {words}".strip()
-
-    def warn_of_note(self, key: str) -> None:
-        self.warn(f"The journal's note of the {key} was damaged, and is left out.")
+    def _warn(self, words: str) -> None:
+        self.warning = f"{self.warning or ''} {words}".strip()
 
     # Erasing.
 
@@ -145,7 +123,7 @@ class Database:
                 size = min(RESERVE, shutil.disk_usage(self.path.parent).free // 4)
                 write_whole(self._reserve, bytes(size), sync=False)
 
-    def erase(self, notes: Mapping[str, object]) -> None:
+    def erase(self, notes: Mapping[str, object], counters: Counters) -> None:
         """Leave nothing but these notes and the counters. It needs no free space."""
         with self._explained(), self._upkeep.working:
             for file in (self._reserve, self._backup, *self.path.parent.glob("journal-damaged-*")):
@@ -153,9 +131,9 @@ class Database:
             self._db.close()
             self._enter_memory(None)
             with self._db:
-                for key, value in {**notes, "counters": self.counters._asdict()}.items():
+                for key, value in {**notes, "counters": counters}.items():
                     self.set_note(key, value)
-            self.warning = None
+            self.counters, self.warning = counters, None
             try:
                 self._leave_memory()
             except (sqlite3.Error, OSError):
@@ -169,15 +147,26 @@ class Database:
     def _open(self) -> None:
         for draft in self.path.parent.glob(".journal*.tmp*"):  # left by a kill
             draft.unlink()
-        told = self._read_tally()
-        damage = _inspect(self.path) if self.path.exists() else None
-        is_missing = not self.path.exists() and (told or self._backup.exists())
-        if damage or is_missing:
+        was_cut_off = Path(f"{self.path}-wal").exists()
+        damage, version = _inspect(self.path) if self.path.exists() else (None, 0)
+        try:
+            told = self._tally.load()
+            is_unchecked = told is None and was_cut_off and version >= formats.FIRST_TALLIED
+        except UnusableFile:
+            told, is_unchecked = None, self.path.exists()
+        was_used = told not in (None, NOTHING_YET) or self._backup.exists()
+        if damage or (was_used and not self.path.exists()):
             self._recover(damage)
+        elif is_unchecked:
+            self._warn(UNCHECKED)
+        elif told is None:  # so that a kill from here on leaves no journal without a tally
+            self._write_tally(NOTHING_YET)
         try:
             self._db = self._connect()
         except (sqlite3.Error, OSError) as error:
-            if isinstance(error, sqlite3.Error) and _code(error) not in NO_ROOM:
+            if isinstance(error, sqlite3.Error) and not (
+                _code(error) in NO_ROOM or _code(error) == sqlite3.SQLITE_READONLY
+            ):
                 raise
             if self.path.exists():
                 with closing(_look_at(self.path)) as db:
@@ -187,42 +176,33 @@ class Database:
         self.counters = kept = self._read_counters()
         if told and (missing := told.call - kept.call) > 0:
             lost = f"{missing} moves are" if missing > 1 else "move is"
-            self.warn(f"The last {lost} missing from the journal.")
+            self._warn(f"The last {lost} missing from the journal.")
         elif told and told.revision > kept.revision:
-            self.warn("The last change to the game is missing from the journal.")
+            self._warn("The last change to the game is missing from the journal.")
         if self.warning:
-            call, game, revision = (
-                max(pair) + SKIPPED for pair in zip(kept, told or kept, strict=True)
-            )
+            call, game, revision = (last + SKIPPED for last in _highest(kept, told or kept))
             # With the tally gone too, only the clock is likely to be beyond every revision.
             self.counters = Counters(call, game, revision if told else revision + int(time.time()))
 
-    def confirm(self) -> None:
-        """Save the counters as they were found, which also shows whether the disk has room."""
-        with self.saving():
-            for (key,) in self._all("DELETE FROM notes WHERE NOT json_valid(value) RETURNING key"):
-                self.warn_of_note(key)
-            self.set_note("counters", self.counters._asdict())
-            self.set_note("opened", time.time())  # SQLite skips a write that changes nothing
-        if not self._in_memory:
-            self._write_tally()
-
     def _recover(self, damage: str | None) -> None:
+        has_backup = self._backup.exists()
+        # First, since a backup from a newer dicewatch stops all this.
+        backup_damage = has_backup and _inspect(self._backup)[0]
         stamp = time.time_ns() // 1000
         while (kept := self.path.with_name(f"journal-damaged-{stamp}.sqlite3")).exists():
             stamp += 1
         for part in self._parts():
             part.rename(f"{kept}{part.name.removeprefix(self.path.name)}")
         found = f"damaged ({damage.rstrip('.')}), and is kept as {kept}" if damage else "missing"
-        self.warn(f"The journal was {found}.")
-        if not self._backup.exists():
-            self.warn("A new one has been started.")
-        elif _inspect(self._backup):
+        self._warn(f"The journal was {found}.")
+        if not has_backup:
+            self._warn("A new one has been started.")
+        elif backup_damage:
             self._backup.rename(f"{kept}-backup")
-            self.warn(f"{self._backup.name} was damaged too, so a new one has been started.")
+            self._warn(f"{self._backup.name} was damaged too, so a new one has been started.")
         else:
             self._backup.rename(self.path)
-            self.warn("Its backup has taken its place.")
+            self._warn("Its backup has taken its place.")
 
     def _connect(self) -> sqlite3.Connection:
         if not self.path.exists():  # made whole, so that an empty file always means damage
@@ -247,7 +227,6 @@ class Database:
             formats.upgrade(self._db)
         else:
             formats.create(self._db)
-        self.failure = f"Nothing can be saved: {self._disk_full}"
 
     def _leave_memory(self) -> None:
         if not self.path.exists():  # there may be room for the file, and none for its log
@@ -260,32 +239,26 @@ class Database:
             db.close()
             raise
         self._db.close()
-        self._db, self._in_memory, self.failure = db, False, None
+        self._db, self._in_memory = db, False
 
     def _parts(self) -> list[Path]:
         parts = (Path(f"{self.path}{suffix}") for suffix in ("-wal", "-shm", "-journal", ""))
         return [part for part in parts if part.exists()]
 
-    # The tally: SQLite cannot tell that the end of its log is gone, so the count is kept outside.
-
     def _read_counters(self) -> Counters:
         last = "SELECT coalesce(max(id), 0) FROM"
-        rows = Counters(*self._one(f"SELECT ({last} moves), ({last} games)"))
-        return Counters(*map(max, rows, _counters(self.note("counters")) or rows))
-
-    def _read_tally(self) -> Counters | None:
+        rows = Counters(*self._one(f"SELECT ({last} moves), ({last} games), 0"))
         try:
-            return _counters(json.loads(self._tally.read_bytes()))
-        except FileNotFoundError:
-            return None
-        except (OSError, ValueError):  # no cause for alarm: a power cut may leave it empty
-            log.warning("%s is damaged, so missing moves would not be noticed now.", self._tally)
-            return None
+            noted = msgspec.json.decode(self.note("counters") or as_json(rows), type=Counters)
+        except msgspec.DecodeError:
+            self._warn("The journal's note of the counters was damaged, and is left out.")
+            return rows
+        return Counters(*_highest(rows, noted))
 
-    def _write_tally(self) -> None:
-        tally = json.dumps({"format": 1, **self.counters._asdict()})
+    def _write_tally(self, counters: Counters) -> None:
         with suppress(OSError):  # an older tally claims less, which is safe
-            write_whole(self._tally, tally.encode(), sync=False)
+            self._tally.save(counters, sync=False)
+            self._tallied = counters
 
     # Asking, with errors in players' words.
 
@@ -297,27 +270,28 @@ class Database:
         with self._explained():
             return self._db.execute(query, values).fetchone()
 
-    @property
-    def _disk_full(self) -> str:
-        return f"the disk is full. Delete the history, or free some space for {self.path.parent}."
-
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        folder = self.path.parent
         try:
             yield
-        except OSError as error:
-            raise JournalError(f"Cannot use {folder}: {error.strerror}.") from error
-        except sqlite3.Error as error:
-            if _is_damage(error):
-                why = f"{self.path} is damaged. Restart dicewatch to restore its backup."
-            elif _code(error) == sqlite3.SQLITE_FULL or (
-                _code(error) in NO_ROOM and _is_full(folder)
-            ):
-                why = self._disk_full
-            else:
-                why = f"{error}. Check that {folder} is writable and its disk is not full."
-            raise JournalError(f"Nothing was saved: {why}") from error
+        except (OSError, sqlite3.Error) as error:
+            raise JournalError(f"Nothing was saved: {self._cause_of(error)}") from error
+
+    def _cause_of(self, error: OSError | sqlite3.Error) -> str:
+        folder = self.path.parent
+        code = _code(error) if isinstance(error, sqlite3.Error) else None
+        if code in DAMAGE:
+            return f"{self.path} is damaged. Restart dicewatch to restore its backup."
+        locked = [each for each in (folder, *self._parts()) if not os.access(each, os.W_OK)]
+        if locked or code == sqlite3.SQLITE_READONLY:
+            return (
+                f"{(*locked, self.path)[0]} is read-only. "
+                "Let dicewatch's user write to it, and restart dicewatch."
+            )
+        if code == sqlite3.SQLITE_FULL or (code in (None, *NO_ROOM) and _is_full(folder)):
+            return f"the disk is full. Delete the history, or free some space for {folder}."
+        why = error.strerror if isinstance(error, OSError) else error
+        return f"{folder} cannot be used ({why}). Check its disk."
 
 
 def _claim(folder: Path) -> FileLock:
@@ -353,30 +327,32 @@ def _look_at(file: Path) -> sqlite3.Connection:
     return db
 
 
-def _inspect(file: Path) -> str | None:
-    """What is wrong with a journal, if anything."""
+def _inspect(file: Path) -> tuple[str | None, int]:
+    """What is wrong with a journal, if anything, and its format. Raises for a newer one."""
     if not file.stat().st_size:
-        return "it is empty"
+        return "it is empty", 0
     try:
         with closing(_look_at(file)) as db:
             (application,) = db.execute("PRAGMA application_id").fetchone()
             (version,) = db.execute("PRAGMA user_version").fetchone()
             (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
             is_whole = verdict == "ok" and formats.has_its_tables(db, version)
+            edition = formats.newest_edition(db, version) if is_whole else 0
     except UnicodeError:
-        return "it cannot be read"
+        return "it cannot be read", 0
     except sqlite3.DatabaseError as error:
-        if _is_damage(error) or _code(error) in (0, sqlite3.SQLITE_ERROR):  # not the disk's
-            return str(error)
+        if _code(error) in (0, sqlite3.SQLITE_ERROR, *DAMAGE):  # not the disk's
+            return str(error), 0
         raise
     if application != formats.APPLICATION_ID:
-        return "it is not a dicewatch journal"
-    if version > formats.FORMAT:
+        return "it is not a dicewatch journal", 0
+    if version > formats.FORMAT or edition > EDITION:
+        mark = f"edition {edition} of the rules" if edition else f"format {version}"
         raise JournalError(
-            f"{file} was written by a newer dicewatch (format {version}). "
+            f"{file} was written by a newer dicewatch ({mark}). "
             "Upgrade, or choose another --data-dir."
         )
-    return None if is_whole else "it failed SQLite's checks"
+    return None if is_whole else "it failed SQLite's checks", version
 
 
 def _is_full(folder: Path) -> bool:
@@ -384,16 +360,9 @@ def _is_full(folder: Path) -> bool:
     return folder.is_dir() and shutil.disk_usage(folder).free < 100_000
 
 
-def _counters(saved: Any) -> Counters | None:
-    try:
-        return Counters(*(int(saved[name]) for name in Counters._fields))
-    except (KeyError, TypeError, ValueError):
-        return None
+def _highest(*counters: Counters) -> list[int]:
+    return [max(each) for each in zip(*map(msgspec.structs.astuple, counters), strict=True)]
 
 
 def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF  # without the extended part
-
-
-def _is_damage(error: sqlite3.Error) -> bool:
-    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

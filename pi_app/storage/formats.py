@@ -6,9 +6,13 @@ from collections import defaultdict
 from contextlib import closing
 from typing import Any
 
+from rules.moves import THROW, Refused, kind_showing, parse
+
 APPLICATION_ID = int.from_bytes(b"dice")
-FORMAT = 3
+FORMAT = 4
+FIRST_TALLIED = 3
 STANDS = "NOT undone AND move != 'undo'"
+_IS_OVER = "CASE WHEN json_valid(result) THEN json_extract(result, '$.over') END"
 
 _LASTING = """
 CREATE TABLE matches (  -- a game and its rematches
@@ -66,7 +70,16 @@ CREATE TABLE actions (  -- each tap and sighting since the game was started, for
     before TEXT NOT NULL  -- as JSON: the question, the waiting throws and the like
 );
 """
-_TABLES = {1: _LASTING + _FORMAT_1, 2: _LASTING + _FORMAT_1 + _FORMAT_2, 3: _LASTING + _FORMAT_3}
+_FORMAT_4 = """
+ALTER TABLE moves ADD COLUMN roll TEXT;  -- as JSON: a throw's dice, and a whole roll's total
+ALTER TABLE moves ADD COLUMN ended INTEGER NOT NULL DEFAULT 0;  -- its game
+"""
+_TABLES = {
+    1: _LASTING + _FORMAT_1,
+    2: _LASTING + _FORMAT_1 + _FORMAT_2,
+    3: _LASTING + _FORMAT_3,
+    4: _LASTING + _FORMAT_3 + _FORMAT_4,
+}
 _STAMP = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
 
 
@@ -80,29 +93,63 @@ def has_its_tables(db: sqlite3.Connection, version: int) -> bool:
         return version in _TABLES and _layout(db) == _layout(sound)
 
 
+def newest_edition(db: sqlite3.Connection, version: int) -> int:
+    """Of the rules that any stored move was made under."""
+    query = "SELECT coalesce(max(edition), 1) FROM moves WHERE typeof(edition) = 'integer'"
+    return int(db.execute(query).fetchone()[0]) if version >= 3 else 1
+
+
 def upgrade(db: sqlite3.Connection) -> None:
     """Bring a journal to the newest format, in one transaction."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version == FORMAT:
         return
+    tables = _FORMAT_2 if version < 2 else ""
+    tables += f"ALTER TABLE moves RENAME TO old; {_FORMAT_3}" if version < 3 else ""
     with db:
-        results = _FORMAT_2 if version == 1 else ""
-        db.executescript(f"BEGIN; {results} ALTER TABLE moves RENAME TO old; {_FORMAT_3} {_STAMP}")
+        db.executescript(f"BEGIN; {tables} {_FORMAT_4} {_STAMP}")
+        if version < 3:
+            _split_matches_into_games(db)
+        db.create_function("roll_of", 2, _roll_of, deterministic=True)
         db.execute(
-            "INSERT INTO games (id, match, at, result) SELECT id, match, at, result FROM results"
+            "UPDATE moves SET roll = roll_of(coalesce(throw, move), (SELECT matches.game"
+            " FROM games JOIN matches ON matches.id = match WHERE games.id = moves.game))"
         )
-        _sort_moves_into_games(db)
         db.execute(
-            "UPDATE games SET change ="
-            f" (SELECT max(id) FROM moves WHERE game = games.id AND {STANDS})"
-            " WHERE CASE WHEN json_valid(result) THEN json_extract(result, '$.over') END"
+            "UPDATE moves SET ended = 1 WHERE id IN (SELECT (SELECT max(id) FROM moves"
+            f" WHERE game = games.id AND {STANDS} AND move NOT LIKE 'rename %')"
+            f" FROM games WHERE {_IS_OVER})"
         )
-        last = "SELECT coalesce(max(id), 0) FROM"
-        call, game = db.execute(f"SELECT ({last} moves), ({last} games)").fetchone()
-        counters = json.dumps({"call": call, "game": game, "revision": call})
-        db.execute("INSERT OR REPLACE INTO notes VALUES ('counters', ?)", (counters,))
-        db.execute("DROP TABLE old")
-        db.execute("DROP TABLE results")
+        db.execute(  # with no camera's name, it goes to the first that is used
+            "UPDATE notes SET key = 'outlines', value = '{\"\":' || value || '}'"
+            " WHERE key = 'outline' AND value != 'null'"
+        )
+
+
+def _roll_of(text: object, game: str) -> str | None:
+    try:
+        move = parse(str(text))
+        kinds = move.kinds or [kind_showing(n) if game == "free-roll" else "d6" for n in move.dice]
+    except Refused:
+        return None
+    return json.dumps({"dice": move.dice, "kinds": kinds}) if move.word == THROW else None
+
+
+def _split_matches_into_games(db: sqlite3.Connection) -> None:
+    db.execute(
+        "INSERT INTO games (id, match, at, result) SELECT id, match, at, result FROM results"
+    )
+    _sort_moves_into_games(db)
+    db.execute(
+        f"UPDATE games SET change = (SELECT max(id) FROM moves WHERE game = games.id AND {STANDS})"
+        f" WHERE {_IS_OVER}"
+    )
+    last = "SELECT coalesce(max(id), 0) FROM"
+    call, game = db.execute(f"SELECT ({last} moves), ({last} games)").fetchone()
+    counters = json.dumps({"call": call, "game": game, "revision": call})
+    db.execute("INSERT OR REPLACE INTO notes VALUES ('counters', ?)", (counters,))
+    db.execute("DROP TABLE old")
+    db.execute("DROP TABLE results")
 
 
 def _sort_moves_into_games(db: sqlite3.Connection) -> None:
@@ -143,7 +190,7 @@ def _sort_moves_into_games(db: sqlite3.Connection) -> None:
                 at_number[game, number].append(row)
             db.execute(
                 "INSERT INTO moves SELECT id, ?, ?, at, player, move, say, source, seen,"
-                " ?, NULL, 1, undone FROM old WHERE id = ?",
+                " ?, NULL, 1, undone, NULL, 0 FROM old WHERE id = ?",
                 (game, number, retracts, row),
             )
 

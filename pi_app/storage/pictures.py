@@ -2,7 +2,9 @@
 
 import json
 import logging
+import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,6 +37,7 @@ class Shelf:
             for draft in folder.glob(".*.tmp"):  # left by a kill
                 draft.unlink()
         found = sorted((file.stat().st_mtime, file) for file in folder.glob("*.jpg"))
+        self._newest = found[-1][0] if found else 0.0
         self._sizes = {file.name: file.stat().st_size for _, file in found}
 
     def __contains__(self, name: object) -> bool:
@@ -55,6 +58,10 @@ class Shelf:
             self.remove(next(iter(self._sizes)))
         write_whole(self.folder / name, jpeg)
         self._sizes[name] = len(jpeg)
+        # Their times give their order after a restart, and a Pi's clock may go back.
+        now = time.time()
+        self._newest = max(now, self._newest + 0.01)
+        os.utime(self.folder / name, (now, self._newest))
 
     def remove(self, name: str) -> None:
         if self._sizes.pop(name, None) is not None:

@@ -1,10 +1,9 @@
 """What the camera saw of one throw or placement, in a form that can wait its turn and be saved."""
 
-import json
 import secrets
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Self
 
 from rules.moves import FACES
 from vision.events import Event
@@ -56,6 +55,8 @@ class Sighting:
     dice: tuple[SeenDie, ...] = ()  # those just thrown, left to right
     lying: tuple[int | None, ...] = ()  # the values of the other dice in the picture
     lying_kinds: tuple[str, ...] = ()
+    kept: tuple[int | None, ...] = ()  # those of `lying` that have not been touched
+    rolled: int = 0  # how many dice were seen to roll
     missing: int = 0
     earlier: int | None = None  # in a roll-off, the die that was thrown before this one
 
@@ -76,7 +77,9 @@ class Sighting:
             dice=dice,
             lying=tuple(die.value for die in lying),
             lying_kinds=tuple(die.kind for die in lying),
-            missing=event.missing,
+            kept=tuple(SeenDie.of(die).value for die in event.kept),
+            rolled=int(event.rolled),
+            missing=int(event.missing),
         )
 
     @classmethod
@@ -110,25 +113,6 @@ class Sighting:
     def picture_url(self) -> str | None:
         return f"/api/pictures/{self.id}.jpg" if self.size else None
 
-    def as_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> Self:
-        dice = [SeenDie(**_with_tuples(die)) for die in saved["dice"]]
-        return cls(**_with_tuples(saved | {"dice": dice}))
-
-    @classmethod
-    def from_text(cls, saved: str | None) -> Self | None:
-        try:
-            return cls.from_json(json.loads(saved)) if saved else None
-        except (ValueError, KeyError, TypeError):
-            return None  # a spoilt record costs a move its picture, and no more
-
 
 def _size(picture: Image | None) -> tuple[int, ...]:
     return () if picture is None else picture.shape[1::-1]
-
-
-def _with_tuples(saved: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(each) if isinstance(each, list) else each for key, each in saved.items()}

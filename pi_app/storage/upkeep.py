@@ -29,9 +29,9 @@ def copy_whole(db: sqlite3.Connection, file: Path) -> None:
 class Upkeep:
     """Works on a thread and a connection of its own, so that no move waits for a backup."""
 
-    def __init__(self, journal: Path, backup: Path) -> None:
+    def __init__(self, journal: Path, backup: Path, writing: threading.Lock) -> None:
         self.working = threading.Lock()  # hold it to keep the upkeep away from the files
-        self._journal, self._backup = journal, backup
+        self._journal, self._backup, self._writing = journal, backup, writing
         self._saved = threading.Event()
         self._closed = False
         self._backup_due, self._backup_is_behind = 0.0, False
@@ -66,7 +66,9 @@ class Upkeep:
         try:
             with self.working, closing(sqlite3.connect(address, uri=True, timeout=0.1)) as db:
                 # One flipped bit in the log loses all that follows it, so little should lie there.
-                db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                # Before 3.51.3, SQLite may corrupt a file that is written during a checkpoint.
+                with self._writing:
+                    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 if self._closed or time.monotonic() >= self._backup_due:
                     self._backup_is_behind = False
                     megabytes = 1 + self._journal.stat().st_size // 1_000_000

@@ -1,8 +1,10 @@
-"""The one place where a game changes."""
+"""The one place where a game changes: a frozen state, a pure step, and a shell round them."""
 
 from pi_app.table.listeners import Answer, News, Output
-from pi_app.table.scorer import AlreadyAnswered
-from pi_app.table.state import State
-from pi_app.table.table import Stale, Table
+from pi_app.table.refusals import AlreadyAnswered, AlreadyCounted, Stale
+from pi_app.table.table import Table
+from pi_app.table.view import State
 
-__all__ = ["AlreadyAnswered", "Answer", "News", "Output", "Stale", "State", "Table"]
+__all__ = [
+    "AlreadyAnswered", "AlreadyCounted", "Answer", "News", "Output", "Stale", "State", "Table",
+]  # fmt: skip

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from pi_app.storage.sighting import Sighting
-from pi_app.table.state import State
+from pi_app.table.view import State
 from rules.game import Event, Game
 from rules.moves import Move
 

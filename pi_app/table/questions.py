@@ -1,6 +1,8 @@
 """Whether a throw can be scored unasked, and what to ask the players if not."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NotRequired, TypedDict
 
 from pi_app.storage.sighting import SeenDie, Sighting
 from rules.game import Game
@@ -10,6 +12,48 @@ from vision.events import Outline
 
 WHOSE_DIE = "Whose die is whose?"
 TOO_SOON = "This was thrown too soon. Does it count?"
+
+
+class AskedDie(TypedDict):
+    box: Sequence[int] | None
+    doubt: str | None
+    kind: NotRequired[str]
+    value: NotRequired[int | None]
+    likely: NotRequired[list[int]]
+
+
+class Choice(TypedDict):
+    move: str
+    words: str
+    kind: NotRequired[str | None]  # of the die that is placed
+
+
+class Question(TypedDict):
+    id: str
+    kind: str
+    picture: str | None
+    size: Sequence[int]
+    dice: list[AskedDie]
+    text: str | None
+    guess: str | None
+    player: NotRequired[str]
+    choices: NotRequired[list[Choice]]
+    counts: NotRequired[Sequence[int]]
+    faces: NotRequired[Mapping[str, Sequence[int]]]
+    owners: NotRequired[list[str]]
+    fallen: NotRequired[list[str]]
+    answers: NotRequired[list[Choice]]
+
+
+class Glance(TypedDict):
+    """A throw that waits, or is on offer."""
+
+    id: str
+    dice: list[int | None]
+    kinds: list[str]
+    picture: str | None
+    size: Sequence[int]
+    boxes: list[Sequence[int]]
 
 
 def dice_accepted(game: Game) -> tuple[int, ...]:
@@ -58,22 +102,21 @@ def answers(seen: Sighting, game: Game) -> list[OpenMove]:
     return [replace(each, group="answer", question=seen.id) for each in moves]
 
 
-def question_json(seen: Sighting, game: Game) -> dict[str, object]:
+def question_json(seen: Sighting, game: Game) -> Question:
     guess = best_guess(seen, game)
     rivals = [game.names[player] for player in game.rivals]
     text, others = " ".join(map(sentence, seen.doubts)), answers(seen, game)
-    return _throw_json(seen, game) | {
-        "text": text if game.dice_wanted else f"{TOO_SOON} First: {game.prompt}",
+    text = text if game.dice_wanted else f"{TOO_SOON} First: {game.prompt}"
+    return {
+        **_throw_json(seen, game, text, guess),
         "player": game.maker_of(parse(guess)) if guess else game.thrower,
         "owners": rivals,
-        "guess": guess,
         "fallen": [each.move for each in others if each.move.startswith("fallen")],
         "answers": [{"move": each.move, "words": each.words} for each in others],
     }
 
 
-def glance_json(seen: Sighting) -> dict[str, object]:
-    """A throw that waits, or is on offer."""
+def glance_json(seen: Sighting) -> Glance:
     return {
         "id": seen.id,
         "dice": seen.guesses,
@@ -84,10 +127,9 @@ def glance_json(seen: Sighting) -> dict[str, object]:
     }
 
 
-def void_json(seen: Sighting, game: Game) -> dict[str, object]:
+def void_json(seen: Sighting, game: Game) -> Question:
     dice = tuple(replace(_if_showing(die), doubt=_askew(die) or die.doubt) for die in seen.dice)
-    shown = _throw_json(replace(seen, dice=dice), game)
-    return shown | {"text": why_void(seen), "guess": overruling_guess(seen, game)}
+    return _throw_json(replace(seen, dice=dice), game, why_void(seen), overruling_guess(seen, game))
 
 
 def why_void(seen: Sighting) -> str | None:
@@ -118,7 +160,7 @@ def _as_throw(seen: Sighting, game: Game) -> str | None:
     return str(Move(THROW, tuple(values), kinds=tuple(kinds_meant(seen, game))))
 
 
-def _throw_json(seen: Sighting, game: Game) -> dict[str, object]:
+def _throw_json(seen: Sighting, game: Game, text: str | None, guess: str | None) -> Question:
     only = game.only_kind
     dice = [_die_json(die, only) for die in seen.dice]
     if seen.earlier:
@@ -131,14 +173,21 @@ def _throw_json(seen: Sighting, game: Game) -> dict[str, object]:
         "dice": dice,
         "counts": game.dice_wanted if seen.earlier else dice_accepted(game),
         "faces": {only: FACES[only]} if only else FACES,
+        "text": text,
+        "guess": guess,
     }
 
 
-def _die_json(die: SeenDie, only: str | None) -> dict[str, object]:
+def _die_json(die: SeenDie, only: str | None) -> AskedDie:
     if only and die.kind != only:  # its number must not pass for that of another kind
         die = replace(die, kind=only, value=None, likely=(), doubt=f"looks like a {die.kind}")
-    shown = {"kind": die.kind, "value": die.guess, "likely": die.faces}
-    return {**shown, "box": die.box or None, "doubt": die.doubt}
+    return {
+        "kind": die.kind,
+        "value": die.guess,
+        "likely": die.faces,
+        "box": die.box or None,
+        "doubt": die.doubt,
+    }
 
 
 def _askew(die: SeenDie) -> str | None:

@@ -2,17 +2,15 @@
 
 import threading
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict
 
-from pi_app.storage.journal import Journal, SavedGame
-from pi_app.storage.sighting import Sighting
-from pi_app.table.bulletin import Bulletin
+from pi_app.storage.journal import Call, Journal, ListedGame, SavedGame
+from pi_app.table.inputs import Loaded
 from pi_app.table.picture_queue import PictureQueue
-from pi_app.table.replay import SPOILT, Replay, load, replay
-from pi_app.table.scorer import Scorer
+from pi_app.table.replay import opening_of, replay
+from pi_app.table.state import NumberedGame, TableState
 from rules.free_roll import FreeRoll
 from rules.game import Game
-from rules.match import Match
 from rules.moves import THROW, Refused, fold, quote
 
 MOST_RECENT_PLAYERS = 20
@@ -21,36 +19,44 @@ TEST_COLUMNS = ("die", "kind", "throw", "value", "status")
 RESULT_COLUMNS = ("table", "game_id", "time", "game", "player", "score", "winner", "won", "status")
 
 
+class ListedMove(TypedDict):
+    number: int
+    player: str
+    move: str
+    dice: list[int]
+    kinds: list[str]
+    say: str
+    picture: str | None
+
+
 class Records:
     """The half of the table that only reads."""
 
-    _bulletin: Bulletin
+    _state: TableState
     _lock: threading.RLock
     _journal: Journal
     _pictures: PictureQueue
-    _scorer: Scorer
 
-    def moves(self, count: int, before: int | None = None) -> list[dict[str, Any]]:
+    def moves(self, count: int, before: int | None = None) -> list[ListedMove]:
         """Up to `count` moves of the current game, newest first."""
         with self._lock:
-            return self._moves(self._scorer.main.id, self._scorer.main.match, count, before)
+            return self._moves(self._state.main, count, before)
 
     def past_game(
         self, id: int, count: int | None = None, before: int | None = None
-    ) -> dict[str, Any] | None:
+    ) -> dict[str, object] | None:
         """One of `games`, with its moves, newest first."""
         with self._lock:
             listed, saved = self.games(1, before=id + 1), self._journal.game(id)
         if not (saved and listed and listed[0]["id"] == id):
             return None
-        try:
-            match, _, damage = self._replay(saved)
-            moves = self._moves(id, match, count or match.game.moves, before)
-            options = dict(match.game.options)
-        except SPOILT:
-            moves, options, damage = [], {}, "This game's opening is damaged in the journal."
-        more = {"options": options, "move_count": listed[0]["moves"], "damage": damage}
-        return listed[0] | more | {"moves": moves}
+        found = {**listed[0], "move_count": listed[0]["moves"]}
+        if (loaded := self._replay(saved)) is None:
+            damage = "This game's opening is damaged in the journal."
+            return found | {"options": {}, "damage": damage, "moves": []}
+        game = loaded.game.game
+        moves = self._moves(loaded.game, count or game.moves, before)
+        return found | {"options": dict(game.options), "damage": loaded.damage, "moves": moves}
 
     def history(self) -> Iterator[tuple[Any, ...]]:
         """Every move of every game, fetched in pages so that play goes on meanwhile."""
@@ -63,15 +69,15 @@ class Records:
             last = rows[-1][0]
             yield from (row[1:] for row in rows)
 
-    def calls(self, after: int = 0, limit: int = 200) -> list[dict[str, Any]]:
+    def calls(self, after: int = 0, limit: int = 200) -> list[Call]:
         """Each move once, oldest first. An undo or a correction `retracts` an earlier one."""
         with self._lock:
             return self._journal.calls(after, limit)
 
-    def games(self, count: int, before: int | None = None) -> list[dict[str, Any]]:
+    def games(self, count: int, before: int | None = None) -> list[ListedGame]:
         """How up to `count` games stand, newest first. A rematch is a game; free roll is not."""
         with self._lock:
-            games, on = self._journal.games(FreeRoll.name, count, before), self._scorer.main.id
+            games, on = self._journal.games(FreeRoll.name, count, before), self._state.main.id
         for game in games:
             del game["change"]
             game["status"] = (
@@ -79,14 +85,14 @@ class Records:
             )
         return games
 
-    def results(self, after: int = 0, limit: int = 200) -> list[dict[str, Any]]:
+    def results(self, after: int = 0, limit: int = 200) -> list[ListedGame]:
         """Games that are or once were over, in the order of their last `change`, a call's id."""
         with self._lock:
             return self._journal.changed_games(FreeRoll.name, after, limit)
 
     def result_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of `RESULT_COLUMNS` for each player of each game, newest first."""
-        table, before = self._bulletin.statuses["table"] or "", None
+        table, before = self._state.messages.statuses.get("table") or "", None
         while games := self.games(PAGE, before):
             before = games[-1]["id"]
             for game in games:
@@ -113,10 +119,11 @@ class Records:
         """The throws that stand in a die's fairness test, as rows of `TEST_COLUMNS`."""
         with self._lock:
             saved, options = self._test_of(die)
-        if saved is None:
+        loaded = self._replay(saved) if saved else None
+        if loaded is None:
             raise Refused(f"No die called {quote(die)} has been tested.")
-        match = self._replay(saved).match
-        played = ((each.move.word, each.game.dice) for each in match.played(1, match.game.moves))
+        moves = loaded.game.history.played(1, loaded.game.game.moves)
+        played = ((each.move.word, each.game.dice) for each in moves)
         statuses = {THROW: "counted", "unanswered": "unanswered", "void": "void", "fallen": "void"}
         throws = ((statuses[word], (*dice, "")[0]) for word, dice in played if word in statuses)
         return (
@@ -124,25 +131,26 @@ class Records:
             for number, (status, value) in enumerate(throws, 1)
         )
 
-    def _replay(self, saved: SavedGame) -> Replay:
+    def _replay(self, saved: SavedGame) -> Loaded | None:
         with self._lock:
-            stored = load(self._journal, saved)
-        return replay(*stored)  # outside the lock, so that play goes on meanwhile
+            opening = opening_of(self._journal, saved)
+            rows = self._journal.standing_moves(saved.id)
+        # Outside the lock, so that play goes on meanwhile.
+        return replay(saved, opening, rows) if opening else None
 
-    def _moves(self, id: int, match: Match, count: int, before: int | None) -> list[dict[str, Any]]:
-        last = match.game.moves if before is None else min(match.game.moves, before - 1)
-        moves = []
-        for played in match.played(last - count + 1, last):
-            game = played.game
+    def _moves(self, numbered: NumberedGame, count: int, before: int | None) -> list[ListedMove]:
+        last = numbered.game.moves if before is None else min(numbered.game.moves, before - 1)
+        moves: list[ListedMove] = []
+        for player, move, game in numbered.history.played(last - count + 1, last):
             with self._lock:
-                seen = Sighting.from_text(self._journal.standing_at(id, game.moves)[1])
+                seen = self._journal.seen_at(numbered.id, game.moves)
             moves.append(
                 {
                     "number": game.moves,
-                    "player": played.player,
-                    "move": str(played.move),
+                    "player": player,
+                    "move": str(move),
                     "dice": list(game.dice),
-                    "kinds": list(game.kinds or ["d6"] * len(game.dice)),
+                    "kinds": game.dice_kinds,
                     "say": game.say,
                     "picture": seen.picture_url if seen and self._pictures.has(seen) else None,
                 }

@@ -1,97 +1,171 @@
-"""The state that every phone and output is shown, and the moves that are open in it."""
+"""All that the table knows, as one frozen value. `step` gives the next; `view` shows it."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, NamedTuple, Self, TypedDict
 
-from pi_app.table import questions, stations
-from pi_app.table.backlog import MOST_WAITING
-from pi_app.table.scene import Moment
-from pi_app.table.scorer import ANSWERS, waits_for_the_answer
-from rules.free_roll import FreeRoll
-from rules.moves import THROW, OpenMove, parse
+import msgspec
 
-State = dict[str, Any]
+from pi_app.storage.entries import Action
+from pi_app.storage.sighting import SeenDie, Sighting
+from pi_app.storage.tally import Counters
+from rules.game import Game
+from rules.history import History
+from vision.events import Outline
 
-
-def state_of(moment: Moment, last: str | None, can_read: bool) -> State:
-    game, playing, scene = moment.game, moment.playing, moment.scene
-    backlog, half = scene.backlog, scene.backlog.first_half
-    asking = questions if playing.thrown else stations
-    void = None if backlog.throws else backlog.void
-    return game.as_json() | {
-        "question": backlog.question and asking.question_json(backlog.question, playing),
-        "waiting": [questions.glance_json(seen) for seen in backlog.throws[1:]],
-        "first_half": half and half.dice[0].value,
-        "first_half_player": playing.names[playing.rivals[0]] if half and playing.rivals else None,
-        "void": void and questions.void_json(void, playing),
-        "offer": scene.offer and questions.glance_json(scene.offer),
-        "running": game.contest and not game.over,
-        "free_roll": moment.aside and moment.aside.as_json(),
-        "paused": scene.paused,
-        "revision": moment.revision,
-        "game_id": moment.game_id,
-        "seats": {game.names[player]: player + 1 for player in game.seats},
-        "can_undo": last is not None,
-        "last": last,
-        "open_moves": [each.as_json() for each in _open_moves(moment, last, can_read)],
-    }
+MOST_WAITING = 50
 
 
-def dice_expected(moment: Moment) -> tuple[int, ...]:
-    """How many dice make the next throw; empty for any number."""
-    game, scene = moment.playing, moment.scene
-    if scene.paused or game.over:
-        return ()
-    if not game.contest:
-        return (len(game.kinds_wanted),) if game.kinds_wanted else ()
-    if scene.backlog.throws or not game.dice_wanted:
-        return game.dice_always
-    return questions.dice_accepted(game)
+@dataclass(frozen=True)
+class NumberedGame:
+    """A game with its numbers in the journal."""
+
+    id: int
+    match: int  # which it shares with its rematches
+    history: History
+
+    @property
+    def game(self) -> Game:
+        return self.history.game
 
 
-def _open_moves(moment: Moment, last: str | None, can_read: bool) -> Iterator[OpenMove]:
-    game, playing, scene = moment.game, moment.playing, moment.scene
-    backlog, offer = scene.backlog, scene.offer
-    if playing.over:  # the next throw opens a free roll
-        playing = FreeRoll.start([])
-    takes_a_throw = bool(playing.dice_wanted) and len(backlog.throws) < MOST_WAITING
-    yield from _answers(moment)
-    if offer:
-        if takes_a_throw:
-            yield OpenMove("accept", "Count it", playing.thrower or None, None, "answer", offer.id)
-        yield OpenMove("discard", "Not a throw", None, None, "answer", offer.id)
-    moves = game.open_moves()
-    if game.over:
-        words = (*ANSWERS, "roll") if moment.aside else (THROW, "roll")
-        moves += [each for each in playing.open_moves() if each.move.split()[0] in words]
-    for each in moves:
-        if not waits_for_the_answer(each.move.split()[0], backlog, playing):
-            yield each
-    common = [OpenMove("undo", f"Undo {last}")] if last else []
-    if moment.last_throw:
-        example = "correct {} {}".format(*moment.last_throw)
-        common.append(OpenMove("correct", "Correct a throw", example=example))
-    if can_read and takes_a_throw and not backlog.question:
-        common.append(OpenMove("read", "Count what is in the tray", playing.thrower or None))
-    if scene.paused or not game.over:
-        common.append(OpenMove("resume", "Resume") if scene.paused else OpenMove("pause", "Pause"))
-    yield from (replace(each, group="common") for each in common)
+@dataclass(frozen=True)
+class Backlog:
+    """What the camera has seen and the game has not yet taken."""
+
+    throws: tuple[Sighting, ...] = ()  # oldest first
+    first_half: Sighting | None = None  # one die of a roll-off, waiting for the other
+    void: Sighting | None = None  # the last throw, if it was called void: it may be overruled
+
+    @property
+    def question(self) -> Sighting | None:
+        return self.throws[0] if self.throws and self.throws[0].doubts else None
+
+    @property
+    def waiting(self) -> tuple[Sighting, ...]:
+        return self.throws[bool(self.question) :]
+
+    def adding(self, seen: Sighting) -> Self:
+        return replace(self, throws=(*self.throws, seen))
+
+    def with_first(self, seen: Sighting) -> Self:
+        return replace(self, throws=(seen, *self.throws[1:]))
+
+    def without_first(self) -> Self:
+        return replace(self, throws=self.throws[1:])
+
+    def without_first_half(self) -> Self:
+        throws = tuple(replace(seen, earlier=None) for seen in self.throws)
+        return replace(self, throws=throws, first_half=None)
+
+    def without_newest(self) -> Self:
+        return replace(self, throws=self.throws[:-1]) if self.throws else self.without_first_half()
 
 
-def _answers(moment: Moment) -> Iterator[OpenMove]:
-    game, backlog = moment.playing, moment.scene.backlog
-    player = game.thrower or None
-    if (asked := backlog.question) and not game.thrown:
-        yield from stations.answers(asked, game)
-    elif asked:
-        if guess := questions.best_guess(asked, game):
-            words = "Count it" if parse(guess).dice else game.label(parse(guess))
-            yield OpenMove("accept", words, player, None, "answer", asked.id)
-        if game.dice_wanted:
-            yield OpenMove(THROW, "Type the dice", player, game.example_throw, "answer", asked.id)
-        yield from questions.answers(asked, game)
-    elif backlog.void and not backlog.throws:
-        guessed = questions.overruling_guess(backlog.void, game)
-        example = None if guessed else f"overrule {game.example_throw}"
-        yield OpenMove("overrule", "Count it anyway", player, example, "answer", backlog.void.id)
+@dataclass(frozen=True)
+class Pending:
+    """What lies round the game. Each field is a note in the journal, and Undo puts it back."""
+
+    backlog: Backlog = Backlog()
+    aside: int | None = None  # the match of the free roll that takes throws after a game
+    paused: bool = False
+    offer: Sighting | None = None  # new dice that were not seen to be thrown
+    offers_counted: int = 0  # in a row
+    counted: tuple[SeenDie, ...] = ()  # the dice in the tray that `read` must not count again
+
+
+class PendingParts(TypedDict, total=False):
+    """Some of the fields of `Pending`, as an action keeps them."""
+
+    backlog: Backlog
+    aside: int | None
+    paused: bool
+    offer: Sighting | None
+    offers_counted: int
+    counted: tuple[SeenDie, ...]
+
+
+def parts_before(action: Action) -> PendingParts | None:
+    """None if they are damaged."""
+    try:
+        return msgspec.json.decode(action.before, type=PendingParts)
+    except msgspec.DecodeError:
+        return None
+
+
+@dataclass(frozen=True)
+class Switches:
+    """What outlasts every game, and Undo leaves alone. Each field is a note in the journal."""
+
+    silent: bool = False
+    cup: bool = False
+    camera: str = ""  # the name of the one that was used last
+    outlines: Mapping[str, Outline | None] = field(default_factory=dict)  # of the tray, by camera
+
+    @property
+    def outline(self) -> Outline | None:
+        return self.outlines.get(self.camera)
+
+
+def differences(one: Pending | Switches, other: Pending | Switches) -> dict[str, Any]:
+    """The fields of `one` that `other` does not share."""
+    values = ((each.name, getattr(one, each.name)) for each in fields(one) if one is not other)
+    return {name: value for name, value in values if value != getattr(other, name)}
+
+
+@dataclass(frozen=True)
+class Messages:
+    """What is shown beside the game, and is gone after a restart."""
+
+    notice: str | None = None
+    hint: tuple[int, str] | None = None  # a player, and what to put right
+    count: tuple[int, int] | None = None  # a player, and the seconds of their palm
+    announcement: str | None = None  # an organiser's
+    damage: str | None = None  # that was found in the journal
+    always_silent: bool = False
+    silenced_by: str | None = None
+    cup_is_settled: bool = False
+    can_read: bool = False  # a camera is watching the tray
+    statuses: Mapping[str, object] = field(default_factory=dict)  # of the camera and the outputs
+
+    def warning(self, words: str) -> Self:
+        is_new = words not in (self.damage or "")
+        return replace(self, damage=f"{self.damage or ''} {words}".strip()) if is_new else self
+
+
+class Change(NamedTuple):
+    revision: int
+    happened: str | None  # in words that can follow "Undo"
+    move: str | None
+
+
+@dataclass(frozen=True)
+class TableState:
+    main: NumberedGame
+    counters: Counters
+    last_match: int
+    aside: NumberedGame | None = None
+    pending: Pending = Pending()
+    switches: Switches = field(default_factory=Switches)
+    messages: Messages = field(default_factory=Messages)
+    changes: tuple[Change, ...] = ()  # the last few, newest last
+    undo: Action | None = None  # None after a step that leaves only the journal knowing
+
+    @property
+    def playing(self) -> NumberedGame:
+        """The game that the camera's throws go to."""
+        return self.aside or self.main
+
+    @property
+    def backlog(self) -> Backlog:
+        return self.pending.backlog
+
+    @property
+    def silent_because(self) -> str | None:
+        """Why players cannot switch silence off."""
+        game, messages = self.main.game, self.messages
+        if messages.silenced_by:
+            return f"{messages.silenced_by} has asked for silence."
+        if game.silent and not game.over:
+            return f"{game.title} is played in silence."
+        return "dicewatch was started with --silent." if messages.always_silent else None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from pi_app.storage.sighting import Sighting
+from pi_app.table.questions import Question
 from rules.game import Game
 from rules.moves import KIND, Misplaced, Move, OpenMove, Refused, parse
 
@@ -73,7 +74,7 @@ def answers(seen: Sighting, game: Game) -> list[OpenMove]:
     ]
 
 
-def question_json(seen: Sighting, game: Game) -> dict[str, object]:
+def question_json(seen: Sighting, game: Game) -> Question:
     choices = answers(seen, game)
     return {
         "id": seen.id,

@@ -1,28 +1,30 @@
-"""The table: the one place where the game changes, whoever or whatever makes the move."""
+"""The shell round `step`: it takes the lock, saves the entries, swaps the state, and announces."""
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from pi_app.storage.journal import Journal, JournalError
+from pi_app.storage.entries import Entry, Note, Request
+from pi_app.storage.journal import Journal, JournalError, decoded
 from pi_app.storage.pictures import PictureStore, name_of
 from pi_app.storage.sighting import Sighting
-from pi_app.table import questions
-from pi_app.table.bulletin import Bulletin
-from pi_app.table.listeners import Answer, Mailbox, News, Output, let_catch_up
+from pi_app.table import inputs, questions, recall, stations, view
+from pi_app.table.listeners import MOST_UNHEARD, Answer, Mailbox, News, Output, let_catch_up
+from pi_app.table.outcome import Outcome, Report
 from pi_app.table.picture_queue import PictureQueue
 from pi_app.table.records import Records
-from pi_app.table.scene import Moment
-from pi_app.table.scorer import AlreadyAnswered, Scorer
-from pi_app.table.state import State
-from pi_app.table.switches import Switches
+from pi_app.table.state import Messages
+from pi_app.table.step import check_revision, step
+from pi_app.table.view import State
 from rules import catalogue
 from rules.game import Event, Game
-from rules.moves import Refused, parse
-from rules.words import listed
+from rules.history import insists
+from rules.moves import Move, Refused, parse
 from vision import events as tray
 from vision.reading import Box, Image
 
@@ -30,33 +32,30 @@ log = logging.getLogger(__name__)
 
 STARTS_REMEMBERED = 100
 CLOSING_SECONDS = 5.0
-
-
-class Stale(AlreadyAnswered):
-    """The move was made on a state that has changed since."""
+ANNOUNCEMENT_SECONDS = 60.0
+LONGEST_ANNOUNCEMENT = 200
 
 
 class Table(Records):
     """Safe to call from any thread. Nothing changes, or is announced, until it is on disk."""
 
+    latest: News  # the state and the game of one moment, to be read without the lock
+
     def __init__(self, journal: Journal, pictures: PictureStore, silent: bool = False) -> None:
-        self._journal, self._pictures = journal, PictureQueue(pictures)
-        self._lock = threading.RLock()
-        self._switches, self._bulletin = Switches(journal, silent), Bulletin(self._own_json)
+        self._journal, self._lock = journal, threading.RLock()
+        self._listeners: tuple[Mailbox[News], ...] = ()
+        self._unsaved: tuple[Entry, ...] = ()  # they go with the next save
         self._tray_now: Callable[[], tray.Event | None] | None = None
-        if journal.half_erased:
-            self._erase()
-        else:
-            self._resume()
+        self._pictures = PictureQueue(pictures)
+        try:
+            self._resume(Messages(always_silent=silent))
+            if journal.half_erased:
+                self._erase()
+        except BaseException:
+            self.close()
+            raise
 
     # What others may look at, without waiting for the lock.
-
-    last_call: int  # the id of the newest of `calls`
-
-    @property
-    def latest(self) -> News:
-        """The state and the game of one moment."""
-        return self._bulletin.latest
 
     @property
     def state(self) -> State:
@@ -68,33 +67,53 @@ class Table(Records):
 
     @property
     def revision(self) -> int:
-        return int(self.state["revision"])
+        return self.state["revision"]
+
+    @property
+    def last_call(self) -> int:
+        """The id of the newest of `calls`."""
+        return self._state.counters.call
+
+    @property
+    def playing(self) -> Game:
+        """The game that throws go to. After a game is over, that is a free roll."""
+        return self._state.playing.game
 
     @property
     def expected(self) -> tuple[int, ...]:
         """How many dice make the next throw; empty for any number."""
-        return self._bulletin.expected
+        return view.dice_expected(self._state)
 
     @property
     def foreseen(self) -> Game:
         """The game as it would be if every waiting guess at a DICE move were right."""
-        return self._bulletin.foreseen
+        state = self._state
+        game = state.main.game
+        return game if game.thrown else stations.foresee(game, state.backlog.throws)
 
     @property
     def outline(self) -> tray.Outline | None:
-        return self._switches.outline
+        return self._state.switches.outline
+
+    @property
+    def outlines(self) -> Mapping[str, tray.Outline | None]:
+        """By the name of each camera whose tray has been marked."""
+        return self._state.switches.outlines
 
     @property
     def cup(self) -> bool:
         """Whether dice that are newly uncovered are a throw."""
-        return bool(self.state["cup"])
+        return self._state.switches.cup
 
     # Outputs.
 
     def listen(self, listener: Callable[[News], None]) -> Callable[[], None]:
         """Hear how things stand, then of every change. Returns the way to stop."""
+        name = f"The listener {getattr(listener, '__qualname__', listener)}"
         with self._locked():
-            mailbox = self._bulletin.subscribe(listener)
+            mailbox = Mailbox(name, listener, MOST_UNHEARD)
+            self._listeners += (mailbox,)
+            mailbox.post(News(self.state, self.game, ()))
         return partial(self._stop_telling, mailbox)
 
     @contextmanager
@@ -110,26 +129,51 @@ class Table(Records):
     def show_status(self, key: str, value: object) -> None:
         """Put something in the state that is no part of the game, such as the lights' health."""
         with self._locked():
-            self._bulletin.statuses[key] = value
-            self._bulletin.announce()
+            self._show(statuses={**self._state.messages.statuses, key: value})
 
     def set_name(self, name: str | None) -> None:
         self.show_status("table", name)
 
+    def show_camera(self, status: Mapping[str, object]) -> None:
+        self.show_status("camera", status)
+
     def remark(self, notice: str, cue: str = "refused") -> None:
         with self._locked():
-            self._bulletin.tell(notice, Event(cue))
+            self._apply(inputs.Remark(notice, (Event(cue),)))
+
+    def force_silence(self, asked_by: str | None) -> None:
+        """Silence that players cannot switch off, until this is called with None. Not stored."""
+        with self._locked():
+            self._show(silenced_by=_one_line(asked_by))
+
+    def announce(self, text: str | None, seconds: float = ANNOUNCEMENT_SECONDS) -> None:
+        """Show one line on every screen for a while, with a cue. None takes it away."""
+        text = _one_line(text)
+
+        def take_away() -> None:
+            with self._locked():
+                if self._announcement_timer is timer:
+                    self._show(announcement=None)
+
+        with self._locked():
+            self._announcement_timer = timer = threading.Timer(seconds, take_away)
+            self._show(*([Event("announcement")] if text else []), announcement=text)
+            if text:
+                timer.daemon = True
+                timer.start()
 
     def catch_up(self, seconds: float = CLOSING_SECONDS) -> bool:
         """Wait until every picture is filed and every listener has heard all."""
-        heard = all(each.wait(seconds) for each in self._bulletin.listeners)
+        heard = all(each.wait(seconds) for each in self._listeners)
         return heard and self._pictures.mailbox.wait(seconds)
 
     def close(self) -> None:
-        for mailbox in self._bulletin.listeners:
+        for mailbox in self._listeners:
             self._stop_telling(mailbox)
         self._pictures.mailbox.close(CLOSING_SECONDS)
         with self._lock:
+            with suppress(JournalError):
+                self._save_the_rest()
             self._journal.close()
 
     # What players do. Each counts once for a `request`, and only while `after` is the revision.
@@ -146,13 +190,12 @@ class Table(Records):
         """Begin a game. The test of a die that has been tested before goes on where it stopped."""
         game = catalogue.start(name, players, options)
         with self._locked():
-            starts = self._journal.note("starts") or []
+            starts = decoded(self._journal.note("starts"), list[str]) or []
             if request not in starts:
-                self._check(after)
-                with self._saving():
-                    self._scorer.start(game, self._test_like(game), "page")
-                    if request is not None:
-                        self._journal.set_note("starts", [*starts, request][-STARTS_REMEMBERED:])
+                check_revision(self._state, after)
+                start = recall.start(self._journal, game, self._test_like(game))
+                starts = [*starts, request][-STARTS_REMEMBERED:] if request else starts
+                self._apply(start, Note("starts", starts))
             return self.state
 
     def move(
@@ -165,38 +208,39 @@ class Table(Records):
         after: int | str | None = None,
     ) -> State:
         """Make a move. With a `question`, only while that question or offer is open."""
-        move, look = parse(text), self._tray_now
-        lying = look() if look and str(move) == "read" else None  # slow, so outside the lock
+        move, lying = parse(text), None
+        if move.word == "read":
+            with self._lock:  # first, since the watcher takes whatever it reads as dealt with
+                if not self._is_new(request, after):
+                    return self.state
+            lying = look() if (look := self._tray_now) else None  # slow, so outside the lock
         with self._locked():
-            if request is not None and self._journal.has_request(request):
+            if not self._is_new(request, after):
                 return self.state
-            self._check(after)
-            with self._saving(request) as moments:
-                if str(move) != "read":
-                    self._scorer.move(move, source, question)
-                elif lying and lying.reading.dice:
-                    self._scorer.count(self._sighting(lying), source)
-                else:
-                    raise Refused("The camera sees no dice in the tray.")
+            given = self._input_for(move, source, question, lying)
+            outcome = self._apply(given, *([] if request is None else [Request(request)]))
             state = self.state
-        if any(each.answered for each in moments):
+        if any(each.answered for each in outcome.reports):
             let_catch_up([self._pictures.mailbox])
         return state
 
     def set_silent(self, silent: bool) -> State:
         with self._locked():
-            self._switches.set_silent(silent, self.game)
-            return self._bulletin.announce()
+            if not silent and (why := self._state.silent_because):
+                raise Refused(why)
+            return self._switch(silent=silent)
 
     def set_cup(self, cup: bool) -> State:
         with self._locked():
-            self._switches.set("cup", cup)
-            return self._bulletin.announce()
+            self._switch(cup=cup)
+            self._show(cup_is_settled=True)
+            return self.state
 
     def mark_tray(self, outline: tray.Outline | None) -> State:
+        """For the camera that is in use."""
+        corners = tuple((float(x), float(y)) for x, y in outline) if outline else None
         with self._locked():
-            self._switches.set("outline", outline)
-            return self._bulletin.announce()
+            return self._switch(outlines={**self.outlines, self._state.switches.camera: corners})
 
     def delete_history(self) -> State:
         """Forget every game, name and picture. The tray's outline and the switches stay."""
@@ -207,6 +251,13 @@ class Table(Records):
 
     # What the camera does.
 
+    def use_camera(self, name: str) -> None:
+        """Each has its own outline. One that was marked under no name goes to this camera."""
+        with self._locked():
+            outlines = {camera or name: outline for camera, outline in self.outlines.items()}
+            switches = replace(self._state.switches, camera=name, outlines=outlines)
+            self._apply_even_unsaved(inputs.Switch(switches))
+
     @property
     def tray_now(self) -> Callable[[], tray.Event | None] | None:
         """Gives a throw of the dice that lie in the tray, for the move `read`."""
@@ -215,24 +266,24 @@ class Table(Records):
     @tray_now.setter
     def tray_now(self, look: Callable[[], tray.Event | None] | None) -> None:
         with self._locked():
-            if look != self._tray_now:
-                self._tray_now = look
-                self._show(self._bulletin.moment)
-                self._bulletin.announce()
+            self._tray_now = look
+            self._show(can_read=look is not None)
 
     def see(self, event: tray.Event) -> None:
         if event.kind in ("stacked", "toppled"):
             return
         with self._locked():
-            scene, watching = self._scorer.scene, self.game.thrown or self.game.over
-            if event.kind == "offer" and watching and not scene.paused:
-                self._offer(self._sighting(event))
-            elif scene.offer:
-                self._offer(None)
+            pending, watching = self._state.pending, self.game.thrown or self.game.over
+            if event.kind == "offer" and watching and not pending.paused:
+                self._apply_even_unsaved(inputs.Offered(self._sighting(event)))
+            elif pending.offer:
+                self._apply_even_unsaved(inputs.Offered(None))
+            if event.kind == "cleared":  # not worth a wait for the disk, with a throw to come
+                self._take(step(self._state, inputs.Cleared()), saved=False)
             if event.kind not in ("throw", "void", "fallen") or not watching:
                 return
-            if scene.paused:
-                self._bulletin.tell(questions.practice(Sighting.of(event)))
+            if pending.paused:
+                self._apply(inputs.Remark(questions.practice(Sighting.of(event))))
             else:
                 self._hand_over(self._sighting(event))
 
@@ -273,103 +324,106 @@ class Table(Records):
     def hint(self, text: str | None, player: int | None = None) -> None:
         """Show a DICE player what to put right, until this is called with None or play moves on."""
         with self._locked():
-            shown = self._bulletin.hint
+            shown = self._state.messages.hint
             if text is None and shown:
-                self._bulletin.tell(None)
+                self._apply(inputs.Remark(None))
             elif text and self._building and not (shown and shown[1] == text):
-                self._bulletin.tell(text, Event("put-right", player))
+                self._apply(inputs.Remark(text, (Event("put-right", player),)))
 
     def show_count(self, player: int | None, seconds: int = 0) -> None:
         """Show how long a palm has been over a DICE card. None is for when it lifts."""
         with self._locked():
             count = (player, seconds) if player is not None and self._building else None
-            if count != self._bulletin.count:
-                self._bulletin.count = count
-                self._bulletin.announce(*([Event("count", player)] if count and seconds else []))
-
-    def show_camera(self, status: Mapping[str, object]) -> None:
-        self.show_status("camera", status)
+            if count != self._state.messages.count:
+                self._show(*([Event("count", player)] if count and seconds else []), count=count)
 
     def _stop_telling(self, mailbox: Mailbox[News]) -> None:
         with self._lock:
-            listeners = self._bulletin.listeners
-            self._bulletin.listeners = tuple(each for each in listeners if each is not mailbox)
+            self._listeners = tuple(each for each in self._listeners if each is not mailbox)
         mailbox.close(0 if mailbox.lagging else CLOSING_SECONDS)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         with self._lock:
             yield
-        let_catch_up(self._bulletin.listeners)
+        let_catch_up(self._listeners)
 
-    # The rest runs under the lock.
+    # The rest runs under the lock. First, the one way to change.
+
+    def _apply(self, given: inputs.Input, *more: Entry) -> Outcome:
+        """Raises Refused or JournalError, and then nothing has changed."""
+        outcome = step(self._state, given).write(*more)
+        if outcome.entries:
+            self._take(self._saved(outcome), saved=True)
+        else:
+            self._take(outcome, saved=False)
+        return outcome
+
+    def _apply_even_unsaved(self, given: inputs.Input) -> None:
+        try:
+            self._apply(given)
+        except JournalError:
+            self._take(step(self._state, given), saved=False)
+
+    def _saved(self, outcome: Outcome) -> Outcome:
+        journal, state = self._journal, outcome.state
+        try:
+            with journal.saving(state.counters):
+                journal.write(self._unsaved + outcome.entries)
+                undo = state.undo or recall.last_action(journal, state)
+        except JournalError:
+            if self.state["trouble"] != journal.failure:
+                self._publish(Report(self._state))
+            raise
+        return outcome if undo is state.undo else outcome.change(undo=undo)
+
+    def _take(self, outcome: Outcome, saved: bool) -> None:
+        self._state = outcome.state
+        self._unsaved = () if saved else _without_outdated(self._unsaved + outcome.entries)
+        for report in outcome.reports:
+            self._publish(report)
+
+    def _publish(self, report: Report) -> None:
+        answer = None
+        if report.answered:
+            seen, move = report.answered
+            self._pictures.label(seen, move)
+            answer = Answer(seen, move, partial(self._pictures.jpeg, name_of(seen)))
+        shown = view.state_of(report.state, self._state.undo, self._journal.failure)
+        self.latest = News(shown, report.state.main.game, report.events, answer)
+        for listener in self._listeners:
+            listener.post(self.latest)
+
+    def _save_the_rest(self) -> None:
+        if self._unsaved:
+            outcome = Outcome(self._state, self._state).change(undo=None)
+            self._take(self._saved(outcome), saved=True)
+
+    # From what happens to a step's input.
 
     @property
     def _building(self) -> bool:
-        return not (self.game.thrown or self.game.over or self._scorer.scene.paused)
+        return not (self.game.thrown or self.game.over or self._state.pending.paused)
 
-    def _resume(self) -> None:
-        try:
-            self._load()
-        except JournalError as error:  # the page must come up, to say so and to free some space
-            log.error("%s", error)
-            with self._journal.in_memory():
-                self._load()
-        moment = self._scorer.resumed_moment()
-        self._bulletin.forget_changes()
-        self._bulletin.note_change(moment)
-        self._show(moment)
-        self._bulletin.tell(self._journal.warning or self._journal.failure)
+    def _is_new(self, request: str | None, after: int | str | None) -> bool:
+        if request is not None and self._journal.has_request(request):
+            return False
+        check_revision(self._state, after)
+        return True
 
-    def _load(self) -> None:
-        journal = self._journal
-        journal.confirm()
-        with journal.saving():
-            self._scorer = Scorer(journal)
-            # Silence may have been on in what was lost.
-            if journal.warning or self._needs_silence:
-                self._switches.hush()
-
-    @property
-    def _needs_silence(self) -> bool:
-        game = self._scorer.main.game
-        return game.silent and not game.over and not self._switches.notes["silent"]
-
-    def _erase(self) -> OSError | None:
-        """Returns why pictures remain, if they do. They go first, which makes room on the disk."""
-        journal, failure = self._journal, None
-        with journal.erasing():
-            try:
-                self._pictures.erase()
-            except OSError as error:
-                failure = error
-            journal.next_revision()
-            journal.erase(self._switches.notes)
-        self._resume()
-        return failure
-
-    def _check(self, after: int | str | None) -> None:
-        if after is None or str(after) == str(self.revision):
-            return
-        since = self._bulletin.changes_since(int(after) if str(after).isdecimal() else 0)
-        what = listed(since) if since else "another change"
-        raise Stale(f"That was not done, because {what} came first.")
-
-    @contextmanager
-    def _saving(self, request: str | None = None) -> Iterator[list[Moment]]:
-        scorer = self._scorer
-        scorer.middle = questions.tray_middle(self.outline)
-        try:
-            with scorer.saving(request) as moments:
-                yield moments
-                if self._needs_silence:
-                    self._switches.hush()
-        except JournalError:
-            if self.state["trouble"] != self._trouble:
-                self._bulletin.announce()
-            raise
-        for moment in moments:
-            self._announce_moment(moment)
+    def _input_for(
+        self, move: Move, source: str, question: str | None, lying: tray.Event | None
+    ) -> inputs.Input:
+        if move == Move("undo"):
+            self._save_the_rest()  # the way back is read from the journal
+            return recall.undo(self._journal, self._state, source)
+        if move.word != "read":
+            return recall.tap(self._journal, self._state, move, source, question)
+        if len(move.rest.split()) > insists(move):
+            raise Refused("Say read, or read anyway to count the same dice again.")
+        if not (lying and lying.reading.dice):
+            raise Refused("The camera sees no dice in the tray.")
+        return inputs.Read(self._sighting(lying), source, insists(move))
 
     def _sighting(self, event: tray.Event) -> Sighting:
         seen = Sighting.of(replace(event, kind="throw") if event.kind == "offer" else event)
@@ -377,47 +431,55 @@ class Table(Records):
             self._pictures.keep(seen, event.picture)
         return seen
 
-    def _offer(self, seen: Sighting | None) -> None:
-        with suppress(JournalError), self._saving():
-            self._scorer.offer(seen)
-        self._scorer.offer(seen)  # saved or not, the players must see what lies in the tray
-        self._show(self._scorer.moment())
-        self._bulletin.announce()
-
     def _hand_over(self, seen: Sighting) -> None:
         try:
-            with self._saving():
-                self._scorer.see(seen)
+            self._apply(inputs.Seen(seen))
         except JournalError as error:
             log.error("%s", error)
-            self._scorer.hold(seen)
-            self._show(self._scorer.moment())
-            self._bulletin.tell(str(error), Event("check"))
+            self._take(step(self._state, inputs.Held(seen, str(error))), saved=False)
 
-    @property
-    def _trouble(self) -> str | None:
-        return self._journal.failure or self._journal.warning
+    def _show(self, *events: Event, **messages: Any) -> None:
+        self._apply(inputs.Show(replace(self._state.messages, **messages), events))
 
-    def _own_json(self, moment: Moment) -> State:
-        switches = self._switches.as_json(moment.game, moment.scene.offers_counted)
-        return switches | {"trouble": self._trouble}
+    def _switch(self, **switches: Any) -> State:
+        self._apply(inputs.Switch(replace(self._state.switches, **switches)))
+        return self.state
 
-    def _show(self, moment: Moment) -> None:
-        self._bulletin.show(moment, self._scorer.last, can_read=self._tray_now is not None)
-        self.last_call = self._journal.counters.call
+    # Opening and erasing.
 
-    def _announce_moment(self, moment: Moment) -> None:
-        bulletin, answer = self._bulletin, None
-        if moment.revision != bulletin.moment.revision:
-            bulletin.note_change(moment)
-        if moment.game_id != bulletin.moment.game_id and not moment.move:
-            self._journal.warning = None  # a new game: the damage has been told
-        self._show(moment)
-        if moment.answered:
-            seen, move = moment.answered
-            self._pictures.label(seen, move)
-            answer = Answer(seen, move, partial(self._pictures.jpeg, name_of(seen)))
-        if bulletin.hint and (moment.move or "").startswith("rename"):  # which puts nothing right
-            bulletin.announce(*moment.events)
-        else:
-            bulletin.tell(moment.notice, *moment.events, answer=answer)
+    def _resume(self, messages: Messages) -> None:
+        journal = self._journal
+        # SQLite skips a write that changes nothing, and this one shows whether the disk has room.
+        outcome = recall.resumed(journal, messages).write(Note("opened", time.time()))
+        self._state, self._unsaved = outcome.state, outcome.entries
+        try:
+            with journal.saving(outcome.state.counters):
+                journal.write(outcome.entries)
+            self._unsaved = ()
+        except JournalError as error:  # the page must come up, to say so and to free some space
+            log.error("%s", error)
+        self._state = replace(self._state, undo=recall.last_action(journal, self._state))
+        self._apply(inputs.Remark(self._state.messages.damage or journal.failure))
+
+    def _erase(self) -> OSError | None:
+        """Returns why pictures remain, if they do. They go first, which makes room on the disk."""
+        journal, state, failure = self._journal, self._state, None
+        with journal.erasing():
+            try:
+                self._pictures.erase()
+            except OSError as error:
+                failure = error
+            journal.erase(vars(state.switches), state.counters.next("revision"))
+        self._resume(state.messages)
+        return failure
+
+
+def _without_outdated(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Only the last value of each note, so that what waits for the disk does not grow."""
+    last = {each.key: each for each in entries if isinstance(each, Note)}
+    return tuple(each for each in entries if not isinstance(each, Note) or last[each.key] is each)
+
+
+def _one_line(text: str | None) -> str | None:
+    printable = "".join(each if each.isprintable() else " " for each in text or "")
+    return " ".join(printable.split())[:LONGEST_ANNOUNCEMENT] or None

@@ -18,7 +18,9 @@ def blueprint(table: Table) -> Blueprint:
     @routes.get("/api/players")
     @player
     def recent_players() -> dict[str, Any]:
-        last = [name for game in table.games(1) for name in game["players"]]
+        last = [
+            name for game in table.games(1) for name in game["players"] if name not in game["left"]
+        ]
         return {"players": table.recent_players(), "last": last}
 
     @routes.get("/api/history")

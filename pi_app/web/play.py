@@ -7,16 +7,21 @@ from msgspec import Struct
 
 from pi_app.access import Access
 from pi_app.pins import Pins
-from pi_app.table import AlreadyAnswered, Stale, State, Table
+from pi_app.table import AlreadyAnswered, AlreadyCounted, Stale, State, Table
 from pi_app.web import bodies
 from pi_app.web.auth import welcome_lasts
 from pi_app.web.bodies import Identifier, Switch, Text, as_text
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.roles import player, viewer
 from pi_app.web.streams import event_response
-from rules.match import Conflict
+from rules.history import Conflict
 
-REASONS: dict[type, str] = {Stale: "stale", AlreadyAnswered: "answered", Conflict: "conflict"}
+REASONS: dict[type, str] = {
+    Stale: "stale",
+    AlreadyAnswered: "answered",
+    Conflict: "conflict",
+    AlreadyCounted: "counted",
+}
 
 
 class NewGame(Struct):
@@ -48,8 +53,9 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     routes = Blueprint("play", __name__)
 
     @routes.errorhandler(AlreadyAnswered)
+    @routes.errorhandler(AlreadyCounted)
     @routes.errorhandler(Conflict)
-    def clash(why: Exception) -> tuple[State, int]:
+    def clash(why: Exception) -> tuple[dict[str, object], int]:
         reason = REASONS[type(why)]
         return {"error": str(why), "reason": reason, "revision": table.revision}, 409
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rules import catalogue
-from rules.match import Match
+from rules.history import Match
 
 
 @pytest.fixture

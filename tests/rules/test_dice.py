@@ -9,6 +9,7 @@ from rules.moves import Refused, parse
 TOP, LEFT = "place d20 top", "place d8 left"
 FOUR = "Ann,Bob,Cy,Di"
 LAP = " / ".join([TOP] * 3)
+BOB_FALLS = f"{LAP} / fell Bob"
 
 
 def letters(state):
@@ -130,9 +131,10 @@ def test_an_order_of_twelve_long_and_awkward_names():
         ("", "order Cy, Ann", "everyone who is left"),
         ("", "order Cy, Ann, Ann", "everyone who is left"),
         ("", "fell", "Say who"),
+        (BOB_FALLS, "fell Bob", "No tower can fall yet"),
         (f"{TOP} / no-die", "fell Bob", "out of this build already"),
-        (" / ".join(["fell Bob"] * 4), "moved Bob", "out of the game"),
-        (" / ".join(["fell Bob"] * 4), "order Ann, Bob, Cy", "as in: order Ann, Cy"),
+        (" / ".join([BOB_FALLS] * 4), "moved Bob", "out of the game"),
+        (" / ".join([BOB_FALLS] * 4), "order Ann, Bob, Cy", "as in: order Ann, Cy"),
         (TOP, "leave Cy", "between builds"),
     ],
 )
@@ -142,14 +144,14 @@ def test_refusals(played, moves, move, why, strict):
 
 
 def test_the_word_puts_a_player_out_and_the_last_one_left_wins(after):
-    bob = " / ".join(["fell Bob"] * 5)
+    bob = " / ".join([BOB_FALLS] * 5)
     state = after("dice", f"{bob} / {TOP}", word="horse")
     assert (letters(state), state["order"], state["turn"]) == (
         {"Bob": "HORSE"},
         ["Ann", "Cy"],
         "Cy",
     )
-    state = after("dice", " / ".join([bob, *["fell Ann"] * 5]), word="horse")
+    state = after("dice", " / ".join([bob, *[f"{TOP} / {TOP} / fell Ann"] * 5]), word="horse")
     assert (state["winner"], state["scores"]) == ("Cy", {"Ann": 5, "Bob": 5, "Cy": 0})
 
 
@@ -178,13 +180,13 @@ def test_no_build_puts_out_everyone_who_is_left(played):
 
 
 def test_the_fewest_letters_win_at_the_end(after):
-    assert after("dice", "fell Ann / fell Cy / end")["winner"] == "Bob"
+    assert after("dice", f"{LAP} / fell Ann / {LAP} / fell Cy / end")["winner"] == "Bob"
 
 
 def test_players_come_and_go_between_builds(after):
     assert after("dice", "pass / join Di")["order"] == ["Bob", "Cy", "Di", "Ann"]
     assert after("dice", "leave Ann")["turn"] == "Bob"
-    assert after("dice", "fell Bob / leave Ann", word="X")["winner"] == "Cy"
+    assert after("dice", f"{BOB_FALLS} / leave Ann", word="X")["winner"] == "Cy"
 
 
 @pytest.mark.parametrize(("word", "length"), [("Straße", 6), ("cafe\u0301", 4), ("पासा", 2)])

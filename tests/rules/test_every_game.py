@@ -1,7 +1,7 @@
 import pytest
 
 from rules import catalogue
-from rules.match import Conflict
+from rules.history import Conflict
 from rules.moves import Refused, parse
 
 GAMES = list(catalogue.GAMES)

@@ -4,7 +4,7 @@ import pytest
 
 from rules import catalogue
 from rules.expression import parse_expression
-from rules.match import Match
+from rules.history import Match
 from rules.moves import Refused, parse
 
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rules import catalogue
-from rules.match import CHECKPOINT_EVERY, Match
+from rules.history import CHECKPOINT_EVERY, Match
 from rules.moves import Refused, parse
 from rules.options import Choice
 
@@ -63,7 +63,8 @@ def check_valid(game):
     state = json.loads(json.dumps(game.as_json()))
     players, panel = state["players"], state["panel"]
     assert game.fewest_players <= len(players) == len(set(players)) <= 12
-    assert list(state["scores"]) == players and min(state["scores"].values(), default=0) >= 0
+    assert sorted(state["scores"]) == sorted(players + state["left"])
+    assert min(state["scores"].values(), default=0) >= 0
     assert state["say"] and state["prompt"]
     assert state["turn"] in players or state["over"] or not players
     assert state["winner"] is None or (state["over"] and state["winner"] in players)
@@ -126,7 +127,7 @@ def test_undo_restores_each_state_exactly(name, seed):
                 states.append(match.play(move))
     for earlier in reversed(states[:-1]):
         assert match.play("undo") == earlier
-    assert not match.can_undo
+    assert not match.history.length
 
 
 @every_game
@@ -149,6 +150,6 @@ def test_replay_equals_live_play(name, seed):
     assert from_the_journal.game == live.game
 
     with_no_mistakes = start
-    for played in live.played(1, live.game.moves):
+    for played in live.history.played(1, live.game.moves):
         with_no_mistakes = with_no_mistakes.play(played.move)
     assert with_no_mistakes == live.game

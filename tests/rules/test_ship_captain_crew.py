@@ -122,7 +122,7 @@ def test_a_void_throw_uses_no_throw(state):
 
 def test_the_round_ends_when_the_hammer_leaves(state):
     now = state(f"6 5 4 1 1 / stand / {BLANK} / leave Cy")
-    assert (now["scores"], now["turn"]) == ({"Ann": 1, "Bob": 0}, "Ann")
+    assert (now["scores"], now["turn"]) == ({"Ann": 1, "Bob": 0, "Cy": 0}, "Ann")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_pot_that_nobody_won_goes_back_at_the_end(state):
     assert state(TIED)["tokens"] == {"Ann": -1, "Bob": -1, "Cy": 0}
     ended = state(f"{TIED} / ante 5 / {BLANK} / end")
     assert (ended["pot"], set(ended["tokens"].values())) == (0, {0})
-    assert "The pot of 2 goes back" in ended["say"]
+    assert "The pot of 17 goes back" in ended["say"]  # as it was shown, with this round's antes
 
 
 def test_a_limit_leaves_with_its_holder(state):

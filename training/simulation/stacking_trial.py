@@ -157,7 +157,7 @@ class Trial:
     def _dismiss(self, needless: bool = True) -> None:
         while asked := self.table.state["question"]:
             if needless:
-                self._mark("question", "needless", asked["text"])
+                self._mark("question", "needless", str(asked["text"]))
             self.table.move("discard")
 
     def _repair(self) -> None:

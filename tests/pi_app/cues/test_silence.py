@@ -63,7 +63,10 @@ def test_the_buzzer_is_never_high_from_the_start_of_dice_until_someone_allows_it
         lambda: table.show_camera({"problem": "The camera is unplugged."}),
         lambda: board.pins.show((), 440.0),
         *(lambda move=move: table.move(move) for move in ["no-die", "undo", "bump", "pause"]),
-        *(lambda move=move: table.move(move) for move in ["resume", *["fell Bob", "fell Cy"] * 2]),
+        *(
+            lambda move=move: table.move(move)
+            for move in ["resume", *[TOP, "fell Bob", "fell Cy"] * 2]
+        ),
         lambda: table.see(thrown(3, 4)),
         lambda: table.start("hazard", THREE),
         None,
@@ -165,14 +168,14 @@ def test_each_seats_light_through_a_build(shown):
 
 
 def test_the_letters_held_are_counted_out_during_the_call_to_play(shown):
-    (cue, colours), (rest, _) = shown("fell Bob", "fell Bob", "fell Cy")
+    (cue, colours), (rest, _) = shown(*[TOP, TOP, TOP, "fell Bob"] * 2, TOP, TOP, TOP, "fell Cy")
     assert colours == ["red", "magenta"]
     assert cue["Bob"].lstrip(".") == rest["Bob"].lstrip(".") == pattern("letters") * 2
     assert rest["Cy"].strip(".") == "###"
 
 
 def test_the_winner_gets_every_colour_and_then_a_steady_light(shown):
-    (cue, colours), rest = shown("fell Ann", "fell Cy", "end")
+    (cue, colours), rest = shown(TOP, "fell Ann", TOP, TOP, TOP, "fell Cy", "end")
     assert cue == {"Bob": "." + pattern("win") * 2} and all(a != b for a, b in pairwise(colours))
     assert (len(set(colours)), rest) == (5, ({"Bob": "#"}, []))
 

@@ -135,7 +135,9 @@ def test_a_long_question_needs_attention_and_its_picture_stays_home(
         red.table.move("3 4")
         wait_for_calls(listener, red.table)
         assert listener.last("state")["attention"] == []
-    assert not any(b"picture" in message.payload for message in listener.messages)
+    told = [message for message in listener.messages if b"picture" in message.payload]
+    assert [message.topic.rpartition("/")[2] for message in told] == ["call"]
+    assert json.loads(told[0].payload)["picture"].startswith("/api/pictures/")  # its address only
 
 
 def test_deleting_the_history_takes_its_names_off_the_broker(tmp_path, mosquitto, listener):

@@ -12,7 +12,7 @@ from pi_app.cues.announcer import Announcer
 from pi_app.pins import BUTTON, BUZZER, LIGHTS, Pins
 from pi_app.pins.button import TableButton
 from rules import catalogue
-from rules.match import Match
+from rules.history import Match
 from tests.tables import eventually, thrown
 
 pytestmark = pytest.mark.slow

@@ -25,7 +25,7 @@ def test_each_step_gets_one_outcome_and_a_mistake_counts_once(reopen):
     marker = films.Marker(table, films.steps_of(LABEL), films.FilmScore("film.mp4"))
     camera = {
         3: lambda: table.see_move("order Bob, Ann"),
-        7: lambda: table.see_doubt("Did it fall?", ["fell Ann"], 0),
+        7: lambda: table.see_doubt("Did it move?", ["moved Ann"], 0),
         8: lambda: table.see_doubt("Which die?", ["place d8 top", "place d6 top"], 1),
         18: lambda: table.see_move("place d10 left", 1),
     }

@@ -133,13 +133,14 @@ def test_a_game_of_dice(table, watch):
     watch.sees(cy[-1], "red", ".#######.#...")
 
     for letters in (1, 2, 3):
-        watch.move("fell Bob")
+        for move in [TOP, TOP, TOP, "fell Bob"]:
+            watch.move(move)
         watch.sees(bob[-1], "red", ".#######.#...")
         watch.sees(bob[letters - 1], "magenta", "-" * 20)
     watch.move(TOP)
     watch.rests(dict.fromkeys([*bob[:3], cy[0]], "magenta") | {0: "blue", bob[3]: "blue"})
 
-    for move in ["no-die", TOP, *["fell Cy"] * 3]:
+    for move in ["no-die", TOP, *[TOP, "fell Cy"] * 3]:
         watch.move(move)
     watch.sees(ann[0], "red", ".#.?.?.???")  # the first of the winner's colours
     watch.rests(dict.fromkeys(ann, "Ann"))

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pi_app.table import AlreadyAnswered
-from pi_app.table.backlog import MOST_WAITING
+from pi_app.table.state import MOST_WAITING
 from rules.moves import Refused
 from tests.tables import thrown
 from vision.events import Event

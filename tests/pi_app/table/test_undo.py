@@ -3,7 +3,7 @@
 import pytest
 
 from pi_app.table import Stale
-from rules.match import Conflict
+from rules.history import Conflict
 from rules.moves import Refused
 from tests.tables import thrown
 
