@@ -18,7 +18,7 @@ from benchmarks import stacking
 from pi_app.app import open_table
 from pi_app.cues.announcer import ColourAnnouncer
 from pi_app.cues.legend import TICK
-from pi_app.cues.scenes import Scene
+from pi_app.cues.light_frames import LightFrame
 from pi_app.strip.layout import Layout
 from pi_app.strip.pixels import Light, paint
 from pi_app.table import Table
@@ -43,11 +43,11 @@ class FilmedStrip(ColourAnnouncer):
         super().__init__(lambda _: None)
         self.close()  # its thread is not wanted
         self._table, self._at, self._cued_at = table, 0.0, 0.0
-        self._once: list[Scene] = []
-        self._loop = [Scene()]
+        self._once: list[LightFrame] = []
+        self._loop = [LightFrame()]
         table.listen(self.hear)
 
-    def play(self, cue: list[Scene] | None, rest: list[Scene]) -> None:
+    def play(self, cue: list[LightFrame] | None, rest: list[LightFrame]) -> None:
         if cue is not None:
             self._once, self._cued_at = cue, self._at
         self._loop = rest

@@ -11,13 +11,13 @@ from pi_app.cues import beats
 from pi_app.cues.beats import Beat
 from pi_app.cues.game_lights import lights_of
 from pi_app.cues.legend import TICK
-from pi_app.cues.scenes import Scene
+from pi_app.cues.light_frames import LightFrame
 from pi_app.pins import Pins
 from pi_app.table import News
 
 log = logging.getLogger(__name__)
 
-Tick = TypeVar("Tick", Beat, Scene)
+Tick = TypeVar("Tick", Beat, LightFrame)
 
 
 class Sequencer(Generic[Tick]):
@@ -85,12 +85,12 @@ class Announcer(Sequencer[Beat]):
         self.play(beats.cue(news), beats.rest(news))
 
 
-class ColourAnnouncer(Sequencer[Scene]):
+class ColourAnnouncer(Sequencer[LightFrame]):
     """The output for lights that give each seat a colour. `show` must return at once."""
 
-    def __init__(self, show: Callable[[Scene], None]) -> None:
+    def __init__(self, show: Callable[[LightFrame], None]) -> None:
         self._before: News | None = None
-        super().__init__(show, Scene())
+        super().__init__(show, LightFrame())
 
     def hear(self, news: News) -> None:
         before, self._before = self._before or news, news

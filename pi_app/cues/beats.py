@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pi_app.cues.event_cues import COLOURS
 from pi_app.cues.game_lights import lights_of
-from pi_app.cues.scenes import STATUS, Scene
+from pi_app.cues.light_frames import STATUS, LightFrame
 from pi_app.table import News
 
 
@@ -27,9 +27,9 @@ def rest(news: News) -> list[Beat]:
     return beats[:1] if len(set(beats)) == 1 else beats
 
 
-def _beat(scene: Scene) -> Beat:
+def _beat(frame: LightFrame) -> Beat:
     lit: set[str] = set()
-    for light, glow in scene.lights.items():
+    for light, glow in frame.lights.items():
         if glow.level:
             lit.update(COLOURS[glow.colour] if light == STATUS else [f"seat{light}"])
-    return Beat(frozenset(lit), scene.pitch)
+    return Beat(frozenset(lit), frame.pitch)

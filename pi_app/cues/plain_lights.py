@@ -9,7 +9,16 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from pi_app.cues.event_cues import COLOURS, Cue, cue_for
-from pi_app.cues.scenes import MOST_SEATS, OWN, STATUS, Scene, flash, over, seats_of, together
+from pi_app.cues.light_frames import (
+    MOST_SEATS,
+    OWN,
+    STATUS,
+    LightFrame,
+    flash,
+    over,
+    seats_of,
+    together,
+)
 from pi_app.table import News
 from rules.game import Event
 
@@ -27,19 +36,19 @@ WAITS = {
 CHOOSING = "##########--"  # no throw counts until this player has made a choice
 
 
-def shared_cue(news: News) -> list[Scene]:
+def shared_cue(news: News) -> list[LightFrame]:
     """The move's foremost cue. The seats that it names flash with it, or else the turn shows."""
     named = seats_of(news, (event.player for event in news.events))
     tune = _play(cue_for(news.events), {STATUS, *named})
     return tune if named else over(tune, _steady(news))
 
 
-def shared_rest(news: News) -> list[Scene]:
-    status = flash(*WAITS[wait], [STATUS]) if (wait := waiting_for(news)) else [Scene()]
+def shared_rest(news: News) -> list[LightFrame]:
+    status = flash(*WAITS[wait], [STATUS]) if (wait := waiting_for(news)) else [LightFrame()]
     return over(status, _steady(news))
 
 
-def seat_cues(news: News, before: News) -> list[Scene]:
+def seat_cues(news: News, before: News) -> list[LightFrame]:
     """Each seat plays the cue for what happened to it, and the status light the foremost."""
     moved_on = news.game.moves > before.game.moves and before.state["running"]
     seated = seats_of(news, news.game.seats) or set(range(1, MOST_SEATS + 1))
@@ -59,7 +68,7 @@ def seat_cues(news: News, before: News) -> list[Scene]:
     return over(gap + together(*tracks), _steady(news))
 
 
-def seat_rest(news: News) -> list[Scene]:
+def seat_rest(news: News) -> list[LightFrame]:
     """The player who is waited for need not look further than their own seat."""
     game, wait, seats = news.game, waiting_for(news), _to_play(news)
     if wait in ("question", "offer"):
@@ -83,16 +92,16 @@ def _to_play(news: News) -> set[int]:
     return seats_of(news, game.rivals or [game.turn]) if news.state["running"] else set()
 
 
-def _steady(news: News) -> list[Scene]:
+def _steady(news: News) -> list[LightFrame]:
     return flash("#", OWN, seats_of(news, [news.game.winner]) | _to_play(news))
 
 
-def _play(cue: Cue, lights: Collection[int]) -> list[Scene]:
+def _play(cue: Cue, lights: Collection[int]) -> list[LightFrame]:
     lit, dark = flash("#.", COLOUR_NAMES[cue.colour], lights)
-    scenes = []
+    frames = []
     for mark, pitch in zip(cue.rhythm, cue.tune, strict=True):
-        scenes += [replace(lit, pitch=pitch)] * TICKS[mark] + [dark]
-    return scenes
+        frames += [replace(lit, pitch=pitch)] * TICKS[mark] + [dark]
+    return frames
 
 
 def _penalties(events: list[Event], news: News, before: News) -> int:

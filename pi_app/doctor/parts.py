@@ -7,7 +7,7 @@ from contextlib import closing
 
 import click
 
-from pi_app.cues.scenes import Glow, Scene
+from pi_app.cues.light_frames import Glow, LightFrame
 from pi_app.doctor.findings import Finding
 from pi_app.pins import Pins, describe, wiring
 from pi_app.settings import StripSettings, WledSettings
@@ -24,7 +24,7 @@ LED_REMEDY = "Check its resistor, and that its short leg goes to ground."
 
 STRIP_SECONDS = 1.0  # for a refusal to come back from the network
 LOOK_UP_SECONDS = 15
-STRIP_TRIAL = Scene({0: Glow("red"), 1: Glow("green"), 2: Glow("blue")})
+STRIP_TRIAL = LightFrame({0: Glow("red"), 1: Glow("green"), 2: Glow("blue")})
 STRIP_REMEDIES = {
     "strip": "If it is dark, check its 5 V and ground, and that GPIO10 (header pin 19) reaches its "
     'DIN end. If red and green are swapped, set order = "rgb". Other wrong colours: check kind.',

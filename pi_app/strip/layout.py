@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Self
 
-from pi_app.cues.scenes import MOST_SEATS, STATUS
+from pi_app.cues.light_frames import MOST_SEATS, STATUS
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pi_app.cues.announcer import ColourAnnouncer
-from pi_app.cues.scenes import Scene
+from pi_app.cues.light_frames import LightFrame
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.storage.files import JsonFile, UnusableFile
 from pi_app.strip.layout import Layout
@@ -77,7 +77,7 @@ class ColourLights:
             if self._unusable.pop(name, None):
                 self._tell()
 
-    def _show(self, scene: Scene) -> None:
+    def _show(self, scene: LightFrame) -> None:
         for strip in self.strips.values():
             strip.show(scene)
         lit = {n: [glow.hex_at(n), glow.level] for n, glow in scene.lights.items() if glow.level}

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from pi_app.cues.scenes import Scene
+from pi_app.cues.light_frames import LightFrame
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.strip import pixels
 from pi_app.strip.layout import Layout
@@ -58,7 +58,7 @@ class Strip:
         self.status: dict[str, str | None] = {"says": link.says, "problem": None}
         self.tried = threading.Event()  # set once a frame has been sent, or has failed
         self._link, self._dimmer, self._on_status = link, dimmer, on_status
-        self._scene = Scene()
+        self._scene = LightFrame()
         self._preview: Preview | None = None
         self._cap, self._cap_until = 1.0, 0.0
         self._problem_until = 0.0
@@ -68,7 +68,7 @@ class Strip:
     def start(self) -> None:
         self._thread.start()
 
-    def show(self, scene: Scene) -> None:
+    def show(self, scene: LightFrame) -> None:
         self._scene = scene
         self._wake.set()
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 import numpy as np
 import pytest
 
-from pi_app.cues.scenes import Glow, Scene
+from pi_app.cues.light_frames import Glow, LightFrame
 from pi_app.doctor import parts
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.settings.addresses import wled_address
@@ -102,7 +102,7 @@ def test_each_pis_clock_gives_the_speed_exactly(clock):
 
 def test_a_light_fades_up_and_down(on_spi, device):
     lights = on_spi()
-    for scene in (Scene({1: WHITE}), Scene()):
+    for scene in (LightFrame({1: WHITE}), LightFrame()):
         lights.show(scene)
         settled(device)
     levels = [frame[1, 0] for frame in list(device.frames)]
@@ -113,7 +113,7 @@ def test_a_light_fades_up_and_down(on_spi, device):
 def test_no_frame_draws_more_than_the_cap(on_spi, device, milliamps, brightness):
     lights = on_spi(Layout((10, 80), 150), milliamps=milliamps, brightness=brightness)
     for glows in ({1: Glow("red")}, dict.fromkeys(range(3), WHITE), {2: WHITE}):
-        lights.show(Scene(glows))
+        lights.show(LightFrame(glows))
         settled(device)
     most = max(frame.sum() / 255 * 20 for frame in list(device.frames))
     assert 0.85 * milliamps < most <= milliamps
@@ -124,14 +124,14 @@ def test_at_the_cap_a_steady_seat_does_not_throb_while_another_flashes(on_spi, d
     monkeypatch.setattr(strip, "CAP_HOLDS", 60)
     lights, levels = on_spi(Layout((10, 80), 150)), set()
     for glows in [{1: WHITE, 2: WHITE}, {1: WHITE}] * 2:
-        lights.show(Scene(glows))
+        lights.show(LightFrame(glows))
         levels.add(settled(device)[10, 0])
     assert len(levels) == 1
 
 
 @pytest.mark.parametrize(("dimmer", "levels"), [(100, [63, 12]), (50, [31, 6]), (1, [6, 1])])
 def test_the_pages_slider_dims_it_but_never_to_nothing(on_spi, device, dimmer, levels):
-    on_spi(dimmer=dimmer).show(Scene({0: WHITE, 1: Glow("white", 0.2)}))
+    on_spi(dimmer=dimmer).show(LightFrame({0: WHITE, 1: Glow("white", 0.2)}))
     assert settled(device)[:2, 0].tolist() == levels
 
 
@@ -139,7 +139,7 @@ def test_the_pages_slider_dims_it_but_never_to_nothing(on_spi, device, dimmer, l
 def test_a_preview_that_is_left_gives_way_to_the_game(on_spi, device, monkeypatch):
     monkeypatch.setattr(strip, "PREVIEW_LASTS", 0.2)
     lights = on_spi()
-    lights.show(Scene({1: WHITE}))
+    lights.show(LightFrame({1: WHITE}))
     eventually(
         lambda: lights.preview(np.ones((150, 3))) or (device.frames and device.frames[-1].all())
     )
@@ -158,7 +158,7 @@ def test_a_preview_that_is_left_gives_way_to_the_game(on_spi, device, monkeypatc
     ],
 )
 def test_letters_take_part_of_a_seat_that_has_room(pixels, word, held, marks):
-    scene = Scene({1: Glow("blue")}, letters={1: held}, word_length=word)
+    scene = LightFrame({1: Glow("blue")}, letters={1: held}, word_length=word)
     seat = paint(scene, Layout((1,), pixels + 1), 20)[1 : pixels + 1]
     assert "".join("m" if red > 0.1 else "b" if blue else "." for red, _, blue in seat) == marks
 

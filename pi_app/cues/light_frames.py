@@ -1,4 +1,4 @@
-"""A scene is one tick of light: a colour and a level for the status light and each seat."""
+"""A frame is one tick of light: a colour and a level for the status light and each seat."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,26 +25,26 @@ class Glow:
 
 
 @dataclass(frozen=True)
-class Scene:
+class LightFrame:
     lights: Mapping[int, Glow] = field(default_factory=dict)  # any other is dark
     pitch: float | None = None  # of the buzzer, in hertz
     letters: Mapping[int, int] = field(default_factory=dict)  # how many each seat holds, in DICE
     word_length: int = 0
 
 
-def flash(pattern: str, colour: str, lights: Collection[int]) -> list[Scene]:
-    return [Scene(dict.fromkeys(lights, Glow(colour, LEVELS[mark]))) for mark in pattern]
+def flash(pattern: str, colour: str, lights: Collection[int]) -> list[LightFrame]:
+    return [LightFrame(dict.fromkeys(lights, Glow(colour, LEVELS[mark]))) for mark in pattern]
 
 
-def together(*tracks: Sequence[Scene]) -> list[Scene]:
+def together(*tracks: Sequence[LightFrame]) -> list[LightFrame]:
     """Play tracks at the same time. The first gives the pitch, and wins any light they share."""
     return [
         replace(tick[0], lights={n: glow for each in tick[::-1] for n, glow in each.lights.items()})
-        for tick in zip_longest(*tracks, fillvalue=Scene())
+        for tick in zip_longest(*tracks, fillvalue=LightFrame())
     ]
 
 
-def over(track: Sequence[Scene], loop: Sequence[Scene]) -> list[Scene]:
+def over(track: Sequence[LightFrame], loop: Sequence[LightFrame]) -> list[LightFrame]:
     """Play a track, while a loop goes round on the lights that it leaves alone."""
     return together(track, [loop[tick % len(loop)] for tick in range(len(track))])
 

@@ -10,8 +10,8 @@ from pi_app.cues import beats
 from pi_app.cues.colours import LIGHT_COLOURS, SEAT_COLOURS, stylesheet
 from pi_app.cues.game_lights import lights_of
 from pi_app.cues.legend import LEGEND, PLACE
+from pi_app.cues.light_frames import LEVELS, OWN, STATUS
 from pi_app.cues.plain_lights import CHOOSING, WAITS
-from pi_app.cues.scenes import LEVELS, OWN, STATUS
 from rules.game import Event
 from tests.tables import thrown
 from vision.calibration import artwork
