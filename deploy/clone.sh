@@ -19,7 +19,7 @@ fi
 if [ "${1-}" != --remember ]; then
     echo "This card is in a new Pi. It gets its own id, codes and hotspot name."
     # The table and the hall make these afresh when they are missing.
-    rm -f "$DATA"/{table.json,codes.json,hall/codes.json}
+    rm -f "$DATA"/{table.json,codes.json,https.pem,hall/codes.json}
     if [ -e "$HOTSPOT" ] && [ -e "$PROFILE" ]; then
         # The password stays: with no screen or terminal, nobody could learn a new one.
         name=dicewatch-$(head -c 1000 /dev/urandom | LC_ALL=C tr -dc 'a-hjkmnp-z2-9' | cut -c 1-4)

@@ -9,6 +9,7 @@ from pi_app.access import Access, links
 from pi_app.appliance import hotspot, memory
 from pi_app.calibration import Calibrator
 from pi_app.camera.choice import CameraChoice
+from pi_app.camera.invitation import CameraInvitation
 from pi_app.camera.loop import CameraLoop
 from pi_app.cues.announcer import Announcer
 from pi_app.identity import Identity
@@ -22,9 +23,10 @@ from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, calls, cameras, games, lights, logos
+from pi_app.web import appliance, calibration, calls, cameras, games, lights, logos, phone
 from pi_app.web import name as naming
 from pi_app.web.feed import STATE, Feed
+from pi_app.web.https import Https
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
 from vision.cameras import Camera
@@ -39,6 +41,7 @@ class App:
     access: Access
     url: str
     port: int
+    https_port: int | None
 
 
 def open_table(folder: Path, silent: bool = False) -> Table:
@@ -64,6 +67,7 @@ def running(
     settings: Settings | None = None,
     name: str | None = None,
     choice: CameraChoice | None = None,
+    https_port: int | None = None,
 ) -> Iterator[App]:
     """Serve a table until the block ends, which also closes the camera and the pins.
 
@@ -96,12 +100,13 @@ def running(
         parts.enter_context(table.attached(logo_book))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
-        web = create_app(table, camera_loop, pins, feed, host, access, settings.page.origins)
+        web = create_app(table, camera_loop, pins, feed, host, access, settings.page)
         web.register_blueprint(appliance.blueprint(pins, dimmer))
         web.register_blueprint(calibration.blueprint(calibrator))
-        web.register_blueprint(
-            cameras.blueprint(choice or CameraChoice(folder, settings), camera_loop)
-        )
+        choice = choice or CameraChoice(folder, settings)
+        invitation, https = CameraInvitation(folder, access), Https()
+        web.register_blueprint(cameras.blueprint(choice, camera_loop, invitation))
+        web.register_blueprint(phone.blueprint(table, camera_loop, invitation, https, host))
         web.register_blueprint(games.blueprint(table))
         web.register_blueprint(lights.blueprint(colours))
         web.register_blueprint(naming.blueprint(table, identity))
@@ -110,9 +115,12 @@ def running(
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)
-        parts.callback(feed.close)  # before the server, whose threads the streams hold
-        port = int(server.bind_addr[1])
+        port = server.port
+        if https_port is not None:
+            https.open(web, folder, host, https_port, port)
+            parts.callback(https.close)
+        parts.callback(feed.close)  # before the servers, whose threads the streams hold
         if broker := settings.mqtt.url:
             publisher = Publisher(broker, table, identity, folder, lambda: links.site(host, port))
             parts.enter_context(table.attached(publisher))
-        yield App(table, camera_loop, access, server.url, port)
+        yield App(table, camera_loop, access, server.url, port, https.port)

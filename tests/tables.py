@@ -65,7 +65,7 @@ class EmptyTray:
 
 
 @contextmanager
-def served(folder, camera=None, pins=None, port=0, **settings):
+def served(folder, camera=None, pins=None, port=0, https_port=None, **settings):
     """The whole app on a free port. It watches once `app.camera_loop.start()` is called."""
     with (
         closing(open_table(folder)) as table,
@@ -76,6 +76,7 @@ def served(folder, camera=None, pins=None, port=0, **settings):
             Reader(),
             pins or Pins(),
             port=port,
+            https_port=https_port,
             settings=Settings(**settings),
         ) as app,
     ):

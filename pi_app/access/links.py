@@ -21,7 +21,7 @@ NOT_FOR_PHONES = re.compile(
 def site(host: str, port: int) -> str:
     """Where a phone finds a server that listens on `host`. By number: some cannot find names."""
     if host in EVERYWHERE:
-        host = _network_address() or "127.0.0.1"
+        host = network_address() or "127.0.0.1"
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
@@ -67,7 +67,7 @@ def _qr(text: str) -> segno.QRCode:
     return segno.make_qr(text, error="m")
 
 
-def _network_address() -> str | None:
+def network_address() -> str | None:
     found = [
         (address.is_link_local, bool(NOT_FOR_PHONES.search(adapter.nice_name)), str(address))
         for adapter in ifaddr.get_adapters()

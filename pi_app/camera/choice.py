@@ -37,6 +37,9 @@ class Stored:
     name: str | None
 
 
+PHONE = Source("phone", "A phone")
+
+
 class CameraChoice:
     def __init__(self, folder: Path, settings: Settings, flag: str | None = None) -> None:
         """`flag` is what was given after --source, which comes first."""
@@ -61,7 +64,9 @@ class CameraChoice:
     def pick(self, source: str, loop: CameraLoop) -> None:
         """One of those offered. If it fails, the page says so and it is tried again and again."""
         with self._lock:
-            picked = _among(source, self._offered) or _among(source, self.look())
+            if source == PHONE.source and loop.phone:
+                return self._keep()  # its frames go on
+            picked = _among(source, [PHONE, *self._offered]) or _among(source, self.look())
             if picked is None:
                 raise CameraError("That camera is not there now. Plug it in, and look again.")
             self._switch(picked, lasting_camera(source, self._setup, False, picked.name), loop)

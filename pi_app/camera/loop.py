@@ -12,7 +12,7 @@ from pi_app.calibration import Calibrator
 from pi_app.stacking import Umpire
 from pi_app.stacking.demo_players import DemoPlayers
 from pi_app.table import Table
-from vision.cameras import Camera, CameraError, Reconnecting
+from vision.cameras import Camera, CameraError, PhoneCamera, Reconnecting
 from vision.demo import DemoTray
 from vision.draw import annotate
 from vision.events import Event, Frame
@@ -60,6 +60,7 @@ class CameraLoop:
     def _use(self, camera: Camera) -> None:
         self._camera, self._stopping = camera, threading.Event()
         self.demo = camera if isinstance(camera, DemoTray) else None
+        self.phone = camera if isinstance(camera, PhoneCamera) else None
         self._reconnecting = camera if isinstance(camera, Reconnecting) else None
         self._players = DemoPlayers(self._table, self.demo) if self.demo else None
 
@@ -135,6 +136,8 @@ class CameraLoop:
                 return
             self._finish(cut_short=problem is not None)
             self._report(problem=problem or f"{camera.name} has ended.")
+            if isinstance(camera, PhoneCamera):
+                continue  # it does its own waiting
             if not (isinstance(camera, Reconnecting) and camera.live):
                 return
             stopping.wait(RETRY_SECONDS)

@@ -35,7 +35,7 @@ def checked_by(read: Callable[[str], object]) -> Callable[..., object]:
 
 source_option = click.option(
     "--source",
-    metavar="auto|pi|usb:N|URL|FILE|demo",
+    metavar="auto|pi|usb:N|phone|URL|FILE|demo",
     show_default="auto",
     help="Where the picture comes from. With no camera, `serve` takes auto to mean demo.",
 )

@@ -56,8 +56,9 @@ def doctor(
     settings = replace(settings, camera=replace(settings.camera, source=source))
     picture = PictureChecks(source, settings.camera.setup)
     parts = _check_pins(settings, silent, known=about_settings.verdict == "ok")
+    https = [machine.check_https(settings.page)] if source.lower() == "phone" else []
     findings = []
-    for finding in chain([about_settings], picture, parts, _check_machine(data_dir)):
+    for finding in chain([about_settings], picture, https, parts, _check_machine(data_dir)):
         click.secho(str(finding), fg=COLOURS[finding.verdict])
         findings.append(finding)
     faults = sum(finding.verdict == "fix" for finding in findings)

@@ -15,6 +15,7 @@ from pi_app.hall.app import running_hall
 from pi_app.hall.mosquitto import MosquittoError
 from pi_app.hall.store import StoreError
 from pi_app.settings import Broker
+from pi_app.settings.addresses import host_name
 from pi_app.web.server import ServerError
 
 
@@ -38,12 +39,27 @@ from pi_app.web.server import ServerError
     show_default=True,
     help="The port to listen on. 0 takes any that is free.",
 )
+@click.option(
+    "--host-name",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    type=host_name,
+    help="A further name by which this machine is reached. It can be repeated.",
+)
 @data_dir_option
 @click.option("--demo", is_flag=True, help="Start a broker and six tables that play by themselves.")
 @click.option("--codes", is_flag=True, help="Print the hall's links and codes, and stop.")
 @click.option("--service", is_flag=True, help="Run unattended: print no codes.")
 def hall(
-    mqtt: str | None, host: str, port: int, data_dir: Path, demo: bool, codes: bool, service: bool
+    mqtt: str | None,
+    host: str,
+    port: int,
+    names: tuple[str, ...],
+    data_dir: Path,
+    demo: bool,
+    codes: bool,
+    service: bool,
 ) -> None:
     """Show every table on a broker, with results and standings across them.
 
@@ -68,7 +84,7 @@ def hall(
                 broker, folder = parts.enter_context(demo_tables(scratch)), scratch / "hall"
             else:
                 broker = _broker(mqtt)
-            app = parts.enter_context(running_hall(folder, broker, host, port))
+            app = parts.enter_context(running_hall(folder, broker, host, port, names))
             click.echo(f"The hall is at {app.url}")
             if not service:  # whose output is kept in the system's log
                 click.echo(_welcome(app.access, host, app.port), err=True)

@@ -42,6 +42,12 @@ log = logging.getLogger(__name__)
     show_default="8000",
     help="The port to listen on. 0 takes any that is free.",
 )
+@click.option(
+    "--https-port",
+    type=click.IntRange(0, 65535),
+    show_default="8443, or with --port 0 any that is free",
+    help="The port for HTTPS, which a phone needs to be the camera.",
+)
 @data_dir_option
 @settings_option
 @click.option("--game", type=GAME_NAMES, help="Begin this game at once, in place of the saved one.")
@@ -85,6 +91,7 @@ def serve(
     source: str | None,
     host: str | None,
     port: int | None,
+    https_port: int | None,
     data_dir: Path,
     settings: Settings,
     game: str | None,
@@ -114,6 +121,8 @@ def serve(
     opening = game_from_flags(game, players or "", options) if game else None
     host = host or settings.page.host
     port = settings.page.port if port is None else port
+    if https_port is None:
+        https_port = port and settings.page.https_port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     stop = stop_on_signals()
     settings = replace(
@@ -141,6 +150,7 @@ def serve(
                 settings=settings,
                 name=name,
                 choice=choice,
+                https_port=https_port,
             ) as app:
                 _prepare(table, opening, cup or settings.table.cup, settings.warning)
                 click.echo(f"dicewatch is at {app.url}")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from pi_app.doctor.findings import Finding, judge
 from pi_app.pins import hardware
+from pi_app.settings.sections import PageSettings
 
 SENSORS = Path("/sys/class")
 LEAST_FREE = 400  # megabytes: the pictures' caps, and room for the journal
@@ -72,3 +74,16 @@ def _throttled() -> int | None:
         return int(output_of("vcgencmd", "get_throttled").partition("=")[2], 16)
     except ValueError:
         return None
+
+
+def check_https(page: PageSettings) -> Finding:
+    """A phone's browser lends its camera only over HTTPS."""
+    if page.https_port is None:
+        return Finding("https", "fix", "A phone needs it. Set [page] https_port to 8443.")
+    family = socket.AF_INET6 if ":" in page.host else socket.AF_INET
+    try:
+        socket.create_server((page.host, page.https_port), family=family).close()
+    except OSError as error:
+        why = f"Port {page.https_port}: {os.strerror(error.errno or 0)}."
+        return Finding("https", "fix", f"{why} Stop dicewatch first, or set [page] https_port.")
+    return Finding("https", "ok", f"Port {page.https_port} is free for the phone.")

@@ -29,6 +29,10 @@ class PictureChecks:
         self._source, self._setup = source, setup
 
     def __iter__(self) -> Iterator[Finding]:
+        if self._source.lower() == "phone":
+            why = "A phone is the camera. Its own page shows its picture, with advice on it."
+            yield Finding("camera", "skip", why)
+            return
         try:
             with closing(self._open()) as camera:
                 frame, times, levels = _watch(camera)

@@ -10,6 +10,7 @@ from pi_app.hall.hall import Hall
 from pi_app.hall.store import Store
 from pi_app.hall.web import create_app
 from pi_app.settings import Broker
+from pi_app.settings.sections import PageSettings
 from pi_app.web.server import Server
 
 
@@ -23,14 +24,18 @@ class RunningHall:
 
 @contextmanager
 def running_hall(
-    folder: Path, broker: Broker, host: str = "127.0.0.1", port: int = 0
+    folder: Path,
+    broker: Broker,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    names: tuple[str, ...] = (),
 ) -> Iterator[RunningHall]:
     with ExitStack() as parts:
         store = parts.enter_context(closing(Store(folder)))
         access = Access(folder)
         hall = parts.enter_context(closing(Hall(broker, store)))
-        server = Server(create_app(hall, host, access), host, port)
+        server = Server(create_app(hall, host, access, PageSettings(names=names)), host, port)
         server.open()
         parts.callback(server.close)
         parts.callback(hall.feed.close)  # before the server, whose threads the streams hold
-        yield RunningHall(hall, access, server.url, int(server.bind_addr[1]))
+        yield RunningHall(hall, access, server.url, server.port)

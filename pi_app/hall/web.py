@@ -10,6 +10,7 @@ from pi_app import web
 from pi_app.access import Access
 from pi_app.hall.hall import Hall
 from pi_app.hall.store import RESULT_COLUMNS, STANDING_COLUMNS, StoreError
+from pi_app.settings.sections import PageSettings
 from pi_app.web.auth import welcome_lasts
 from pi_app.web.flask_app import secured_app
 from pi_app.web.roles import owner, viewer
@@ -20,8 +21,8 @@ from rules.catalogue import GAMES
 TABLE_STATIC = Path(web.__file__).with_name("static")
 
 
-def create_app(hall: Hall, host: str, access: Access) -> Flask:
-    app = secured_app(__package__ or __name__, host, access)
+def create_app(hall: Hall, host: str, access: Access, page: PageSettings) -> Flask:
+    app = secured_app(__package__ or __name__, host, access, page)
     app.register_error_handler(StoreError, lambda error: ({"error": str(error)}, 507))
 
     @app.get("/")

@@ -106,3 +106,12 @@ def origin(text: str) -> str:
     if not re.fullmatch(r"[a-z][a-z-]*://[\w.:\[\]-]+", named):
         raise ValueError
     return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", named)
+
+
+def host_name(text: str) -> str:
+    """As browsers send it. It may be pasted from their address bar."""
+    name = urlsplit(text if "://" in text else f"//{text}").hostname or ""
+    sent = name.removesuffix(".").encode("idna").decode()
+    if not re.fullmatch(r"[\w.-]+", sent):
+        raise ValueError
+    return sent

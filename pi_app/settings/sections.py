@@ -40,7 +40,7 @@ class TableSettings:
 @dataclass(frozen=True)
 class CameraSettings:
     source: Annotated[
-        str, Meta(min_length=1), Takes('"auto", "pi", "usb:0", "demo" or a URL, in quotes')
+        str, Meta(min_length=1), Takes('"auto", "pi", "usb:0", "phone", "demo" or a URL, in quotes')
     ] = "auto"
     mains: Annotated[Literal[50, 60] | None, Takes('50, 60 or "none"', "hz", NONE)] = 50
     focus: Annotated[
@@ -103,6 +103,14 @@ class PageSettings:
         str, Meta(min_length=1), Takes('an address of this machine, such as "0.0.0.0"')
     ] = "0.0.0.0"
     port: Port = 8000
+    https_port: Annotated[
+        Annotated[int, Meta(ge=1, le=65535)] | None,
+        Takes('a number from 1 to 65535, or "none"', nothing=NONE),
+    ] = 8443
+    names: Annotated[
+        tuple[str, ...],
+        Takes('a list of host names, such as ["dice.example.org"]', parse=addresses.host_name),
+    ] = ()
     origins: Annotated[
         tuple[str, ...],
         Takes('a list of sites, such as ["https://example.org"]', parse=addresses.origin),

@@ -13,7 +13,7 @@ from pi_app.web.roles import anyone, role_needed
 
 THIS_MACHINE = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
 PROXY_HEADERS = ("X-Forwarded-For", "X-Real-IP", "Forwarded")  # the sender is then someone else
-PAGES = ("/", "/tv", "/overlay", "/card")
+PAGES = ("/", "/tv", "/overlay", "/card", "/camera")
 COOKIE_SECONDS = 365 * 24 * 3600
 
 WRONG_CODE = "That code is not right. It may have been changed: ask at the table."
@@ -64,7 +64,7 @@ def require_codes(app: Flask, access: Access) -> None:
     def hand_over_ticket(response: Response) -> Response:
         if g.get("remember") and "other_site" not in g:
             response.set_cookie(
-                f"{_cookie()}-{g.role.word}",
+                f"{cookie_prefix()}-{g.role.word}",
                 access.ticket(g.role),
                 max_age=COOKIE_SECONDS,
                 httponly=True,
@@ -110,7 +110,7 @@ def _role_held(access: Access) -> Role | None:
         return None  # it must show a code, even in the owner's own browser
     if _is_local():
         return Role.OWNER
-    names = [f"{_cookie()}-{role.word}" for role in Role]
+    names = [f"{cookie_prefix()}-{role.word}" for role in Role]
     roles = (access.holder_of(request.cookies[name]) for name in names if name in request.cookies)
     return max(filter(None, roles), default=None)
 
@@ -140,7 +140,7 @@ def _code_given() -> str | None:
     return request.args.get("code") or (given.token if given and given.type == "bearer" else None)
 
 
-def _cookie() -> str:
+def cookie_prefix() -> str:
     """Browsers share cookies between ports, and one machine may serve two tables."""
     return f"dicewatch-{request.environ['SERVER_PORT']}"
 

@@ -1,11 +1,13 @@
 """Reads and checks what clients send. Anything amiss is a 400 that names it."""
 
+from collections.abc import Callable
 from typing import Annotated, TypeVar
 
-from flask import abort, request
+from flask import abort, current_app, request
 from msgspec import Meta
 
 from pi_app import validation
+from pi_app.web.roles import View
 from rules.moves import parse_number
 
 MOST_BYTES = 16 * 1024
@@ -21,25 +23,43 @@ Identifier = Annotated[
 ]
 
 
+def up_to(most_bytes: int) -> Callable[[View], View]:
+    """Marks a route that takes a larger body than the others."""
+
+    def mark(view: View) -> View:
+        view.most_bytes = most_bytes  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
+def most_bytes() -> int:
+    return getattr(current_app.view_functions.get(request.endpoint or ""), "most_bytes", MOST_BYTES)
+
+
 def refuse_if_too_long() -> None:
     """For every route: cheroot would otherwise read an unwanted body into memory, whole."""
     if not (request.headers.get("Content-Length") or "0").isdecimal():
         abort(400, "Content-Length must be a number of bytes.")  # cheroot takes -1 for no limit
     length = request.content_length or 0
-    if length > MOST_BYTES:
+    # One over the limit: a body of unstated length is cut off there, and must still be refused.
+    request.max_content_length = most_bytes() + 1
+    if length > most_bytes():
         # A client that is cut off while sending never gets to read the refusal.
         for _ in range(min(length, MOST_DISCARDED) // MOST_BYTES + 1):
             request.environ["wsgi.input"].read(MOST_BYTES)
         abort(413)
 
 
+def read_bytes() -> bytes:
+    content = request.get_data()
+    return content if len(content) <= most_bytes() else abort(413)
+
+
 def read(shape: type[T]) -> T:
     """The request's JSON body. Each field of `shape` says, in its annotation, what it must be."""
-    content = request.get_data()
-    if len(content) > MOST_BYTES:
-        abort(413)
     try:
-        given = validation.parse_object(content)
+        given = validation.parse_object(read_bytes())
     except ValueError as why:
         abort(400, f"The body {why}.")
     try:

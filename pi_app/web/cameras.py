@@ -6,6 +6,7 @@ from flask import Blueprint, abort
 from msgspec import Struct
 
 from pi_app.camera.choice import CameraChoice
+from pi_app.camera.invitation import CameraInvitation
 from pi_app.camera.loop import CameraLoop
 from pi_app.web import bodies
 from pi_app.web.roles import owner
@@ -19,7 +20,7 @@ class Choice(Struct):
     address: Annotated[str | None, "given, as a string"] = None
 
 
-def blueprint(choice: CameraChoice, loop: CameraLoop) -> Blueprint:
+def blueprint(choice: CameraChoice, loop: CameraLoop, invitation: CameraInvitation) -> Blueprint:
     routes = Blueprint("cameras", __name__)
 
     @routes.get("/api/cameras")
@@ -30,7 +31,7 @@ def blueprint(choice: CameraChoice, loop: CameraLoop) -> Blueprint:
     @routes.post("/api/camera")
     @owner
     def choose() -> dict[str, object]:
-        body = bodies.read(Choice)
+        body, was_phone = bodies.read(Choice), loop.phone
         try:
             if body.address is not None:
                 choice.connect(body.address, loop)
@@ -38,6 +39,9 @@ def blueprint(choice: CameraChoice, loop: CameraLoop) -> Blueprint:
                 choice.pick(body.source or abort(400, NO_CHOICE), loop)
         except CameraError as error:
             abort(400, str(error))
+        finally:
+            if was_phone and not loop.phone:
+                invitation.withdraw()
         return {"chosen": choice.chosen.shown}
 
     return routes

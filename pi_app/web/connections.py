@@ -1,6 +1,7 @@
 """Limits on connections, so that a slow or greedy client cannot keep the page from the others."""
 
 import socket
+import ssl
 import threading
 import time
 from collections import Counter
@@ -64,9 +65,20 @@ class DeadlineSocket(socket.socket):
             self.settimeout(for_writing)
 
 
+class DeadlineTlsSocket(DeadlineSocket, ssl.SSLSocket):  # type: ignore[misc]
+    pass
+
+
 class LimitedConnection(HTTPConnection):
     def __init__(self, server: Any, sock: socket.socket, makefile: Any) -> None:
-        self._socket = DeadlineSocket(fileno=sock.detach())
+        self._socket: DeadlineSocket
+        if server.tls:
+            # The first read shakes hands, on a worker and within the deadline. cheroot's own TLS
+            # does so as it accepts, where one silent client keeps all the others waiting.
+            server.tls.sslsocket_class = DeadlineTlsSocket
+            self._socket = server.tls.wrap_socket(sock, True, do_handshake_on_connect=False)
+        else:
+            self._socket = DeadlineSocket(fileno=sock.detach())
         self._socket.settimeout(server.timeout)
         self._socket.slow_places = server.slow_places
         self._place: tuple[Places, str] | None = None
@@ -81,7 +93,11 @@ class LimitedConnection(HTTPConnection):
 
     def communicate(self) -> Any:
         self._socket.began = time.monotonic()
-        return super().communicate()  # type: ignore[no-untyped-call]
+        self.ssl_env = self.server.added_environment
+        try:
+            return super().communicate()  # type: ignore[no-untyped-call]
+        except OSError:  # such as a browser that hangs up to warn of the certificate
+            return False
 
     def close(self) -> None:
         place, self._place = self._place, None

@@ -1,11 +1,13 @@
 """Keeps other web sites from driving the table through a player's browser."""
 
 import ipaddress
+import re
 import socket
-from collections.abc import Collection
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, g, request
+
+from pi_app.settings.sections import PageSettings
 
 POLICY = (
     "default-src 'self'; img-src 'self' blob:; object-src 'none'; base-uri 'none'; "
@@ -18,8 +20,10 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
+NOT_OUR_NAME = (
+    "That is not this machine's name. Open the page by its IP address, "
+    "or add the name to [page] names in the settings."
+)
 PREFLIGHT = {
     "Access-Control-Allow-Headers": "Authorization, Content-Type, Last-Event-ID",
     "Access-Control-Allow-Methods": "GET, POST",
@@ -27,21 +31,23 @@ PREFLIGHT = {
 }
 
 
-def refuse_other_sites(app: Flask, listening_on: str, origins: Collection[str] = ()) -> None:
-    """Requests from `origins` are let through, marked as `g.other_site`."""
+def refuse_other_sites(app: Flask, listening_on: str, page: PageSettings) -> None:
+    """Requests from the origins in `page` are let through, marked as `g.other_site`."""
     machine = socket.gethostname().lower()
     short = machine.partition(".")[0]
-    names = {"localhost", listening_on.lower(), machine, short, f"{short}.local"}
+    known = ["localhost", listening_on.lower(), machine, short, *page.names]
+    # Cloned cards share a name, and avahi calls the second machine NAME-2.local.
+    names = re.compile("|".join([*map(re.escape, known), rf"{re.escape(short)}(-\d+)?\.local"]))
 
     @app.before_request
     def check_host_and_origin() -> Response | None:
         host = request.headers.get("Host", "").lower()
         if host and not _is_ours(host, names):
-            abort(403, "That is not this machine's name. Open the page by its IP address.")
+            abort(403, NOT_OUR_NAME)
         origin = request.headers.get("Origin")
         if origin is None or origin.lower() in (f"http://{host}", f"https://{host}"):
             return None
-        if origin.lower() not in origins:
+        if origin.lower() not in page.origins:
             abort(403, "Requests from other sites are refused.")
         g.other_site = origin
         return Response(status=204, headers=PREFLIGHT) if request.method == "OPTIONS" else None
@@ -56,10 +62,10 @@ def refuse_other_sites(app: Flask, listening_on: str, origins: Collection[str] =
         return response
 
 
-def _is_ours(host: str, names: set[str]) -> bool:
+def _is_ours(host: str, names: re.Pattern[str]) -> bool:
     """Any address will do: only a name can be pointed at us by someone else's DNS."""
     try:
         name = (urlsplit(f"//{host}").hostname or "").removesuffix(".")
-        return "@" not in host and (name in names or bool(ipaddress.ip_address(name)))
+        return "@" not in host and bool(names.fullmatch(name) or ipaddress.ip_address(name))
     except ValueError:
         return False

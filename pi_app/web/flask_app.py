@@ -2,12 +2,12 @@
 
 import logging
 import mimetypes
-from collections.abc import Collection
 
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import ClientDisconnected, HTTPException
 
 from pi_app.access import Access, AccessError, TooManyGuesses
+from pi_app.settings.sections import PageSettings
 from pi_app.storage.journal import JournalError
 from pi_app.web import bodies
 from pi_app.web.auth import gate_page, require_codes, wants_a_page
@@ -20,20 +20,18 @@ log = logging.getLogger(__name__)
 EXTRA_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="dicewatch"'}, 503: {"Retry-After": "5"}}
 
 
-def secured_app(name: str, host: str, access: Access, origins: Collection[str] = ()) -> Flask:
+def secured_app(name: str, host: str, access: Access, page: PageSettings) -> Flask:
     """`name` is the package that holds its templates and static files."""
     # Windows lets any program register .js as text/plain, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     mimetypes.add_type("image/svg+xml", ".svg")
     app = Flask(name)
-    # One over the limit: a body of unstated length is cut off there, and must still be refused.
-    app.config["MAX_CONTENT_LENGTH"] = bodies.MOST_BYTES + 1
     app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.register_error_handler(Exception, _refusal)
     app.before_request(bodies.refuse_if_too_long)
-    refuse_other_sites(app, host, origins)
+    refuse_other_sites(app, host, page)
     require_codes(app, access)
     viewer(app.view_functions["static"])
     return app
@@ -63,7 +61,7 @@ def _explain(error: Exception) -> tuple[int, str]:
         return 400, "The body is cut short, or its chunks are malformed."
     if isinstance(error, HTTPException):
         if error.code == 413:
-            return 413, f"A request's body is at most {bodies.MOST_BYTES} bytes."
+            return 413, f"A request's body is at most {bodies.most_bytes()} bytes."
         return error.code or 400, error.description or error.name
     if isinstance(error, JournalError | AccessError):
         log.error("%s", error)

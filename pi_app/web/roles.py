@@ -22,5 +22,17 @@ player = _mark(Role.PLAYER)
 owner = _mark(Role.OWNER)
 
 
+def or_whoever(is_welcome: Callable[[], bool]) -> Callable[[View], View]:
+    """Also admits a request for which `is_welcome` is true, whatever its role."""
+
+    def mark(view: View) -> View:
+        view.is_welcome = is_welcome  # type: ignore[attr-defined]
+        return view
+
+    return mark
+
+
 def role_needed(view: Callable[..., object]) -> Role | None:
+    if getattr(view, "is_welcome", bool)():
+        return None
     return getattr(view, "role", Role.OWNER)

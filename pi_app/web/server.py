@@ -3,6 +3,7 @@
 import errno
 import logging
 import socket
+import ssl
 import threading
 from typing import Any
 
@@ -24,7 +25,7 @@ class ServerError(Exception):
 class Server(wsgi.Server):
     ConnectionClass = LimitedConnection
 
-    def __init__(self, app: Flask, host: str, port: int) -> None:
+    def __init__(self, app: Flask, host: str, port: int, tls: ssl.SSLContext | None = None) -> None:
         super().__init__(
             (host, port),
             app,
@@ -36,14 +37,21 @@ class Server(wsgi.Server):
         self.slow_places = Places(each=SPARE_THREADS // 4, total=SPARE_THREADS // 2)
         # One address may be a proxy for all the phones, and a process may open only 1,024 files.
         self._open_places = Places(each=128, total=768)
-        self._host, self._port = host, port
+        self._host, self._port, self.tls = host, port, tls
+        self._flag = "--https-port" if tls else "--port"
+        self.added_environment = {"wsgi.url_scheme": "https"} if tls else {}
         self._failure: OSError | None = None
         self._thread = threading.Thread(target=self.serve, name="server", daemon=True)
 
     @property
     def url(self) -> str:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._host, self._host)
-        return f"http://{f'[{host}]' if ':' in host else host}:{self.bind_addr[1]}"
+        scheme = "https" if self.tls else "http"
+        return f"{scheme}://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+    @property
+    def port(self) -> int:
+        return int(self.bind_addr[1])
 
     def open(self) -> None:
         try:
@@ -77,7 +85,8 @@ class Server(wsgi.Server):
     def _explain(self, error: Exception) -> str:
         code = getattr(error, "errno", None)
         if code == errno.EADDRINUSE:
-            return f"Port {self._port} is in use. Stop what is using it, or choose another --port."
+            advice = f"Stop what is using it, or choose another {self._flag}."
+            return f"Port {self._port} is in use. {advice}"
         if code == errno.EACCES:
-            return f"Port {self._port} is reserved for the system. Choose a --port above 1023."
+            return f"Port {self._port} is for the system. Choose a {self._flag} above 1023."
         return f"Cannot listen on {self._host!r}. Give --host an address of this machine."

@@ -1,7 +1,8 @@
-"""Where frames come from: a Pi camera, a USB camera, a stream, a file or the demo tray."""
+"""Where frames come from: a Pi camera, a USB camera, a phone, a stream, a file or the demo tray."""
 
 from vision.cameras.camera import Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import VideoFile
+from vision.cameras.phone import PhoneCamera
 from vision.cameras.reconnecting import Reconnecting
 from vision.cameras.sources import (
     attached_cameras,
@@ -15,6 +16,7 @@ __all__ = [
     "Camera",
     "CameraError",
     "NoCamera",
+    "PhoneCamera",
     "Reconnecting",
     "Setup",
     "VideoFile",

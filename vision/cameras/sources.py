@@ -10,11 +10,12 @@ from vision.cameras import pi, v4l2
 from vision.cameras.camera import USUAL, Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import Recording, VideoFile
 from vision.cameras.newest import Newest
+from vision.cameras.phone import PhoneCamera
 from vision.cameras.reconnecting import Reconnecting
 from vision.cameras.stream import open_stream, without_secrets
 from vision.cameras.usb import open_device, open_usb, usb_cameras, usb_devices
 
-CHOICES = "auto, pi, usb:N, demo, a URL or a video file"
+CHOICES = "auto, pi, usb:N, demo, phone, a URL or a video file"
 URL = re.compile(r"[a-z][a-z0-9+]*://", re.IGNORECASE)
 BARE_URL = re.compile(r".*:.*@|[\w.-]+:\d+[/?]|\d+(\.\d+){3}[/?]")  # one that lacks its scheme
 
@@ -32,6 +33,8 @@ def open_camera(source: str, paced: bool = True, setup: Setup = USUAL) -> Camera
             return _open_demo()
     if source.lower() == "demo":
         return _open_demo()
+    if source.lower() == "phone":
+        raise CameraError("A phone sends its pictures to the page. Use `dicewatch --source phone`.")
     if opener := _opener(source, setup):
         return opener()
     if URL.match(source):
@@ -63,6 +66,8 @@ def lasting_camera(
         except CameraError:
             pass  # it will be met again, and told, when its frames are asked for
         return Reconnecting("the camera", attached, first)
+    if source.lower() == "phone":
+        return PhoneCamera()
     if opener := _opener(source, setup, name):
         return Reconnecting(name or source, opener)
     if URL.match(source):

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
+from pi_app import settings
 from pi_app.web.feed import MOST_STREAMS, Feed
 from tests.tables import PICTURE, Client, EmptyTray, eventually, served, thrown
 from vision.cameras import CameraError
@@ -161,6 +162,8 @@ def test_an_endless_body_is_refused_unread(app, path, headers, status):
         ({"Host": "localhost:8000", "Origin": "http://localhost:8000"}, 200),
         ({"Host": "[::1]:8000"}, 200),
         ({"Host": f"{socket.gethostname().partition('.')[0]}.local"}, 200),
+        ({"Host": f"{socket.gethostname().partition('.')[0]}-12.local"}, 200),
+        ({"Host": f"{socket.gethostname().partition('.')[0]}-2.local.example"}, 403),
     ],
 )
 def test_other_sites_are_refused(client, headers, status):
@@ -263,6 +266,15 @@ def test_the_game_goes_on_by_hand_when_the_camera_fails(tmp_path):
         client = Client(app.url)
         client.start()
         assert client.move("3 4")["camera"]["problem"] == "The camera was unplugged."
+
+
+def test_the_owner_can_list_further_host_names(tmp_path):
+    (file := tmp_path / "settings.toml").write_text(
+        '[page]\nnames = "http://Würfel.example:80/"', "utf-8"
+    )
+    with served(tmp_path / "own", page=settings.load(file).page) as app:
+        assert Client(app.url).ask("/api/state", Host="xn--wrfel-kva.example")[0] == 200
+        assert Client(app.url).ask("/api/state", Host="xn--wrfel-kvaXexample")[0] == 403
 
 
 def test_a_stale_request_is_refused_and_a_repeated_one_is_not(client):

@@ -130,5 +130,5 @@ def test_a_folder_is_refused(tmp_path):
 
 @pytest.mark.parametrize("source", ["webcam", "usb:x", "usb:-1", "", "x" * 5000], ids=range(5))
 def test_an_unknown_source_lists_the_choices(source):
-    with pytest.raises(CameraError, match="auto, pi, usb:N, demo"):
+    with pytest.raises(CameraError, match="auto, pi, usb:N, demo, phone"):
         open_camera(source)

@@ -2,6 +2,7 @@ import { get, send } from "../api.js";
 import { fill, h, setText } from "../dom.js";
 import { onState } from "../feed.js";
 import { livePicture } from "../live.js";
+import { invitePhone } from "./phone-camera.js";
 
 const PATIENCE = 40_000; // milliseconds: a stream that does not answer takes a while to give up on
 
@@ -57,10 +58,11 @@ export const camera = {
     fill(
       body,
       watching,
+      h("button", { onclick: async () => (await choose({ source: "phone" })) && invitePhone() }, "Use a phone as the camera"),
       picture,
       list,
       h("button", { class: "quiet", onclick: look }, "Look for cameras again"),
-      h("p", {}, "Or use a phone or a network camera. Start a camera app that streams, and type the address that it shows."),
+      h("p", {}, "Or type the address of a network camera."),
       h("form", { class: "inline", onsubmit: (event) => (event.preventDefault(), save()) }, address, use),
       refusal,
     );
