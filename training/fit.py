@@ -31,6 +31,10 @@ def _muon(weights: Tensor, momentum: Tensor, rate: float) -> None:
     weights.mul_(1 - 0.05 * rate).sub_(step, alpha=0.2 * rate * max(rows.shape) ** 0.5)
 
 
+def steps_done(checkpoint: Path) -> int:
+    return int(torch.load(checkpoint)[0]) if checkpoint.exists() else 0
+
+
 def fit(
     network: nn.Module,
     batch: Batches,

@@ -1,8 +1,11 @@
-"""The four networks and their losses. Plain 3×3 convolutions are what a Pi runs fastest."""
+"""The networks and their losses. Plain 3×3 convolutions are what a Pi runs fastest."""
 
 import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional as F
+from torch.nn.utils import fuse_conv_bn_eval
 
 from vision.reader import outputs
 
@@ -120,6 +123,55 @@ class CropReader(nn.Module):
         near = (-offset.square().sum(1) / 0.5).softmax(1)
         astray = (cells[:, 1:3] - offset).abs().sum(1) + 2 * (cells[:, 3:] - shape).abs().sum(1)
         return total + 0.6 * (near * (astray - cells[:, 0].log_softmax(1))).sum() / len(wanted)
+
+
+class Block(nn.Module):
+    """One of ResNet's, with its parts named as in the pretrained weights."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.conv1, self.bn1, _ = conv(inputs, width, width // inputs)
+        self.conv2, self.bn2, _ = conv(width, width)
+        self.downsample = conv(inputs, width, 2, size=1)[:2] if width > inputs else nn.Identity()
+
+    def forward(self, x: Tensor) -> Tensor:
+        inner = self.bn2(self.conv2(self.bn1(self.conv1(x)).relu_()))
+        return (inner + self.downsample(x)).relu_()
+
+
+class SecondOpinion(nn.Module):
+    """A crop reader on the first three stages of ResNet-18, which has seen the world."""
+
+    PRETRAINED = "timm/resnet18.a1_in1k"
+    loss = staticmethod(CropReader.loss)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1, self.bn1, _ = conv(3, 64, 2, size=7)
+        self.layer1, self.layer2, self.layer3 = (
+            nn.Sequential(Block(inputs, width), Block(width, width))
+            for inputs, width in ((64, 64), (64, 128), (128, 256))
+        )
+        self.hint = conv(256, 64, size=1)
+        self.head = dense(64 * 16, 160, outputs.COLUMNS)
+        self.map = nn.Sequential(conv(192, 64, size=1), nn.Conv2d(64, outputs.CELL_PARTS, 1))
+
+        known = load_file(hf_hub_download(self.PRETRAINED, "model.safetensors"))
+        known["conv1.weight"] = known["conv1.weight"].flip(1)  # blue comes first here
+        self.load_state_dict(known, strict=False)
+        # Its first stage stays as it is, since renders would only teach it their own textures.
+        pairs = [(self, "1"), *((block, n) for block in self.layer1 for n in "12")]
+        for owner, n in pairs:
+            layer, norm = (getattr(owner, name + n).eval() for name in ("conv", "bn"))
+            setattr(owner, f"conv{n}", fuse_conv_bn_eval(layer, norm).requires_grad_(False))
+            setattr(owner, f"bn{n}", nn.Identity())
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        edges = F.max_pool2d(self.conv1(normalised(pixels)).relu_(), 3, 2, 1)
+        fine = self.layer2(self.layer1(edges))
+        deep = self.hint(self.layer3(fine))
+        both = torch.cat([fine, F.interpolate(deep, scale_factor=2)], 1)
+        return torch.cat([self.head(deep), self.map(both).flatten(1)], 1)
 
 
 class NumeralReader(nn.Module):

@@ -16,6 +16,9 @@ from training.render.bodies import Array
 from vision.photos import load_photo
 from vision.scaling import shrink
 
+# No network learns from these sources, so that weights can be chosen on them.
+HELD_OUT = ("skovy-catan", "tomi-cup", "piechowiak-sizes")
+PIP_BOXES = ("penlington-boxes",)  # sources whose boxes hug the pips, and not the die
 # Public-domain and CC0 pictures that ship inside scikit-image.
 SAMPLES = ("brick", "grass", "gravel", "coffee", "coins", "chelsea", "text", "rocket", "camera")
 WALLPAPERS = ("mate-backgrounds", "lomiri-wallpapers-16.04", "plasma-workspace-wallpapers")
@@ -60,7 +63,10 @@ def labelled(folder: Path, wanted: str = "") -> Iterator[tuple[Array, dict[str, 
         for label in map(json.loads, labels.read_text().splitlines()):
             note = "hand" if "fingers" in label else label.get("note", "")
             if (not label["dice"] and wanted in note) if wanted else label["dice"]:
-                yield load_photo(labels.parent / label["file"]), label
+                yield (
+                    load_photo(labels.parent / label["file"]),
+                    label | {"source": labels.parent.name},
+                )
 
 
 def backdrops(folder: Path, work: Path) -> list[Array]:

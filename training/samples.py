@@ -17,6 +17,7 @@ from vision.scaling import Pyramid, cut, shrink
 
 Batches = Callable[[], list[tuple[Array, Array]]]  # gives pictures, each with what is wanted
 SMALLEST, LARGEST = 9, 110  # other dice are left to a search at another scale
+SYMMETRIC = ("0", "00", "8")  # numerals that look the same in a mirror
 SLIVER = 0.22  # of a die's width: with less than this in the picture, it need not be found
 
 
@@ -155,6 +156,14 @@ def _obscure(rng: Random, crop: Array) -> Array:
     return np.asarray(crop + (rng.uniform(0, 255, 3) * rng.random() - crop) * cover, np.uint8)
 
 
+def _dazzled(rng: Random, crop: Array, up: Array, face: int) -> tuple[Array, int]:
+    """Glare on a die's top. If it burns out the places of some pips, the rest must not count."""
+    is_burnt, way = rng.random() < 0.45, squaring.turn(rng.uniform(0, 7))[0]
+    centre = (0.5 + 0.28 * up + way * rng.uniform(0.12, 0.22)) * len(crop)
+    reach, strength = rng.uniform(0.17, 0.25) * len(crop), 1 if is_burnt else rng.uniform(0.2, 0.7)
+    return sensor.glare(rng, crop, centre, reach, strength), HIDDEN if is_burnt else face
+
+
 def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     """A crop, and its face, kind, cocked, raised, fit, up, and its numeral's place and shape."""
     label, wanted = scene.labels[index], np.full(14, np.nan, np.float32)
@@ -185,6 +194,8 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     picture = turn.picture(shrink(picture, side, side))
     if wanted[0] == outputs.NUMERAL and label["kind"] > 1 and rng.random() < 0.08:
         picture = _obscure(rng, picture)
+    if wanted[0] in range(1, 7) and not np.isnan(label["up"][0]) and rng.random() < 0.04:
+        picture, wanted[0] = _dazzled(rng, picture, turn.offset(label["up"]), wanted[0])
     if wanted[0] == NO_DIE and rng.random() < 0.03:  # or any blur would pass for a die
         picture = cv2.GaussianBlur(picture, (0, 0), side * rng.uniform(0.03, 0.09))
     if wanted[0] != NO_DIE:
@@ -205,6 +216,7 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
 def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     """A patch around a numeral, and its text if it is upright."""
     label, luck = scene.labels[index], rng.random(4)
+    is_mirrored = rng.random() < (0.45 if outputs.TEXTS[label["text"]] in ("2", "5") else 0.2)
     centre, (right, above) = label["numeral"][0], label["numeral"][1:] - label["numeral"][0]
     half_step = math.pi / outputs.TURNS
     if luck[0] < 0.6:
@@ -218,6 +230,9 @@ def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     if luck[0] > 0.96:  # beside the numeral
         astray[:2], angle = squaring.turn(rng.uniform(0, 7))[0] * rng.uniform(0.7, 1.5), luck[1] * 7
     axes = np.column_stack([right, -above]) @ squaring.axes_of(astray[2:]) @ squaring.turn(angle)
+    if is_mirrored:  # which is how the reader tells that a camera mirrors its picture
+        axes = axes * (-1, 1)
+        text = text if outputs.TEXTS[label["text"]] in SYMMETRIC else outputs.NOT_UPRIGHT
     side = int(rng.uniform(16, 28)) if luck[3] < 0.15 else outputs.PATCH
     picture = squaring.patch(Pyramid(scene.picture), centre + axes @ astray[:2], axes)
     picture = sensor.engrave(rng, picture) if rng.random() < 0.35 else picture

@@ -35,6 +35,8 @@ BODY = np.dtype(
         ("decal_bare", "f8"),  # the share of the engraving's edge that the ink has left bare
         ("kind", "i4"),  # a die's number of sides
         ("rim", "f8"),  # the width of a frame, in ink, around each face
+        ("ornament", "i4"),  # index into the atlas of what is engraved around each numeral
+        ("ornament_size", "f8"),  # it is mirrored over the face in tiles this wide
         ("ink", "f8", (7, 3)),  # pip colour, by value
         ("pip_radius", "f8", 7),
         ("pip_spread", "f8"),

@@ -18,7 +18,7 @@ FIGURES, LOGOS, LETTERS, BRANDS, SUITS, SERIALS, NUMERALS = (1 + n * EACH for n 
 SET, SETS = (*TEXTS, "6.", "9.", "6_", "9_"), 200
 # After them come the discs that some makers set their pips in, and finer logos.
 DISCS = NUMERALS + len(SET) * SETS
-CRESTS = DISCS + EACH
+CRESTS, ORNAMENTS, WORDS = (DISCS + n * EACH for n in (1, 2, 3))
 FACES = ("DejaVuSans", "DejaVuSans-Bold", "DejaVuSerif", "DejaVuSerif-Bold", "STIXGeneralBol")
 # Dingbats that no one would take for a single pip.
 SIGNS = "☠☢☣☤☥☘☂☃☄★☆☎☭☮☸♔♕♘♚♛♜♞♠♣♥♻⚒⚓⚔⚕⚖⚘⚙⚚⚛⚜⚠⚡✂✈✠✪✯✵❀❄❦☀☹☺♆☫☬⚑"
@@ -82,6 +82,28 @@ def _crest(rng: Random) -> Array:
     else:  # worn, or too fine for the camera
         crest = crest * (cv2.resize(rng.random((14, 14)), crest.shape) > 0.38).astype(np.uint8)
     return crest
+
+
+def _ornament(rng: Random) -> Array:
+    """A quarter of an ornate face: filigree or foliage, rings, and a border."""
+    cells = int(rng.integers(4, 15))
+    field = cv2.resize(rng.standard_normal((cells, cells)), (SIDE, SIDE), None, 0, 0, 2)
+    styles = abs(field) < rng.uniform(0.15, 0.4), field > rng.uniform(-0.3, 0.9), field > 2
+    drawn, stroke = 255 * styles[rng.integers(3)].astype(np.uint8), int(rng.integers(2, 6))
+    for _ in range(rng.choice([0, 0, 1, 2])):
+        cv2.circle(drawn, (SIDE, 0), int(rng.integers(30, 60)), [255], stroke)
+    for inset in rng.integers(2, 20, rng.choice([0, 1, 2])).tolist():
+        cv2.rectangle(drawn, (inset, -9), (SIDE + 9, SIDE - inset), [255], stroke)
+    return np.asarray(cv2.GaussianBlur(drawn, (3, 3), 0.7))
+
+
+def _wording(rng: Random) -> Array:
+    """A name or a motto in place of a face's pips. From afar it is a blot, much like one pip."""
+    sheet, face = Image.new("L", (3 * SIDE, 3 * SIDE)), FACES[rng.integers(len(FACES))]
+    length, lines = int(rng.integers(3, 9)), rng.choice([1, 1, 2, 3])
+    text, size = "\n".join(word(rng, length) for _ in range(lines)), min(250 // length, 55)
+    ImageDraw.Draw(sheet).text((96, 96), text, 255, font(face, size), "mm", align="center")
+    return np.array(sheet.reduce(3))
 
 
 def _legend(rng: Random, face: str) -> Array:
@@ -148,5 +170,5 @@ def atlas(typefaces: tuple[Path, ...] = ()) -> Array:
     blank = np.zeros((SIDE, SIDE), np.uint8)
     typefaces = typefaces or tuple(Path(str(font(face, 20).path)) for face in FACES)
     groups += [_typeset(rng, typefaces[rng.integers(len(typefaces))]) for _ in range(SETS)]
-    groups += [[draw(rng) for _ in range(EACH)] for draw in (_disc, _crest)]
+    groups += [[draw(rng) for _ in range(EACH)] for draw in (_disc, _crest, _ornament, _wording)]
     return np.array([blank, *(decal for group in groups for decal in group)])

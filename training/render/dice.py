@@ -106,7 +106,8 @@ def restyle(rng: Random, die: Body) -> None:
         die["pip_radius"] = size * rng.uniform(0.042, 0.065)
     else:
         face = TOP if rng.random() < 0.75 else rng.integers(4)
-        die["pips"][face], die["decal"][face] = 0, decals.CRESTS + rng.integers(decals.EACH)
+        sort = decals.CRESTS if rng.random() < 0.55 else decals.WORDS
+        die["pips"][face], die["decal"][face] = 0, sort + rng.integers(decals.EACH)
         die["decal_size"], die["decal_ink"] = size * rng.uniform(0.3, 0.44), die["ink"][0]
 
 

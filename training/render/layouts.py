@@ -94,7 +94,9 @@ class Layout:
     def _restyle(self, die: Body) -> None:
         if die["pips"].any():
             dice.restyle(self.rng, die)
-        elif self.rng.random() < 0.4:  # of the table's colour, so that only its numerals show
+        elif self.rng.random() < 0.65:
+            numerals.engrave(self.rng, die)
+        else:  # of the table's colour, so that only its numerals show
             die["colour"], die["vein_contrast"], die["clear"] = self._ground**2, 0, 0
             die["decal_ink"] = colours.ink_for(self.rng, self._ground) ** 2
 
@@ -135,6 +137,12 @@ class Layout:
         if self.placed and self.rng.random() < crowding:
             return self.beside(self.placed[self.rng.integers(len(self.placed))].body)
         return self.add(self.anywhere(self.die()))
+
+    def squared(self) -> None:
+        """A cube that is set square to the picture, as for its portrait."""
+        die = self.die(cube=True)
+        die["turn"] = yaw(self.rng.integers(4) * np.pi / 2 + self.rng.normal(0, 0.05))
+        self.add(self.anywhere(die))
 
     def row(self, length: int) -> None:
         """Dice in a line that runs away from the camera, as a tower's picture does."""

@@ -110,6 +110,10 @@ def marking(body: Body, p: Vector, blur: float, decals: Array) -> tuple[float, V
         u, v = u * (1 + body.decal_narrow), v - body.decal_shift
         u, v = u / body.decal_size, v / body.decal_size
         cover = decal_at(decals, index, u, v)
+        if body.ornament and u * u + v * v > 0.42:
+            tile = body.decal_size / body.ornament_size
+            x, y = abs(u * tile % 2 - 1) - 0.5, abs(v * tile % 2 - 1) - 0.5
+            cover = max(cover, decal_at(decals, body.ornament, 1.9 * x, 1.9 * y))
         # The walls of the engraving slope towards the middle of each stroke.
         du = decal_at(decals, index, u + 0.06, v) - decal_at(decals, index, u - 0.06, v)
         dv = decal_at(decals, index, u, v + 0.06) - decal_at(decals, index, u, v - 0.06)

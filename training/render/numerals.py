@@ -65,6 +65,16 @@ def _finish(rng: Random, die: Body) -> None:
     die["decal_bare"] = rng.choice([0, 0, 0.3, 0.5])
 
 
+def engrave(rng: Random, die: Body) -> None:
+    """Cover the faces with ornament, which leaves less room for the numerals."""
+    die["ornament"] = decals.ORNAMENTS + rng.integers(decals.EACH)
+    die["ornament_size"] = rng.uniform(0.42, 0.52) if rng.random() < 0.7 else rng.uniform(0.2, 0.4)
+    die["decal_size"] *= rng.uniform(0.65, 0.9) if die["kind"] == 6 else rng.uniform(0.8, 1)
+    die["rim"], die["vein_contrast"] = die["rim"] * rng.integers(2), 0
+    if rng.random() < 0.4:  # a relief, with paint in its hollows
+        die["colour"], die["decal_ink"] = die["decal_ink"].copy(), die["colour"].copy()
+
+
 def _number_d4(rng: Random, die: Body, numerals: Array) -> None:
     """Each corner has a number. It is printed by that corner, or by the edges far from it."""
     by_corner = rng.random() < 0.68

@@ -15,14 +15,21 @@ from training.render.stage import View, draw, room_light
 from vision.reader.outputs import NO_DIE
 
 SIDE = 320
-Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling", "few"]
+Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling", "few", "overhead"]
 THEMES: dict[Theme, float] = {
-    "pips": 0.36,
+    "pips": 0.3,
     "numerals": 0.28,
-    "towers": 0.12,
-    "leaning": 0.17,
+    "towers": 0.08,
+    "leaning": 0.15,
     "rolling": 0.03,
     "few": 0.04,
+    "overhead": 0.12,  # through a long lens, so that a cube is only a square
+}
+NUMBERED: dict[Theme, list[float]] = {  # the shares of dice with numerals that a scene may have
+    "numerals": [1],
+    "towers": [0, 0.5, 0.8, 1],
+    "pips": [0],
+    "overhead": [0, 0.7, 1],
 }
 
 
@@ -64,6 +71,8 @@ def _arrange(layout: Layout, theme: Theme, count: int) -> None:
     for _ in range(count):
         if theme == "leaning" and rng.random() < 0.5:
             layout.leaning(rng.uniform(17, 45) * (rng.random() < 0.8), cube=rng.random() < 0.7)
+        elif theme == "overhead" and rng.random() < 0.35:
+            layout.squared()
         elif rng.random() < (0.7 if theme == "rolling" else 0.02):
             layout.rolling()
         else:
@@ -86,7 +95,7 @@ def _furnish(rng: Random, view: View, things: int, walled: float) -> list[Body]:
     return bodies
 
 
-def _table(rng: Random, view: View, props: Props, pixels: float) -> Array:
+def tabletop(rng: Random, view: View, props: Props, pixels: float) -> Array:
     def laid() -> Array:
         texture = props.textures[rng.integers(len(props.textures))]
         texels = pixels * np.exp(rng.uniform(-0.8, 0.6))
@@ -125,6 +134,9 @@ def _view(rng: Random, theme: Theme) -> tuple[View, float, bool]:
     pixels = rng.uniform(50, 80) if close else np.exp(rng.uniform(np.log(22), np.log(52)))
     if theme in ("numerals", "leaning") and close:
         pixels = rng.uniform(38, 62)
+    if theme == "overhead":
+        view = View.of_table((SIDE, SIDE), pixels, rng.uniform(40, 90), rng.uniform(0, 0.08), 0)
+        return view, pixels, False
     if theme == "towers":
         tilt, pixels = rng.triangular(10, 28, 52), rng.uniform(24, 40)
     # Only the picture's up tells a d20's top face from its neighbours, or a lean from a tilt.
@@ -152,16 +164,16 @@ def _hollow(rng: Random, view: View, moulded: list[Body], light: Array) -> None:
 def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
     theme = theme or list(THEMES)[rng.choice(len(THEMES), p=list(THEMES.values()))]
     view, pixels, upright = _view(rng, theme)
-    table = _table(rng, view, props, pixels)
+    table = tabletop(rng, view, props, pixels)
+    is_backlit = rng.random() < (0.4 if theme == "overhead" else 0.04)
+    if is_backlit:
+        table[:] = 255 * (colours.white(rng) if rng.random() < 0.75 else colours.any_colour(rng))
     things = {"empty": [0, 0, 2, 4], "pips": [0, 0, 0, 1, 2, 4]}.get(theme, [0, 0, 0, 0, 1])
     walled = {"leaning": 0.8, "numerals": 0.12}.get(theme, 0.4)
     others = _furnish(rng, view, int(rng.choice(things)), walled)
     ground = (np.array(cv2.mean(table)[:3]) / 255).clip(0.05, 1)
-    numbered = {"numerals": [1.0], "towers": [0, 0.5, 0.8, 1], "pips": [0.0]}.get(
-        theme, [0, 0, 0.5]
-    )
-    layout = Layout(rng, view, others, ground, rng.choice(numbered))
-    layout.unusual = 0 if theme == "towers" else rng.choice([0.05, 0.05, 0.2, 0.6])
+    layout = Layout(rng, view, others, ground, rng.choice(NUMBERED.get(theme, [0, 0, 0.5])))
+    layout.unusual = 0 if theme == "towers" else rng.choice([0.05, 0.15, 0.3, 0.6])
     fullness = {"empty": 0, "pips": rng.uniform(0.3, 1.1)}.get(theme, rng.uniform(0.8, 1.3))
     _arrange(layout, theme, int(rng.integers(1, 7) if theme == "few" else fullness * 850 / pixels))
     placed = layout.placed
@@ -183,6 +195,12 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
     if theme == "pips" and rng.random() < 0.3:
         _hollow(rng, view, [die.body for die in placed], light)
     picture, owners = draw(view, table, bodies, light, props.decals)
+    if is_backlit:  # a light box, or a sheet that is overexposed: no shadows, and some haze
+        picture[owners < 0] = np.maximum(picture, table * rng.uniform(0.8, 1.2))[owners < 0].clip(
+            0, 255
+        )
+        haze = rng.uniform(0, 0.3)
+        picture = cv2.convertScaleAbs(picture, alpha=rng.uniform(0.8, 1.2), beta=haze * 255)
     if pixels < 42 and rng.random() < 0.28 * handled:
         tint = rng.uniform(0.25, 1.15) * np.sort(rng.uniform(0.75, 1.1, 3))
         cutout = collage.weathered(rng, props.hands[rng.integers(len(props.hands))], tint)

@@ -60,6 +60,14 @@ def whirl(rng: Random, crop: Array) -> Array:
     return np.asarray(whirled * inside + crop * (1 - inside), np.uint8)
 
 
+def glare(rng: Random, crop: Array, centre: Array, reach: float, strength: float) -> Array:
+    """A lamp's reflection. At a `strength` of 1, nothing can be seen within its reach."""
+    offsets = np.indices(crop.shape[:2], np.float32)[::-1].transpose(1, 2, 0) - centre
+    out = np.linalg.norm(offsets * rng.uniform(0.8, 1, 2), axis=2) / reach
+    veil = strength * (1 + (1 - out) * rng.uniform(1.5, 5)).clip(0, 1)[..., None]
+    return np.asarray(crop + (rng.uniform(240, 255, 3) - crop) * veil, np.uint8)
+
+
 def engrave(rng: Random, picture: Array) -> Array:
     """Give markings the glints and shadows that run along one wall, or both, of a deep groove."""
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)

@@ -69,6 +69,22 @@ def checks(rng: Random) -> Array:
     return np.asarray(plain(rng) * (1 - share) + share * _paint(rng))
 
 
+def tiles(rng: Random) -> Array:
+    """A chequerboard or a mosaic, whose squares are about as large as dice."""
+    side, grout = int(rng.integers(28, 90)), int(rng.choice([0, 0, 2, 4]))
+    glazes = np.array(
+        [_paint(rng), _paint(rng), colours.white(rng) * 255, colours.black(rng) * 255]
+    )
+    rows, columns = np.indices((SIDE // side + 1,) * 2)
+    pattern = (rows + columns) % 2 if rng.random() < 0.75 else rng.integers(3, size=rows.shape)
+    glazes = rng.permutation(glazes)
+    sheet = glazes[pattern].repeat(side, 0).repeat(side, 1)[:SIDE, :SIDE]
+    joints = np.arange(SIDE) % side < grout
+    sheet[joints] = sheet[:, joints] = glazes[3]
+    grain = 1 + _fractal(rng) * rng.uniform(0, 0.08)
+    return np.asarray((sheet * grain[..., None]).clip(0, 255), np.uint8)
+
+
 def dotted(rng: Random) -> Array:
     """Polka dots, pegboard and mesh: pips without a die."""
     sheet, ink, step = _blank(rng), _paint(rng), int(rng.integers(10, 60))
