@@ -13,7 +13,7 @@ from pi_app.camera.invitation import CameraInvitation
 from pi_app.camera.loop import CameraLoop
 from pi_app.cues.announcer import Announcer
 from pi_app.identity import Identity
-from pi_app.logos import LogoBook
+from pi_app.logos import FaceBook
 from pi_app.mqtt.publisher import Publisher
 from pi_app.pins import Pins
 from pi_app.pins.button import TableButton
@@ -96,8 +96,8 @@ def running(
             report=table.show_status,
         )
         parts.enter_context(table.attached(colours))
-        logo_book = LogoBook(folder, reader, table)
-        parts.enter_context(table.attached(logo_book))
+        face_book = FaceBook(folder, reader, table)
+        parts.enter_context(table.attached(face_book))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         web = create_app(table, camera_loop, pins, feed, host, access, settings.page)
@@ -111,7 +111,7 @@ def running(
         web.register_blueprint(lights.blueprint(colours))
         web.register_blueprint(naming.blueprint(table, identity))
         web.register_blueprint(calls.blueprint(table, feed, access))
-        web.register_blueprint(logos.blueprint(logo_book))
+        web.register_blueprint(logos.blueprint(face_book))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

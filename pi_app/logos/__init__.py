@@ -1,5 +1,5 @@
-"""Logo faces that the table learns from its players' answers."""
+"""The faces of dice, logos among them, that the table learns from its players' answers."""
 
-from pi_app.logos.book import LogoBook, LogoError
+from pi_app.logos.book import FaceBook, FaceBookError
 
-__all__ = ["LogoBook", "LogoError"]
+__all__ = ["FaceBook", "FaceBookError"]

@@ -1,129 +1,136 @@
-"""Offers to remember the logos that players put a value to, and teaches them to the reader."""
+"""Makes a lesson for the reader of each die that players answer for or correct."""
 
+import logging
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from pi_app.logos.file import Logo, LogoFile
+from pi_app.logos.answers import faces_given
+from pi_app.logos.file import BookFile, Entry
 from pi_app.storage.sighting import Sighting
 from pi_app.table import News, Table
-from rules.moves import THROW
+from rules.moves import THROW, Move
 from vision.reader import Reader
-from vision.reader.logos import Logos
-from vision.reading import Image
+from vision.reader.memory import Memory
 
-MOST = 24  # logos. Each costs a little time whenever a logo is thrown
+log = logging.getLogger(__name__)
+
+MOST = 160  # lessons: two for each face of a role-player's set. Each costs a little time
 
 
-class LogoError(Exception):
+class FaceBookError(Exception):
     """Why not, in players' words."""
 
 
-class LogoBook:
-    """An output of the table. The offer on show is the state's "logo"."""
+class FaceBook:
+    """An output of the table. Its offer to remember a face at once is the state's "logo"."""
 
     def __init__(self, folder: Path, reader: Reader, table: Table) -> None:
-        self._file, self._reader, self._table = LogoFile(folder), reader, table
+        self._file, self._reader, self._table = BookFile(folder), reader, table
         self._lock = threading.Lock()
-        self._offers: list[Logo] = []
-        self._offered_for: str | None = None  # a sighting
-        self._declined: deque[Logo] = deque(maxlen=MOST)  # and not offered again until a restart
-        self.learned = self._file.load()
-        self._teach()
+        self._offers: list[Entry] = []
+        self._declined: deque[Entry] = deque(maxlen=24)  # and not learned again until a restart
+        self.learned = reader.memory.lessons = self._file.load()
         self._offer([])
 
     @property
     def named(self) -> int | None:
-        return self._reader.logos.named
+        return self._reader.logo
 
     def hear(self, news: News) -> None:
         if (answer := news.answer) is None:
             return
         with self._lock:
-            is_throw = answer.move is not None and answer.move.word == THROW
-            jpeg = answer.picture() if is_throw else None
-            offers: list[Logo] = []
-            if jpeg and answer.move:
-                image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
-                for logo in self._valued(np.asarray(image), answer.seen, answer.move.dice):
-                    if self._is_news(logo, offers):
-                        offers.append(logo)
-            if offers or answer.seen.id == self._offered_for:
-                self._offered_for = answer.seen.id
-                self._offer(offers)
+            # An undo, or a second word on the same throw, withdraws what the first one taught.
+            kept = [entry for entry in self.learned if entry.throw != answer.seen.id]
+            taught, offers = [], []
+            if answer.move and answer.move.word == THROW and (jpeg := answer.picture()):
+                for entry, has_pips in self._entries(jpeg, answer.seen, answer.move):
+                    if not _settles(self._declined, entry):
+                        taught.append(entry)
+                        if not has_pips and not _settles([*kept, entry], entry):
+                            offers.append(entry)
+            if taught or kept != self.learned:
+                try:
+                    self._keep(kept + taught)
+                except FaceBookError as error:
+                    log.warning("%s", error)
+                self._offer([entry for entry in offers if entry in self.learned])
 
     def close(self) -> None:
         """Everything was saved as it changed."""
 
-    def find(self, id: str) -> Logo | None:
-        return next((logo for logo in (*self._offers, *self.learned) if logo.id == id), None)
+    def find(self, id: str) -> Entry | None:
+        return next((entry for entry in self.learned if entry.id == id), None)
 
     def answer_offer(self, id: str, remember: bool) -> None:
         with self._lock:
-            logo = next((offer for offer in self._offers if offer.id == id), None)
-            if logo is None:
-                raise LogoError("That logo is no longer on offer.")
+            offer = next((entry for entry in self._offers if entry.id == id), None)
+            if offer is None:
+                raise FaceBookError("That face is no longer on offer.")
+            vouched = replace(offer, remembered=True)
+            others = [entry for entry in self.learned if entry is not offer]
             if remember:  # in place of any other value that it had
-                kept = [old for old in self.learned if _value(logo, [old]) in (None, logo.value)]
-                if len(kept) >= MOST:
-                    raise LogoError(
-                        f"The table knows {MOST} logos. Its owner must forget one first."
+                kept = [e for e in others if e.face == offer.face or not _is_alike(e, vouched)]
+                if sum(entry.remembered for entry in kept) >= MOST - 1:
+                    raise FaceBookError(
+                        "The table can remember no more faces. Its owner must forget one first."
                     )
-                self._keep([*kept, logo])
+                self._keep([*kept, vouched])
             else:
-                self._declined.append(logo)
-            self._offer([offer for offer in self._offers if offer is not logo])
+                self._declined.append(vouched)
+                if not offer.misread:  # a correction must still be heeded
+                    self._keep(others)
+            self._offer([entry for entry in self._offers if not _is_alike(entry, vouched)])
 
     def forget(self, id: str) -> None:
         with self._lock:
-            self._keep([logo for logo in self.learned if logo.id != id])
+            self._keep([entry for entry in self.learned if entry.id != id])
+            self._offer([entry for entry in self._offers if entry.id != id])
 
-    def _valued(self, image: Image, seen: Sighting, values: tuple[int, ...]) -> Iterator[Logo]:
-        """Each logo of a throw, with the value that the other dice leave for it in the answer."""
-        scale, faces, left = image.shape[1] / seen.size[0], [], list(values)
-        others = [seen.earlier] if seen.earlier else []
-        for die in seen.dice:
-            x1, y1, x2, y2 = (round(edge * scale) for edge in die.box)
-            face = self._reader.logo_in(image, (x1, y1, x2, y2))
-            if face is None:
-                others.append(die.guess or 0)
-            else:
-                faces.append(face)
-        for value in others:
-            if value not in left:
-                return  # another die was corrected too, so whose value is whose is unknown
-            left.remove(value)
-        if len(left) == len(faces):
-            yield from (
-                Logo(f, value) for f, value in zip(faces, left, strict=True) if 1 <= value <= 6
-            )
+    def _entries(self, jpeg: bytes, seen: Sighting, move: Move) -> Iterator[tuple[Entry, bool]]:
+        """A lesson for each flat die that was in doubt or misread, and whether it has pips."""
+        image = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
+        scale, entries = image.shape[1] / seen.size[0], list[Entry]()
+        for die, face in zip(seen.dice, faces_given(seen, move), strict=False):
+            read = None if die.value is None else (die.kind, die.value)
+            if (die.doubt or read != face) and not die.cocked and not die.level:
+                left, top, right, bottom = (round(edge * scale) for edge in die.box)
+                lesson, has_pips = self._reader.lesson(image, (left, top, right, bottom), face)
+                misread = None if read == face else read
+                entry = Entry(lesson.look, face, misread, bearing=lesson.bearing, throw=seen.id)
+                # Two like dice in one throw are one answer, and not two that agree.
+                if not any(each.face == face and _is_alike(entry, each) for each in entries):
+                    entries.append(entry)
+                    yield entry, has_pips
 
-    def _is_news(self, logo: Logo, offers: list[Logo]) -> bool:
-        known = self._reader.logos.value_of(logo.face) or self.named
-        return logo.value not in (known, _value(logo, [*offers, *self._declined]))
-
-    def _keep(self, logos: list[Logo]) -> None:
+    def _keep(self, entries: list[Entry]) -> None:
+        """When the book is full, the oldest lessons that nobody asked it to remember make room."""
+        spare = [entry for entry in entries if not entry.remembered][: max(len(entries) - MOST, 0)]
+        entries = [entry for entry in entries if entry not in spare]
         try:
-            self._file.save(logos)
+            self._file.save(entries)
         except OSError as error:
-            raise LogoError(f"The logos could not be saved: {error.strerror}.") from error
-        self.learned = logos
-        self._teach()
+            raise FaceBookError(
+                f"What was learned could not be saved: {error.strerror}."
+            ) from error
+        self.learned = self._reader.memory.lessons = entries
 
-    def _teach(self) -> None:
-        self._reader.logos.teach([(logo.face, logo.value) for logo in self.learned])
-
-    def _offer(self, offers: list[Logo]) -> None:
+    def _offer(self, offers: list[Entry]) -> None:
         self._offers = offers
         self._table.show_status("logo", offers[0].as_json() if offers else None)
 
 
-def _value(logo: Logo, among: list[Logo]) -> int | None:
-    """What a reader that knew only these would take a logo for."""
-    known = Logos()
-    known.teach([(each.face, each.value) for each in among])
-    return known.value_of(logo.face)
+def _is_alike(entry: Entry, other: Entry) -> bool:
+    return Memory([other]).recall(entry.look) is not None
+
+
+def _settles(lessons: Sequence[Entry], entry: Entry) -> bool:
+    """Whether a reader that knew only these lessons would call that face so."""
+    known = Memory(lessons).recall(entry.look)
+    return known is not None and known.is_settled and known.face == entry.face

@@ -1,11 +1,11 @@
-"""Routes for learned logos: players answer an offer, and the owner sees and forgets them."""
+"""Routes for learned faces: players answer an offer, and the owner sees and forgets them."""
 
 from typing import Any
 
 from flask import Blueprint, Response, abort
 from msgspec import Struct
 
-from pi_app.logos import LogoBook, LogoError
+from pi_app.logos import FaceBook, FaceBookError
 from pi_app.web import bodies
 from pi_app.web.roles import owner, player
 
@@ -18,11 +18,11 @@ class Answer(Chosen):
     remember: bodies.Switch
 
 
-def blueprint(book: LogoBook) -> Blueprint:
+def blueprint(book: FaceBook) -> Blueprint:
     routes = Blueprint("logos", __name__)
 
-    @routes.errorhandler(LogoError)
-    def refuse(error: LogoError) -> tuple[dict[str, str], int]:
+    @routes.errorhandler(FaceBookError)
+    def refuse(error: FaceBookError) -> tuple[dict[str, str], int]:
         return {"error": str(error)}, 409
 
     @routes.get("/api/logos")
@@ -33,7 +33,7 @@ def blueprint(book: LogoBook) -> Blueprint:
     @routes.get("/api/logos/<id>.png")
     @player
     def picture(id: str) -> Response:
-        logo = book.find(id) or abort(404, "There is no such logo.")
+        logo = book.find(id) or abort(404, "There is no such face.")
         return Response(logo.png, mimetype="image/png")
 
     @routes.post("/api/logos/offer")

@@ -1,6 +1,7 @@
 """The real photos must be read at least as well as photo_floors.toml says."""
 
 import tomllib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -86,7 +87,11 @@ def logo_tally(data, how):
         reader, lessons = Reader(), []
         for value in (1, 6):
             lessons += [pair for pair in logos if pair[1].value == value][:2]
-        faces = [(reader.logo_in(load_photo(at.path), die.box), die.value) for at, die in lessons]
-        reader.logos.teach([(face, value) for face, value in faces if face is not None])
+        reader.memory.lessons = [
+            replace(lesson, remembered=True)
+            for at, die in lessons
+            for lesson, has_pips in [reader.lesson(load_photo(at.path), die.box, ("d6", die.value))]
+            if not has_pips
+        ]
         readers, logos = dict.fromkeys((1, 6), reader), [p for p in logos if p not in lessons]
     return PhotoTally.of(scores(readers[die.value], [label])[0] for label, die in logos)

@@ -1,7 +1,7 @@
 """Gathers what the networks can say of one thing: what it shows, how it lies, if it is a die."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import median
 
@@ -11,8 +11,8 @@ import numpy as np
 from vision.reader.confidence import Question, Signs, logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
-from vision.reader.logos import Logos
-from vision.reader.numerals import NumeralReader
+from vision.reader.memory import Memory, Recollection, look_of
+from vision.reader.numerals import NumeralReader, places
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
 from vision.reader.searching import PLAIN
 from vision.reader.stance import Stance, StanceJudge, Vertical, may_lean
@@ -26,9 +26,12 @@ FEWEST_PIXELS = 16  # across a die, below which pips merge
 CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide a pip
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 ASLANT = 0.5  # the sine of a view in which a d20's top face looks like any of its neighbours
+LEGIBLE = 4.0  # that sign, for a mark that is plainly a numeral and no logo
 HARD_TO_READ = "A die is hard to read."
 COVERED = "A die is under another."
 UNKNOWN_LOGO = "A die shows a logo instead of pips."
+CORRECTED = "A face like this one has been corrected before."
+_LEARNABLE = (None, HARD_TO_READ, UNKNOWN_LOGO)  # the doubts that knowing a face can lift
 _BLANK = {LOGO: UNKNOWN_LOGO, NUMERAL: HARD_TO_READ, HIDDEN: "A die's top is hidden or blurred."}
 
 
@@ -43,6 +46,7 @@ class Top:
     question: Question  # that tells from the signs whether it was read right
     signs: Signs
     doubt: str | None = None  # why it cannot be scored, whatever they say
+    is_learned: bool = False  # the players have taught this face, which outweighs the signs
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,8 @@ class Finding:
 
 
 class Describer:
-    def __init__(self, weights: Path, crops: CropReader, logos: Logos) -> None:
-        self._crops, self._logos = crops, logos
+    def __init__(self, weights: Path, crops: CropReader, memory: Memory, logo: int | None) -> None:
+        self._crops, self._memory, self._logo = crops, memory, logo
         self.numerals = NumeralReader(weights)
         self.stances = StanceJudge(weights, crops)
 
@@ -91,17 +95,33 @@ class Describer:
         return turned if turned.is_die else verdict
 
     def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
+        """What the networks read, set against what the players have said of that face."""
+        top = self._read(picture, verdict, vertical)
+        is_plain = verdict.faces[1:7].max() > 0.99 and verdict.presence > 0.99
+        is_wanted = not is_plain or self._memory.was_misread((top.kind, top.value))
+        if not (is_wanted and self._memory.lessons and verdict.presence > WORTH_READING):
+            return top
+        up = vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
+        known = self._memory.recall(look_of(picture, verdict, next(places(verdict, up), None)))
+        if known is None:
+            return top
+        is_read = known.face == (top.kind, top.value)
+        if known.is_settled and top.doubt in _LEARNABLE and _bears_out(known, top, verdict):
+            kind, value = known.face
+            likely = tuple(dict.fromkeys((value, *(top.likely if kind == top.kind else ()))))
+            return replace(top, kind=kind, value=value, likely=likely, doubt=None, is_learned=True)
+        is_contested = not is_read and known.misread == (top.kind, top.value)
+        return replace(top, doubt=top.doubt or CORRECTED) if is_contested else top
+
+    def _read(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
         spot, faces = verdict.spot, verdict.faces.tolist()
         face, box = faces.index(max(faces)), _box(spot, picture.image)
         lost = 1 - min((box[2] - box[0]) / spot.width, (box[3] - box[1]) / spot.height)
         doubt = "A die is too small in the picture to read." if spot.size < FEWEST_PIXELS else None
         doubt = "A die is cut by the picture's edge." if lost > CUT else doubt
         signs = {"cut": min(max(lost, 0) / CUT, 2), "small": max(math.log(40 / spot.size), 0)}
-        logo = None
-        if face in (LOGO, NUMERAL) and verdict.kind == "d6" and verdict.is_die:
-            named = self._logos.named if face == LOGO else None
-            logo = self._logos.learned_value(picture, verdict) or named
-        if face == NUMERAL and verdict.numerals and verdict.presence > WORTH_READING and not logo:
+        logo = self._logo if face == LOGO and verdict.kind == "d6" and verdict.is_die else None
+        if face == NUMERAL and verdict.numerals and verdict.presence > WORTH_READING:
             up = vertical.up_at(spot.x, spot.y) if vertical else None
             kind, likely, more = self.numerals.read(picture, verdict, up)
             if kind == "d20" and up is None and math.hypot(*verdict.up) > ASLANT:
@@ -134,6 +154,21 @@ class Describer:
                 )
             )
         return tuple(dice)
+
+
+def _bears_out(known: Recollection, top: Top, verdict: Verdict) -> bool:
+    """Whether a die is as like a learned face as it must be, given what the networks make of it."""
+    kind, value = known.face
+    is_read = known.face == (top.kind, top.value)
+    if verdict.faces[1:7].sum() > 0.5:  # a four is much like a five, so pips are never overruled
+        return is_read and known.likeness > 0.9
+    if kind == verdict.kind == "d6" and (is_read or top.signs.get("legible", 0) < LEGIBLE):
+        return True
+    if top.signs.get("place", 0) < logit(0.7):  # it may be the numeral of a face beside the top
+        return False
+    if value in (6, 9) and kind not in ("d6", "d8"):  # only a dot tells these apart
+        return is_read and top.signs["lead"] > logit(0.9)
+    return is_read or known.likeness > 0.9
 
 
 def _box(spot: Spot, image: Image) -> Box:

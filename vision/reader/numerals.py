@@ -15,6 +15,9 @@ from vision.reader.outputs import KINDS, NOT_UPRIGHT, NUMERAL, TEXTS, TURNS
 from vision.scaling import Pyramid
 
 Face = tuple[str, int]  # a kind and a value
+Place = tuple[
+    float, Array, Array
+]  # how likely it is that the numeral is here, a centre and a shape
 
 # Every face of every kind, and what is printed on it.
 PRINTED: dict[Face, str] = {
@@ -28,6 +31,7 @@ _CUBE = [list(PRINTED).index(("d6", value)) for value in range(1, 7)]
 _SHARES = 1 / np.bincount(_SHAPES)[_SHAPES]  # of its shape's faces
 
 RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
+REACH = 0.4  # from the middle of a die to its top, in widths of its box
 PLAIN = 0.95
 CEILING = 0.04  # odds beyond one to this count for no more
 SMUDGE = 0.0005  # the evidence that any face has, even when nothing can be read
@@ -73,6 +77,16 @@ class NumeralReader:
         }
         return kind, tuple(value for each, value in ranked if each == kind), signs
 
+    def find(self, picture: Pyramid, verdict: Verdict, face: Face) -> Place | None:
+        """Where a face's numeral can be read on a die, if anywhere."""
+        text = TEXTS.index(PRINTED[face])
+        evidence = [
+            (self._texts(picture, centre, squaring.axes_of(shape))[text], (share, centre, shape))
+            for share, centre, shape in places(verdict)
+        ]
+        most, place = max(evidence, key=lambda each: each[0], default=(0, None))
+        return place if most > 10 * ILLEGIBLE else None
+
     def _texts(self, picture: Pyramid, centre: Array, axes: Array) -> Array:
         """The evidence for each text: its odds against not being upright, at every turn."""
         turns = (axes @ squaring.turn(2 * math.pi * step / TURNS) for step in range(TURNS))
@@ -87,13 +101,15 @@ def _faces(texts: Array, prior: Array) -> Array:
     return np.asarray(evidence / (evidence.sum() + ILLEGIBLE * prior.max()))
 
 
-def places(verdict: Verdict, up: Array | None = None) -> Iterator[tuple[float, Array, Array]]:
-    """Where the framings put the numeral, likeliest first: a probability, a centre and a shape."""
+def places(verdict: Verdict, up: Array | None = None) -> Iterator[Place]:
+    """Where the framings put the numeral, likeliest first."""
+    if not verdict.numerals:
+        return
     cells = np.vstack(verdict.numerals).astype(float)
     if up is not None and verdict.kind != "d4":
         spot = verdict.spot
         astray = np.linalg.norm(
-            (cells[:, 1:3] - (spot.x, spot.y)) / spot.size - 0.4 * up[:2], axis=1
+            (cells[:, 1:3] - (spot.x, spot.y)) / spot.size - REACH * up[:2], axis=1
         )
         cells[:, 0] *= np.exp(-((astray / 0.15) ** 2)) + 0.01
     cells[:, 0] /= cells[:, 0].sum()

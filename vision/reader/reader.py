@@ -10,9 +10,10 @@ from vision.reader import confidence
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import Describer, Finding
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
-from vision.reader.logos import Logos, face_of
+from vision.reader.memory import Bearing, Lesson, Memory, backdrop_of, look_of
 from vision.reader.network import WEIGHTS, Floats
-from vision.reader.outputs import KINDS, LOGO, NUMERAL
+from vision.reader.numerals import REACH, Face, places
+from vision.reader.outputs import KINDS
 from vision.reader.searching import BEST, search
 from vision.reader.vertical import EstimatedVertical, top_direction
 from vision.reader.weighing import weigh
@@ -23,10 +24,12 @@ from vision.scaling import Pyramid
 class Reader:
     def __init__(self, weights: Path = WEIGHTS, *, logo: int | None = None) -> None:
         """`logo` is the value of the face on which a d6 has a logo instead of pips."""
-        self.logos = Logos(logo)
+        if logo not in (None, *range(1, 7)):
+            raise ValueError(f"A logo stands for a face from 1 to 6, not {logo!r}.")
+        self.logo, self.memory = logo, Memory()
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
-        self.describer = Describer(weights, self.crops, self.logos)
+        self.describer = Describer(weights, self.crops, self.memory, logo)
         fitted = weights if (weights / confidence.FILE).exists() else WEIGHTS
         self.fits = confidence.Fits.load(fitted / confidence.FILE)
 
@@ -65,12 +68,24 @@ class Reader:
             self.crops.look_again(picture, verdict)
         return np.array([verdict.kinds for verdict in verdicts], np.float32).reshape(-1, len(KINDS))
 
-    def logo_in(self, image: Image, box: Box) -> Image | None:
-        """The face of the die in a box, for `logos.teach`, if it may be a logo and is not pips."""
+    def lesson(self, image: Image, box: Box, face: Face) -> tuple[Lesson, bool]:
+        """What there is to learn from the die in a box, and whether that shows pips."""
         picture = Pyramid(image)
         (verdict,) = self.crops.judge(picture, [Spot.of(box)])
-        is_marked = verdict.faces[[LOGO, NUMERAL]].sum() > 0.5 and verdict.kind == "d6"
-        return face_of(picture, verdict) if is_marked and verdict.faces[LOGO] > 0.05 else None
+        numeral, bearing, spot = (
+            self.describer.numerals.find(picture, verdict, face),
+            None,
+            verdict.spot,
+        )
+        if numeral and face[0] not in (
+            "d4",
+            "d6",
+        ):  # a d4 has no top, and cubes speak for themselves
+            right, down = ((numeral[1] - (spot.x, spot.y)) / spot.size / REACH).tolist()
+            place = spot.x / image.shape[1], spot.y / image.shape[1]
+            bearing = Bearing(place, (right, down), backdrop_of(image))
+        look = look_of(picture, verdict, numeral or next(places(verdict), None))
+        return Lesson(look, face, bearing=bearing), bool(verdict.faces[1:7].sum() > 0.5)
 
     def verdicts(self, picture: Pyramid) -> list[Verdict]:
         """What the crop reader makes of every separate thing that might be a die."""
@@ -85,5 +100,7 @@ class Reader:
             others = [other for other in verdicts if other is not verdict]
             level = [direction for other in others if (direction := directions[other])]
             vertical = pose or EstimatedVertical.near(verdict.spot, level, picture.image)
+            if vertical is None and verdict.kind != "d6":
+                vertical = self.memory.vertical_near(verdict.spot, picture.image)
             found.append(self.describer.describe(picture, verdict, others, vertical, flat))
         return found

@@ -13,6 +13,7 @@ from vision.reading import Die, Reading
 CALIBRATED, UNCALIBRATED = (0.3, 0.7), (0.07, 0.3)
 LISTED = 0.65  # that a thing is a die. Real clutter passes for one more often than rendered does
 DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
+LEARNED = 0.998  # the least chance that a die is right, when it shows a face that was taught
 ANOTHER = "Something in the picture may be another die."
 
 
@@ -73,6 +74,8 @@ def _account(finding: Finding, fits: Fits) -> Account:
     raised = fits.chance("raised", stance.raised) if stance.raised else 0
     top, beneath = finding.pile if finding.pile and raised > 0.5 else (finding.top, ())
     read = fits.chance(top.question, top.signs)
+    if top.is_learned:
+        read, presence = max(read, LEARNED), max(presence, LEARNED)
     risks = {
         "A die may be sitting on another.": raised,
         "A die may be cocked.": cocked,

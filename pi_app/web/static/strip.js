@@ -54,7 +54,7 @@ function didNotCount(thrown) {
 function rememberLogo({ id, value, picture }) {
   const answer = (remember) => () => post("/api/logos/offer", { id, remember });
   return [
-    h("img", { class: "close-up", src: picture, alt: "The logo" }),
+    h("img", { class: "close-up", src: picture, alt: "The face" }),
     h("p", {}, `Always count it as ${value}?`),
     h("button", { class: "primary", "aria-label": "Remember it", onclick: answer(true) }, "Remember"),
     dismiss("Do not remember it", answer(false)),

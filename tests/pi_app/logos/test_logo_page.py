@@ -24,7 +24,7 @@ def test_a_logo_is_remembered_with_one_tap_and_the_owner_can_forget_it(tmp_path,
             assert Client(app.url, **ELSEWHERE).ask("/api/logos/forget", logo)[0] == 401
             assert client.ask("/api/logos/offer", logo | {"remember": True})[0] == 409
             assert client.ask("/api/logos/offer", logo | {"remember": "yes"})[0] == 400
-            tap(page, "More", "Set-up", "Logo dice")
-            expect(page.get_by_alt_text("The logo for 6")).to_have_js_property("naturalWidth", 80)
-            tap(page, "Forget the logo for 6", "Forget it")
-            expect(page.get_by_text("No logo has been learned yet.")).to_be_visible()
+            tap(page, "More", "Set-up", "Learned dice")
+            expect(page.get_by_alt_text("The face for 6")).to_have_js_property("naturalWidth", 80)
+            tap(page, "Forget the face for 6", "Forget it")
+            expect(page.get_by_text("No face has been learned yet.")).to_be_visible()

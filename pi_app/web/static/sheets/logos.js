@@ -1,25 +1,26 @@
-// The owner's list of the logo faces that the table has learned.
+// The owner's list of the faces that the table has learned.
 
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { confirmFirst } from "../sheet.js";
 
-const picture = (logo) => h("img", { src: logo.picture, alt: `The logo for ${logo.value}`, width: 64, height: 64 });
+const name = ({ kind, value }) => (kind === "d6" ? value : `${value} on a ${kind}`);
+const picture = (logo) => h("img", { src: logo.picture, alt: `The face for ${name(logo)}`, width: 64, height: 64 });
 
 export const logos = {
-  title: "Logo dice",
+  title: "Learned dice",
   async draw(body) {
     function show(book) {
       if (!book) return false;
       const row = (logo) => {
         const forget = async () => show(await post("/api/logos/forget", { id: logo.id }));
-        const onclick = () => confirmFirst("Forget this logo?", "It will have to be learned again.", "Forget it", forget);
-        return h("div", { class: "entry" }, picture(logo), h("span", {}, `Counts as ${logo.value}`), h("button", { "aria-label": `Forget the logo for ${logo.value}`, onclick }, "Forget"));
+        const onclick = () => confirmFirst("Forget this face?", "It will have to be learned again.", "Forget it", forget);
+        return h("div", { class: "entry" }, picture(logo), h("span", {}, `${logo.remembered ? "Counts" : "Answered"} as ${name(logo)}`), h("button", { "aria-label": `Forget the face for ${name(logo)}`, onclick }, "Forget"));
       };
       fill(
         body,
-        h("p", {}, "Throw a logo face in a game and say what it is worth. The table then offers to remember it."),
-        book.logos.length ? h("div", { class: "entries" }, book.logos.map(row)) : h("small", {}, "No logo has been learned yet."),
+        h("p", {}, "The table learns each face that you answer for or correct. After two answers that agree, or one tap on Remember, it stops asking."),
+        book.logos.length ? h("div", { class: "entries" }, book.logos.map(row).reverse()) : h("small", {}, "No face has been learned yet."),
         book.named && h("small", {}, `Any other logo counts as ${book.named}, as the settings say.`),
       );
       return true;
