@@ -12,6 +12,7 @@ from pi_app.camera.choice import CameraChoice
 from pi_app.camera.invitation import CameraInvitation
 from pi_app.camera.loop import CameraLoop
 from pi_app.cues.announcer import Announcer
+from pi_app.discord.poster import DiscordPoster
 from pi_app.identity import Identity
 from pi_app.logos import FaceBook
 from pi_app.mqtt.publisher import Publisher
@@ -23,7 +24,7 @@ from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, calls, cameras, games, lights, logos, phone
+from pi_app.web import appliance, calibration, calls, cameras, discord, games, lights, logos, phone
 from pi_app.web import name as naming
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.https import Https
@@ -98,6 +99,8 @@ def running(
         parts.enter_context(table.attached(colours))
         face_book = FaceBook(folder, reader, table)
         parts.enter_context(table.attached(face_book))
+        poster = DiscordPoster(folder, table, settings.discord)
+        parts.enter_context(table.attached(poster))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         web = create_app(table, camera_loop, pins, feed, host, access, settings.page)
@@ -112,6 +115,7 @@ def running(
         web.register_blueprint(naming.blueprint(table, identity))
         web.register_blueprint(calls.blueprint(table, feed, access))
         web.register_blueprint(logos.blueprint(face_book))
+        web.register_blueprint(discord.blueprint(poster))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

@@ -17,7 +17,7 @@ from pi_app.commands._options import checked_by, data_dir_option, settings_optio
 from pi_app.commands._signals import stop_on_signals
 from pi_app.identity import IdentityError, clean_name
 from pi_app.settings import Broker, Settings
-from pi_app.settings.addresses import wled_host
+from pi_app.settings.addresses import webhook_url, wled_host
 from pi_app.settings.sections import BuzzerKind, BuzzerSettings, MqttSettings
 from pi_app.storage.journal import JournalError
 from pi_app.table import Table
@@ -83,6 +83,14 @@ log = logging.getLogger(__name__)
     help="Publish the game to this broker, as in mqtt://USER:PASSWORD@HOST.",
 )
 @click.option(
+    "--discord",
+    metavar="URL",
+    envvar="DICEWATCH_DISCORD",
+    show_envvar=True,
+    callback=checked_by(webhook_url),
+    help="Post rolls and results to this Discord webhook.",
+)
+@click.option(
     "--service",
     is_flag=True,
     help="Run unattended: wait for a real camera in place of the demo, and print no codes.",
@@ -104,6 +112,7 @@ def serve(
     wled: str | None,
     name: str | None,
     broker: Broker | None,
+    discord: str | None,
     service: bool,
 ) -> None:
     """Watch the tray, referee the game, and announce it on the page, LEDs and buzzer.
@@ -129,6 +138,7 @@ def serve(
         settings,
         buzzer=BuzzerSettings(buzzer or settings.buzzer.kind),
         mqtt=MqttSettings(broker or settings.mqtt.url),
+        discord=replace(settings.discord, url=discord or settings.discord.url),
         wled=replace(settings.wled, host=wled or settings.wled.host),
     )
     try:

@@ -1,4 +1,4 @@
-"""Addresses as people type them: of a broker, of a WLED, and of web sites."""
+"""Addresses as people type them: of a broker, of a WLED, of a webhook and of web sites."""
 
 import re
 import ssl
@@ -115,3 +115,16 @@ def host_name(text: str) -> str:
     if not re.fullmatch(r"[\w.-]+", sent):
         raise ValueError
     return sent
+
+
+def webhook_url(text: str) -> str:
+    """Raises ValueError, which quotes nothing, since the URL is the webhook's secret."""
+    url = text.strip().strip("<>\"'")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not (usable and re.fullmatch(r"[!-~]{1,1000}", url)):
+        raise ValueError("Give the whole URL that Discord's Copy Webhook URL gives, with https://.")
+    return url

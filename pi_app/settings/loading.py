@@ -109,7 +109,8 @@ def _check(document: dict[str, Any]) -> tuple[Sections, list[str]]:
             try:
                 values[section][key] = read(value, declared)
             except ValueError as advice:
-                faults.append(f"{given} cannot be {shown(value) or 'empty'}. {advice}")
+                wrong = "that" if key == "url" else shown(value) or "empty"  # it may be a secret
+                faults.append(f"{given} cannot be {wrong}. {advice}")
     return values, faults
 
 

@@ -125,6 +125,14 @@ class MqttSettings:
 
 
 @dataclass(frozen=True)
+class DiscordSettings:
+    url: Annotated[
+        str | None, Takes('a webhook\'s URL, or "none"', nothing=BLANK, parse=addresses.webhook_url)
+    ] = field(default=None, repr=False)
+    every_move: Switch = False
+
+
+@dataclass(frozen=True)
 class Settings:
     table: TableSettings = field(default_factory=TableSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
@@ -135,5 +143,6 @@ class Settings:
     pins: wiring.Wiring = field(default_factory=lambda: wiring.USUAL)
     page: PageSettings = field(default_factory=PageSettings)
     mqtt: MqttSettings = field(default_factory=MqttSettings)
+    discord: DiscordSettings = field(default_factory=DiscordSettings)
     file: Path | None = field(default=None, compare=False)
     warning: str | None = None  # why the boot partition's file was not used

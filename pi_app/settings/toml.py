@@ -48,6 +48,8 @@ def _explain(error: str, lines: list[str]) -> str:
 
 def shown(value: object) -> str:
     """Short, printable, and without the password in an address."""
-    text = re.sub(r"(^[^=:]*= *|^).*@", r"\1...@", re.sub(r"://.*", "://...", str(value)))
+    text = re.sub(
+        r"(^[^=:]*= *|^).*@", r"\1...@", re.sub(r"(://|/webhooks/).*", r"\1...", str(value))
+    )
     text = "".join(letter if letter.isprintable() else "?" for letter in text)
     return text if len(text) <= 60 else f"{text[:57]}..."

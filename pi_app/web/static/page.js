@@ -41,7 +41,7 @@ function showLayout(now) {
 
 /** What stands in the way of play, the worst first. */
 function troubles(now) {
-  const outputs = may("owner") ? [...Object.values(now.lights ?? {}), now.mqtt] : [];
+  const outputs = may("owner") ? [...Object.values(now.lights ?? {}), now.mqtt, now.discord] : [];
   const camera = now.camera?.problem && `${now.camera.problem} Moves can still be typed, under More.`;
   return [now.trouble, camera, now.camera?.advice, ...outputs.map((each) => each?.problem)].filter(Boolean);
 }

@@ -4,6 +4,7 @@ import { logos } from "../sheets/logos.js";
 import { aim } from "./aim.js";
 import { calibration } from "./calibration.js";
 import { camera } from "./camera.js";
+import { discord } from "./discord.js";
 import { lights } from "./lights.js";
 import { mat } from "./mat.js";
 import { naming } from "./naming.js";
@@ -14,4 +15,4 @@ import { testThrow } from "./test-throw.js";
 export const guide = [camera, aim, calibration, testThrow, lights];
 
 /** Only in the owner's menu. */
-export const extras = [mat, strip, logos, naming];
+export const extras = [mat, strip, logos, naming, discord];

@@ -1,0 +1,1 @@
+"""Posts rolls and results to a Discord webhook."""
