@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pi_app.access import Access, links
@@ -15,6 +16,7 @@ from pi_app.cues.announcer import Announcer
 from pi_app.discord.poster import DiscordPoster
 from pi_app.identity import Identity
 from pi_app.logos import FaceBook
+from pi_app.mqtt.orders import HallOrders
 from pi_app.mqtt.publisher import Publisher
 from pi_app.pins import Pins
 from pi_app.pins.button import TableButton
@@ -24,8 +26,18 @@ from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
 from pi_app.strip.lights import ColourLights
 from pi_app.table import Table
-from pi_app.web import appliance, calibration, calls, cameras, discord, games, lights, logos, phone
-from pi_app.web import name as naming
+from pi_app.web import (
+    appliance,
+    calibration,
+    calls,
+    cameras,
+    discord,
+    games,
+    hall_table,
+    lights,
+    logos,
+    phone,
+)
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.https import Https
 from pi_app.web.routes import create_app
@@ -83,6 +95,7 @@ def running(
         camera_loop = parts.enter_context(closing(CameraLoop(camera, reader, table, calibrator)))
         access, feed = Access(folder, hotspot.installed()), Feed()
         identity = Identity(folder, table, setting=settings.table.name or "", flag=name)
+        orders = HallOrders(folder, table) if settings.mqtt.url else None  # before any sound
         dimmer = Dimmer(pins, folder)
         pins.on_change = lambda: feed.publish("pins", pins.report())
         pins.on_change()
@@ -104,7 +117,7 @@ def running(
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         web = create_app(table, camera_loop, pins, feed, host, access, settings.page)
-        web.register_blueprint(appliance.blueprint(pins, dimmer))
+        web.register_blueprint(appliance.blueprint(pins, dimmer, colours))
         web.register_blueprint(calibration.blueprint(calibrator))
         choice = choice or CameraChoice(folder, settings)
         invitation, https = CameraInvitation(folder, access), Https()
@@ -112,7 +125,7 @@ def running(
         web.register_blueprint(phone.blueprint(table, camera_loop, invitation, https, host))
         web.register_blueprint(games.blueprint(table))
         web.register_blueprint(lights.blueprint(colours))
-        web.register_blueprint(naming.blueprint(table, identity))
+        web.register_blueprint(hall_table.blueprint(table, identity, orders))
         web.register_blueprint(calls.blueprint(table, feed, access))
         web.register_blueprint(logos.blueprint(face_book))
         web.register_blueprint(discord.blueprint(poster))
@@ -124,7 +137,8 @@ def running(
             https.open(web, folder, host, https_port, port)
             parts.callback(https.close)
         parts.callback(feed.close)  # before the servers, whose threads the streams hold
-        if broker := settings.mqtt.url:
-            publisher = Publisher(broker, table, identity, folder, lambda: links.site(host, port))
+        if orders and (broker := settings.mqtt.url):
+            address = partial(links.site, host, port)
+            publisher = Publisher(broker, table, identity, folder, orders, address)
             parts.enter_context(table.attached(publisher))
         yield App(table, camera_loop, access, server.url, port, https.port)

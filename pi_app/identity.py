@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pi_app.runs import Runs
 from pi_app.storage.files import DamagedFile, JsonFile, NewerFile, UnusableFile
 from rules import names
 
@@ -38,6 +39,8 @@ class Stored:
 class Identity:
     """Gives a table its id and name. Of the flag, the page and the settings, the latest wins."""
 
+    _stored: Stored
+
     def __init__(
         self, folder: Path, table: "Table", setting: str = "", flag: str | None = None
     ) -> None:
@@ -55,6 +58,7 @@ class Identity:
             except IdentityError as error:  # a full disk must not keep the page from opening
                 log.warning("%s", error)
         self._show(stored)
+        self.runs = Runs(folder, stored.id, table.last_call)
 
     @property
     def id(self) -> str:
@@ -75,6 +79,15 @@ class Identity:
             stored = replace(self._stored, name=clean_name(name))
             self._save(stored)
             self._show(stored)
+
+    def renew(self) -> None:
+        """Take a new id, because a copy of this data folder has the same one."""
+        with self._lock:
+            self._stored = replace(self._stored, id=secrets.token_hex(6))
+            try:
+                self._save(self._stored)
+            except IdentityError as error:
+                log.warning("%s", error)
 
     def _show(self, stored: Stored) -> None:
         self._stored = stored

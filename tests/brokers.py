@@ -11,6 +11,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from pi_app.hall.demo import DemoTable
 from pi_app.hall.mosquitto import Mosquitto, find_program
 from pi_app.settings import Broker
+from tests.tables import Client as HttpClient
 from tests.tables import eventually
 
 
@@ -66,3 +67,7 @@ def published(folder, url, name="Red"):
 def finish_a_game(table, winner="Ann", loser="Bob"):
     table.start("hazard", [winner, loser], {"first-to": "1"})
     assert table.move("3 4")["winner"] == winner
+
+
+def standings(hall):
+    return [tuple(row.values()) for row in HttpClient(hall.url).get("/api/results")["standings"]]

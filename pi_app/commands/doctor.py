@@ -55,7 +55,9 @@ def doctor(
     source = CameraChoice(data_dir, settings, source).chosen.source
     settings = replace(settings, camera=replace(settings.camera, source=source))
     picture = PictureChecks(source, settings.camera.setup)
-    parts = _check_pins(settings, silent, known=about_settings.verdict == "ok")
+    parts = _check_pins(
+        settings, silent or settings.table.silent, known=about_settings.verdict == "ok"
+    )
     https = [machine.check_https(settings.page)] if source.lower() == "phone" else []
     findings = []
     for finding in chain([about_settings], picture, https, parts, _check_machine(data_dir)):

@@ -133,6 +133,7 @@ def serve(
     if https_port is None:
         https_port = port and settings.page.https_port
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    silent = silent or settings.table.silent
     stop = stop_on_signals()
     settings = replace(
         settings,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pi_app.hall.mosquitto import Mosquitto
 from pi_app.identity import Identity
+from pi_app.mqtt.orders import HallOrders
 from pi_app.mqtt.publisher import Publisher
 from pi_app.settings import Broker
 from pi_app.storage.journal import Journal
@@ -36,7 +37,8 @@ class DemoTable:
         self.identity = Identity(folder, self.table, flag=name)
         self._parts = ExitStack()
         self._parts.callback(self.table.close)
-        publisher = Publisher(broker, self.table, self.identity, folder)
+        self.orders = HallOrders(folder, self.table)
+        publisher = Publisher(broker, self.table, self.identity, folder, self.orders)
         self._parts.enter_context(self.table.attached(publisher))
 
     def play(self, chance: random.Random) -> State:

@@ -5,16 +5,19 @@ import logging
 import secrets
 import threading
 import time
-from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from paho.mqtt.client import MQTTMessage
 
-from pi_app.hall import checks
-from pi_app.hall.store import STANDING_COLUMNS, Store, StoreError
+from pi_app.hall import reports
+from pi_app.hall.known_table import KnownTable
+from pi_app.hall.standings import STANDING_COLUMNS, Standings
+from pi_app.hall.store import Store, StoreError
 from pi_app.identity import TABLE_ID
 from pi_app.mqtt import messages
 from pi_app.mqtt.connection import Connection
+from pi_app.mqtt.messages import Notice, NoticeKind, Orders, Silence, decode
 from pi_app.settings import Broker
 from pi_app.web.feed import Feed
 from rules.moves import Refused, fold
@@ -22,42 +25,24 @@ from rules.moves import Refused, fold
 log = logging.getLogger(__name__)
 
 MOST_TABLES = 300
-# A pulled plug closes no connection, and a broker that lost power may still retain "online".
-SILENCE = 3.5 * messages.HEARTBEAT  # seconds, after which a table is taken to be offline
+NOTICE_SECONDS = 30.0  # for which a notice still reaches a table that was away
 TICK = 0.5  # seconds
 SHOWN_PLAYERS, SHOWN_GAMES = 100, 20
 # The state comes first, since a table's other messages count only once it is known.
 HEARD = (messages.STATE, messages.ONLINE, messages.RESULTS, messages.RESENT_RESULTS, messages.BEAT)
 
 
-@dataclass
-class KnownTable:
-    id: str
-    name: str
-    state: dict[str, Any] | None = None  # None until it is heard, after the hall has restarted
-    online: bool = False
-    heard_at: float = 0.0
-    last_result: int = 0  # as its heartbeat gave it
-
-    def as_json(self) -> dict[str, Any]:
-        needs = self.state["attention"] if self.online and self.state else ["offline"]
-        return {
-            "id": self.id,
-            "name": self.name,
-            "online": self.online,
-            "needs": needs,
-            "state": self.state,
-        }
-
-
 class Hall:
     """Safe to call from any thread. `feed` has an event for each table, `hall` and `results`."""
 
     def __init__(self, broker: Broker, store: Store) -> None:
-        self.feed, self.store = Feed(), store
+        self.feed, self.store, self.standings = Feed(), store, Standings(store)
         self._prefix = broker.prefix
         self._lock = threading.RLock()
         self._tables = {id: KnownTable(id, name) for id, name in store.listed()}
+        self._silence = store.silence()
+        self._notice: Notice | None = None
+        self._notice_until = self._orders_due = 0.0
         self._dropped = 0
         self._store_problem: str | None = None
         self._status_shown: object = None
@@ -80,22 +65,52 @@ class Hall:
     def tables(self) -> list[dict[str, Any]]:
         """Those that need someone first, and then by name."""
         with self._lock:
-            tables = [table.as_json() for table in self._tables.values()]
+            tables = [self._as_json(table) for table in self._tables.values()]
         return sorted(tables, key=lambda table: (not table["needs"], fold(table["name"])))
 
     def status(self) -> dict[str, Any]:
         link = self._link.status
-        return link | {"problem": link["problem"] or self._store_problem, "dropped": self._dropped}
+        problem = link["problem"] or self._store_problem
+        silent = bool(self._silence and self._silence.everyone)
+        return link | {"problem": problem, "dropped": self._dropped, "silent": silent}
 
     def results(self) -> dict[str, Any]:
-        rows = self.store.standings(SHOWN_PLAYERS)
+        rows = self.standings.leading(SHOWN_PLAYERS)
         standings = [dict(zip(STANDING_COLUMNS, row, strict=True)) for row in rows]
-        return {"standings": standings, "results": self.store.latest(SHOWN_GAMES)}
+        return {"standings": standings, "results": self.standings.latest(SHOWN_GAMES)}
 
     def clear_results(self) -> None:
         with self._lock:
-            self.store.clear()
-            self._results_changed = True
+            tables = self._tables.values()
+            self.standings.clear({each.run or each.id: each.last_result for each in tables})
+            self.show_results()
+
+    def show_results(self) -> None:
+        self._results_changed = True
+
+    def silence(self, silent: bool, table_id: str | None = None) -> None:
+        """One table, or every one, including any that joins later."""
+        with self._lock:
+            silence = self._silence or Silence()
+            if table_id is None:
+                silence = Silence(silent)
+            elif table_id not in self._tables:
+                raise Refused("There is no such table.")
+            elif silence.covers(table_id) != silent:
+                silence = Silence(silence.everyone, silence.but ^ {table_id})
+            self.store.keep_silence(silence)
+            self._silence = silence
+            self._send_orders()
+            for table in self._tables.values():
+                self._show(table)
+
+    def give_notice(self, kind: NoticeKind) -> None:
+        with self._lock:
+            if not self._link.connected:
+                raise Refused("The broker is away, so no table would hear it.")
+            self._notice = Notice(secrets.token_hex(4), kind)
+            self._notice_until = time.monotonic() + NOTICE_SECONDS
+            self._send_orders()
 
     def remove(self, table_id: str) -> None:
         """Take a table that has been packed away off the screen. Its results stay."""
@@ -116,8 +131,10 @@ class Hall:
         while True:
             with self._lock:
                 for table in self._tables.values():
-                    if time.monotonic() - table.heard_at > SILENCE:
+                    if time.monotonic() - table.heard_at > messages.offline_after():
                         self._set_online(table, False)
+                if time.monotonic() >= self._orders_due:
+                    self._send_orders()
             if self._results_changed:
                 self._results_changed = False
                 try:
@@ -130,6 +147,15 @@ class Hall:
             if self._closing.wait(TICK):
                 return
 
+    def _send_orders(self) -> None:
+        """Repeated, for tables that were away, and to show that the hall is there."""
+        now = time.monotonic()
+        self._orders_due = now + messages.HEARTBEAT
+        orders = Orders(self._silence, self._notice if now < self._notice_until else None)
+        if orders != Orders():
+            topic = self._topic(messages.HALL, messages.ORDERS)
+            self._link.client.publish(topic, messages.encode(msgspec.to_builtins(orders)))
+
     def _hear(self, message: MQTTMessage) -> None:
         if not message.payload:  # a retained message has been removed
             return
@@ -139,7 +165,7 @@ class Hall:
                 if not TABLE_ID.fullmatch(table_id):
                     raise ValueError("its topic has no table's id")
                 if kind == messages.STATE:
-                    self._take_state(table_id, checks.read(message.payload, checks.STATE))
+                    self._take_state(table_id, decode(message.payload, reports.TableState))
                 else:
                     self._take(self._tables.get(table_id), kind, message.payload)
             except ValueError as error:
@@ -149,16 +175,20 @@ class Hall:
             except StoreError as error:
                 self._note_problem(error)
 
-    def _take_state(self, table_id: str, state: dict[str, Any]) -> None:
-        known, name = self._tables.get(table_id), state["table"]
+    def _take_state(self, table_id: str, state: reports.TableState) -> None:
+        known, name = self._tables.get(table_id), state.table
         if known is None and len(self._tables) >= MOST_TABLES:
             raise ValueError(f"the hall has {MOST_TABLES} tables already")
         if known is None or known.name != name:
             self.store.list_table(table_id, name)
             self._results_changed = True
         table = self._tables.setdefault(table_id, KnownTable(table_id, name))
-        table.name, table.state = name, state
+        moved = table.take_state(state, time.monotonic())
         self._show(table)
+        for other in self._tables.values() if moved else ():
+            for player in table.namesakes_at(other):
+                for each in (table, other):
+                    self._results_changed |= self.standings.keep_apart(player, each.id)
 
     def _take(self, table: KnownTable | None, kind: str, payload: bytes | bytearray) -> None:
         if kind == messages.ONLINE:
@@ -167,32 +197,32 @@ class Hall:
             if table:
                 self._set_online(table, payload == b"online")
         elif kind == messages.BEAT:
-            beat = checks.read(payload, checks.HEARTBEAT)
+            beat = decode(payload, messages.Heartbeat)
             if table:
                 self._set_online(table, True)
-                table.last_result = beat["result"]
+                table.take_run(beat.run)
+                table.last_result = beat.result
                 self._catch_up(table)
         else:
-            page = checks.read(payload, checks.RESULTS)
+            page = decode(payload, reports.Results)
             if table:
                 self._take_results(table, page, resent=kind == messages.RESENT_RESULTS)
 
-    def _take_results(self, table: KnownTable, page: dict[str, Any], resent: bool) -> None:
-        if self.store.add(table.id, page["after"], page["results"]):
+    def _take_results(self, table: KnownTable, page: reports.Results, resent: bool) -> None:
+        if self.standings.add(table.id, page):
             self._results_changed, self._store_problem = True, None
-            if resent and self.store.heard(table.id) < table.last_result:
+        table.take_run(page.run)
+        newest = max((each.change for each in page.results), default=table.last_result * resent)
+        if page.after <= table.fetched < newest:  # else it is old, or comes after a gap
+            table.fetched = newest
+            if resent:
                 self._catch_up(table)
-        elif resent and not page["results"] and page["after"] == self.store.heard(table.id):
-            self.store.set_heard(table.id, max(page["after"], table.last_result))  # it has no more
 
     def _catch_up(self, table: KnownTable) -> None:
         """Ask for the results that were missed. If no answer comes, the next heartbeat asks."""
-        heard = self.store.heard(table.id)
-        if heard < table.last_result:
-            request = json.dumps({"results": heard})
+        if table.fetched < table.last_result:
+            request = json.dumps({"results": table.fetched})
             self._link.client.publish(self._topic(table.id, messages.RESEND), request)
-        elif heard > table.last_result:  # its data went back in time, as from a backup
-            self.store.set_heard(table.id, table.last_result)
 
     def _set_online(self, table: KnownTable, online: bool) -> None:
         if online:
@@ -201,8 +231,11 @@ class Hall:
             table.online = online
             self._show(table)
 
+    def _as_json(self, table: KnownTable) -> dict[str, Any]:
+        return table.as_json(silenced=bool(self._silence and self._silence.covers(table.id)))
+
     def _show(self, table: KnownTable) -> None:
-        self.feed.publish(f"table-{table.id}", table.as_json())
+        self.feed.publish(f"table-{table.id}", self._as_json(table))
 
     def _note_problem(self, error: StoreError) -> None:
         if str(error) != self._store_problem:

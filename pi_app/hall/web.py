@@ -2,23 +2,46 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from flask import Flask, Response, g, render_template, request, send_from_directory
+from msgspec import Meta, Struct
 
 from pi_app import web
 from pi_app.access import Access
 from pi_app.hall.hall import Hall
-from pi_app.hall.store import RESULT_COLUMNS, STANDING_COLUMNS, StoreError
+from pi_app.hall.standings import RESULT_COLUMNS, STANDING_COLUMNS
+from pi_app.hall.store import StoreError
+from pi_app.mqtt.messages import NoticeKind
 from pi_app.settings.sections import PageSettings
+from pi_app.web import bodies
 from pi_app.web.auth import welcome_lasts
 from pi_app.web.flask_app import secured_app
 from pi_app.web.roles import owner, viewer
 from pi_app.web.spreadsheet import as_csv
 from pi_app.web.streams import event_response
 from rules.catalogue import GAMES
+from rules.names import clean_name
 
 TABLE_STATIC = Path(web.__file__).with_name("static")
+
+
+class Hush(Struct):
+    silent: bodies.Switch
+    table: Annotated[str | None, "a table's id, or null for every table"] = None
+
+
+class Notify(Struct):
+    notice: Annotated[NoticeKind, "five-minutes or time"]
+
+
+class Merge(Struct):
+    names: Annotated[list[str], Meta(min_length=2, max_length=50), "a list of 2 to 50 names"]
+    into: bodies.Text
+
+
+class Split(Struct):
+    name: bodies.Text
 
 
 def create_app(hall: Hall, host: str, access: Access, page: PageSettings) -> Flask:
@@ -55,17 +78,45 @@ def create_app(hall: Hall, host: str, access: Access, page: PageSettings) -> Fla
     @app.get("/api/results.csv")
     @viewer
     def results_csv() -> Response:
-        return _download("results", RESULT_COLUMNS, hall.store.rows())
+        return _download("results", RESULT_COLUMNS, hall.standings.rows())
 
     @app.get("/api/standings.csv")
     @viewer
     def standings_csv() -> Response:
-        return _download("standings", STANDING_COLUMNS, hall.store.standings())
+        return _download("standings", STANDING_COLUMNS, hall.standings.leading())
 
     @app.post("/api/results/clear")
     @owner
     def clear_results() -> dict[str, Any]:
         hall.clear_results()
+        return hall.results()
+
+    @app.post("/api/silent")
+    @owner
+    def silence() -> dict[str, Any]:
+        body = bodies.read(Hush)
+        hall.silence(body.silent, body.table)
+        return tables()
+
+    @app.post("/api/notice")
+    @owner
+    def give_notice() -> dict[str, Any]:
+        hall.give_notice(bodies.read(Notify).notice)
+        return tables()
+
+    @app.post("/api/names/merge")
+    @owner
+    def merge_names() -> dict[str, Any]:
+        body = bodies.read(Merge)
+        hall.standings.merge(body.names, clean_name(body.into))
+        hall.show_results()
+        return hall.results()
+
+    @app.post("/api/names/split")
+    @owner
+    def split_name() -> dict[str, Any]:
+        hall.standings.split(bodies.read(Split).name)
+        hall.show_results()
         return hall.results()
 
     @app.post("/api/tables/<table_id>/remove")

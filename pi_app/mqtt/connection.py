@@ -17,7 +17,7 @@ from pi_app.settings import Broker
 
 log = logging.getLogger(__name__)
 
-KEEPALIVE = 5  # seconds
+KEEPALIVE = 30  # seconds. It must outlast the look-up of a name on a router with no internet
 LONGEST_RETRY = 2  # seconds between tries to connect
 LARGEST_PACKET = 16 * 1024 * 1024  # paho holds a packet whole, so the broker must keep larger ones
 BAD_LOGIN = (0x86, 0x87)  # MQTT 5's reason codes

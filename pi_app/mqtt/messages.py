@@ -3,7 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import Any
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
 
 FORMAT = 1
 MOST_BYTES = 128 * 1024  # of one message; a game of 100 with the longest names needs under half
@@ -16,13 +19,59 @@ LONG_QUESTION = 30.0  # seconds
 ONLINE, BEAT, STATE, CALL, RESULTS = "online", "heartbeat", "state", "call", "results"
 RESEND, RESENT_CALLS, RESENT_RESULTS = "resend", "resent-calls", "resent-results"
 RETAINED = (ONLINE, STATE, RESULTS)
+HALL, ORDERS = "hall", "orders"  # PREFIX/hall/orders, from the hall to every table
+
+NoticeKind = Literal["five-minutes", "time"]
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Run = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,32}\Z")]
+T = TypeVar("T")
 
 # Only what is named here leaves the table, so that no picture's address is published by mistake.
 PUBLIC = (
     *("game", "players", "turn", "scores", "over", "winner", "say", "prompt", "dice", "kinds"),
     *("events", "moves", "options", "panel", "running", "paused", "silent", "revision"),
+    *("silenced_by", "game_id"),
 )
 PUBLIC_PARTS = {"question": ("id", "text", "player"), "camera": ("problem", "advice")}
+
+
+class Versioned(Struct):
+    format: Literal[1]
+
+
+class Heartbeat(Struct):
+    result: Count
+    run: Run | None = None
+
+
+class Resend(Struct):
+    calls: Count | None = None
+    results: Count | None = None
+
+
+class Silence(Struct, frozen=True):
+    everyone: bool = False
+    but: frozenset[str] = frozenset()  # the ids of the tables for which the opposite holds
+
+    def covers(self, table_id: str) -> bool:
+        return self.everyone != (table_id in self.but)
+
+
+class Notice(Struct, frozen=True):
+    id: str  # it is sent many times, and shown once
+    kind: NoticeKind
+
+
+class Orders(Struct):
+    """All that a hall can tell a table."""
+
+    silence: Silence | None = None  # None from a hall that has never been asked for any
+    notice: Notice | None = None
+
+
+def offline_after() -> float:
+    """Seconds. A pulled plug closes no connection, so only missing heartbeats tell of it."""
+    return 3.5 * HEARTBEAT
 
 
 def topic(prefix: str, table_id: str, kind: str) -> str:
@@ -31,6 +80,18 @@ def topic(prefix: str, table_id: str, kind: str) -> str:
 
 def encode(content: Mapping[str, object]) -> bytes:
     return json.dumps({"format": FORMAT, **content}, ensure_ascii=False).encode(errors="replace")
+
+
+def decode(payload: bytes | bytearray, shape: type[T]) -> T:
+    """Anyone on the broker can say anything. Raises ValueError."""
+    if len(payload) > MOST_BYTES:
+        raise ValueError(f"it is over {MOST_BYTES} bytes long")
+    try:
+        if shape is not Resend:  # which people type by hand
+            msgspec.json.decode(payload, type=Versioned)
+        return msgspec.json.decode(payload, type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from None
 
 
 def public_state(state: Mapping[str, Any], question_seconds: float) -> dict[str, Any]:

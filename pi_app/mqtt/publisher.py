@@ -1,6 +1,5 @@
 """The output that publishes a table. Its own thread reads the journal, so play never waits."""
 
-import json
 import logging
 import math
 import threading
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict
 from paho.mqtt.client import MQTTMessage
 
 from pi_app.identity import Identity
@@ -17,6 +17,7 @@ from pi_app.mqtt import discovery, messages
 from pi_app.mqtt.calls import CallSender
 from pi_app.mqtt.connection import Connection
 from pi_app.mqtt.messages import PAGE, encode, oldest_that_fit
+from pi_app.mqtt.orders import HallOrders
 from pi_app.settings import Broker
 from pi_app.table import News, Table
 
@@ -25,7 +26,6 @@ log = logging.getLogger(__name__)
 TICK = 0.25  # seconds between answers, however often the table is asked
 SESSION_SECONDS = 24 * 3600
 FAREWELL = 2.0  # seconds that closing waits for the last calls to be acknowledged
-LONGEST_REQUEST = 200  # bytes
 
 
 class Publisher:
@@ -37,24 +37,16 @@ class Publisher:
         table: Table,
         identity: Identity,
         folder: Path,
+        orders: HallOrders,
         address: Callable[[], str | None] = lambda: None,
     ) -> None:
         self._broker, self._table, self._identity, self._address = broker, table, identity, address
+        self._folder, self._orders = folder, orders
         self._wake, self._closing = threading.Event(), False
-        self._link = Connection(
-            broker,
-            f"dicewatch-{identity.id}",
-            [self._topic(messages.RESEND)],
-            self._note_request,
-            self._wake.set,
-        )
-        client = self._link.client
-        client.will_set(self._topic(messages.ONLINE), "offline", qos=1, retain=True)
-        self._calls = CallSender(client, self._topic(messages.CALL), table, identity, folder)
-        self._calls.on_progress = self._wake.set
+        self._orders_heard: messages.Orders | None = None
         self._status: dict[str, object] | None = None
-        self._connections_greeted = 0
         self._retained: dict[str, bytes] = {}  # what this connection has published, by topic
+        self._overwritten = False  # the broker may no longer hold those
         self._site: str | None = None
         self._announced: str | None = None  # the name that Home Assistant was given
         self._shown: object = None
@@ -63,7 +55,7 @@ class Publisher:
         self._requests: dict[str, int] = {}
         self._beat_due = self._answer_due = 0.0
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
-        self._link.open(SESSION_SECONDS)
+        self._connect()
         self._thread.start()
 
     def hear(self, news: News) -> None:
@@ -74,6 +66,19 @@ class Publisher:
         self._wake.set()
         self._thread.join()
         self._link.close()
+
+    def _connect(self) -> None:
+        self._has_an_elder_twin, self._connections_greeted = False, 0
+        topics = [self._topic(kind) for kind in (messages.RESEND, messages.BEAT, messages.ONLINE)]
+        topics.append(messages.topic(self._broker.prefix, messages.HALL, messages.ORDERS))
+        # Not the table's id: two clients of one name throw each other off the broker for ever.
+        name = f"dicewatch-{self._identity.id}-{self._identity.runs.current}"
+        self._link = Connection(self._broker, name, topics, self._note, self._wake.set)
+        client, calls = self._link.client, self._topic(messages.CALL)
+        client.will_set(self._topic(messages.ONLINE), "offline", qos=1, retain=True)
+        self._calls = CallSender(client, calls, self._table, self._identity, self._folder)
+        self._calls.on_progress = self._wake.set
+        self._link.open(SESSION_SECONDS)
 
     def _run(self) -> None:
         give_up, failure = math.inf, None
@@ -95,6 +100,14 @@ class Publisher:
                 give_up = min(give_up, time.monotonic() + FAREWELL)
 
     def _step(self) -> None:
+        if self._has_an_elder_twin:
+            self._link.close()
+            self._identity.renew()
+            log.warning("Another table has a copy of this data folder, so this one has a new id.")
+            self._connect()
+        orders, self._orders_heard = self._orders_heard, None
+        if orders:
+            self._orders.obey(orders, self._identity.id)
         link, now = self._link, time.monotonic()
         if beat_is_due := now >= self._beat_due:
             self._beat_due = now + messages.HEARTBEAT
@@ -111,13 +124,17 @@ class Publisher:
         if self._connections_greeted != link.times_connected:
             # A broker that restarted may have forgotten all that it retained.
             self._connections_greeted = link.times_connected
-            self._retained, self._announced, self._shown = {}, None, None
+            self._overwritten = True
             self._site = self._address()
             self._calls.connected(again=link.times_connected > 1)
+        if self._overwritten:
+            self._overwritten = False
+            self._retained, self._announced, self._shown = {}, None, None
         self._publish_changes(state, now - self._question[1])
         self._calls.send()
         if beat_is_due:
-            self._send(messages.BEAT, {"call": self._calls.sent, "result": self._last_result})
+            beat = {"call": self._calls.sent, "result": self._last_result}
+            self._send(messages.BEAT, beat | {"run": self._identity.runs.current})
         if self._requests and now >= self._answer_due:
             self._answer_due = now + TICK
             self._answer(*self._requests.popitem())
@@ -139,28 +156,45 @@ class Publisher:
     def _latest_results(self) -> dict[str, object]:
         """The newest page of results. Whoever lacks those before it can ask for them."""
         while True:
-            results = self._table.results(self._results_after, 2 * PAGE)
+            results = self._results(self._results_after, 2 * PAGE)
             left_out = len(results) - len(oldest_that_fit(results[::-1]))
             if not left_out:
                 self._last_result = results[-1]["change"] if results else self._results_after
-                return {"after": self._results_after, "results": results}
+                return self._page(self._results_after, "results", results)
             self._results_after = results[left_out - 1]["change"]
 
-    def _note_request(self, message: MQTTMessage) -> None:
-        """The only message that a table takes. It can ask for nothing that was not published."""
-        if message.retain or len(message.payload) > LONGEST_REQUEST:
+    def _results(self, after: int, limit: int) -> list[dict[str, Any]]:
+        results, runs = self._table.results(after, limit), self._identity.runs
+        return [{**result, **runs.origin(result["change"])} for result in results]
+
+    def _page(self, after: int, kind: str, entries: object) -> dict[str, object]:
+        return {"after": after, kind: entries, "run": self._identity.runs.current}
+
+    def _note(self, message: MQTTMessage) -> None:
+        """All that a table takes from the broker. None of it is a move."""
+        if message.retain:
             return
-        with suppress(ValueError, AttributeError):
-            for kind, after in json.loads(message.payload).items():
-                if kind in ("calls", "results") and type(after) is int and 0 <= after < 2**53:
-                    self._requests[kind] = after
-                    self._wake.set()
+        with suppress(ValueError):
+            match message.topic.rpartition("/")[2]:
+                case messages.RESEND:
+                    asked = asdict(messages.decode(message.payload, messages.Resend))
+                    self._requests |= {kind: to for kind, to in asked.items() if to is not None}
+                case messages.ORDERS:
+                    self._orders_heard = messages.decode(message.payload, messages.Orders)
+                case messages.BEAT:
+                    run = messages.decode(message.payload, messages.Heartbeat).run or ""
+                    if run >= self._identity.runs.current:
+                        return
+                    self._has_an_elder_twin = True
+                case messages.ONLINE if message.payload == b"offline":
+                    self._overwritten = True  # by the will of a twin, or of our own last run
+            self._wake.set()
 
     def _answer(self, kind: str, after: int) -> None:
-        read = self._table.calls if kind == "calls" else self._table.results
-        page = oldest_that_fit(read(max(after, self._identity.born_after), PAGE))
+        read = self._table.calls if kind == "calls" else self._results
+        entries = oldest_that_fit(read(max(after, self._identity.born_after), PAGE))
         topic = messages.RESENT_CALLS if kind == "calls" else messages.RESENT_RESULTS
-        self._send(topic, {"after": after, kind: page})
+        self._send(topic, self._page(after, kind, entries))
 
     # These need no acknowledgement: each is sent again, or asked for again, after a break.
 

@@ -30,6 +30,7 @@ Pin = Annotated[
 @dataclass(frozen=True)
 class TableSettings:
     name: Annotated[str | None, Takes("a name in quotes", nothing=BLANK, parse=clean_name)] = None
+    silent: Switch = False
     cup: Switch = False
     logo: Annotated[
         Literal[1, 2, 3, 4, 5, 6] | None,

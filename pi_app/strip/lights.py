@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pi_app.cues.announcer import ColourAnnouncer
-from pi_app.cues.light_frames import LightFrame
+from pi_app.cues.light_frames import MOST_SEATS, OWN, STATUS, Glow, LightFrame
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.storage.files import JsonFile, UnusableFile
+from pi_app.strip import pixels
 from pi_app.strip.layout import Layout
 from pi_app.strip.spi import SpiLink
 from pi_app.strip.strip import Link, Strip
@@ -16,6 +17,12 @@ from pi_app.strip.wled import WledLink
 from pi_app.table import News
 
 log = logging.getLogger(__name__)
+
+TOO_FEW = "This game uses {} seats, but the strip has only {}, so some players have no light."
+# Dimmer than the running light, which must stand out against it.
+EVERY_LIGHT = LightFrame(
+    {STATUS: Glow("white", 0.15)} | dict.fromkeys(range(1, MOST_SEATS + 1), Glow(OWN, 0.4))
+)
 
 
 def links(
@@ -45,6 +52,7 @@ class ColourLights:
     ) -> None:
         self._folder, self._publish, self._report = folder, publish, report
         self._lock = threading.RLock()
+        self._seats = 0  # the highest that has a player
         self._unusable: dict[str, str] = {}  # why a stored layout is not in use
         self.strips = {
             name: Strip(link, settings, self._load(name, settings.pixels), dimmer, self._tell)
@@ -58,6 +66,15 @@ class ColourLights:
 
     def hear(self, news: News) -> None:
         self._announcer.hear(news)
+        seats = max(news.state["seats"].values(), default=0) if news.state["running"] else 0
+        if self.strips and seats != self._seats:
+            self._seats = seats
+            self._tell()
+
+    def try_out(self) -> None:
+        """Every seat in its colour, for a few seconds."""
+        for strip in self.strips.values():
+            strip.preview(pixels.paint(EVERY_LIGHT, strip.layout, strip.settings.pixels))
 
     def close(self) -> None:
         self._announcer.close()
@@ -66,7 +83,9 @@ class ColourLights:
 
     def status(self, name: str) -> dict[str, str | None]:
         status = self.strips[name].status
-        return status | {"problem": status["problem"] or self._unusable.get(name)}
+        laid_out = len(self.strips[name].layout.seats)
+        too_few = TOO_FEW.format(self._seats, laid_out) if self._seats > laid_out else None
+        return status | {"problem": status["problem"] or self._unusable.get(name) or too_few}
 
     def set_layout(self, name: str, layout: Layout) -> None:
         """Raises OSError if it cannot be stored, and then nothing changes."""
@@ -74,8 +93,8 @@ class ColourLights:
             self._file(name).save(layout)
             self.strips[name].layout = layout
             self.strips[name].preview(None)
-            if self._unusable.pop(name, None):
-                self._tell()
+            self._unusable.pop(name, None)
+            self._tell()
 
     def _show(self, scene: LightFrame) -> None:
         for strip in self.strips.values():
@@ -90,14 +109,14 @@ class ColourLights:
     def _file(self, name: str) -> JsonFile[Layout]:
         return JsonFile(self._folder / f"{name}-seats.json", Layout)
 
-    def _load(self, name: str, pixels: int) -> Layout:
+    def _load(self, name: str, count: int) -> Layout:
         file = self._file(name)
         try:
-            return (file.load() or Layout.usual(pixels)).check(pixels)
+            return (file.load() or Layout.usual(count)).check(count)
         except UnusableFile as error:
             why = f"{error.why}."
         except ValueError as error:
             why = f"cannot be used. {error}"
         self._unusable[name] = f"{file.path.name} {why} Set the strip up again."
         log.warning("%s", self._unusable[name])
-        return Layout.usual(pixels)
+        return Layout.usual(count)

@@ -168,4 +168,4 @@ class TableState:
             return f"{messages.silenced_by} has asked for silence."
         if game.silent and not game.over:
             return f"{game.title} is played in silence."
-        return "dicewatch was started with --silent." if messages.always_silent else None
+        return "The table's owner has asked for silence." if messages.always_silent else None

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from pi_app.appliance import power
 from pi_app.pins import Pins, describe
 from pi_app.pins.dimmer import Dimmer
+from pi_app.strip.lights import ColourLights
 from pi_app.web import bodies
 from pi_app.web.roles import owner
 
@@ -16,7 +17,7 @@ class Brightness(Struct):
     brightness: Annotated[int, Meta(ge=0, le=100), "a whole number of per cent, up to 100"]
 
 
-def blueprint(pins: Pins, dimmer: Dimmer) -> Blueprint:
+def blueprint(pins: Pins, dimmer: Dimmer, colours: ColourLights) -> Blueprint:
     routes = Blueprint("appliance", __name__)
 
     @routes.get("/api/appliance")
@@ -39,6 +40,7 @@ def blueprint(pins: Pins, dimmer: Dimmer) -> Blueprint:
     @routes.post("/api/pins/try")
     @owner
     def try_pins() -> dict[str, object]:
+        colours.try_out()
         if not pins.try_out(pins.outputs):
             abort(409, "The lights are being tried already.")
         return appliance()

@@ -5,18 +5,12 @@ from typing import Annotated
 from flask import Blueprint, abort
 from msgspec import Struct
 
-from pi_app.cues.light_frames import MOST_SEATS, OWN, STATUS, Glow, LightFrame
 from pi_app.strip import pixels
 from pi_app.strip.layout import Layout
-from pi_app.strip.lights import ColourLights
+from pi_app.strip.lights import EVERY_LIGHT, ColourLights
 from pi_app.strip.strip import Strip
 from pi_app.web import bodies
 from pi_app.web.roles import owner
-
-# Dimmer than the running light, which must stand out against it.
-EVERY_LIGHT = LightFrame(
-    {STATUS: Glow("white", 0.15)} | dict.fromkeys(range(1, MOST_SEATS + 1), Glow(OWN, 0.4))
-)
 
 
 class Preview(Struct):

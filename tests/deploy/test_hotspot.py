@@ -18,13 +18,15 @@ sleep() { tick=$((tick + 1)); read -r now <&3; }
 iw() {
     case "$*" in
     "reg get") printf 'global\\ncountry %s: DFS\\nphy#0\\ncountry 99: DFS\\n' "$COUNTRY" ;;
+    *scan*) ((tick < ROUTER)) || printf '\\tSSID: %s\\n' Homely 'Caf\\xc3\\xa9' Home ;;
     *) [ "$PHONES" != unknown ] && printf "$PHONES" ;;
     esac
 }
 nmcli() {
     case "$*" in
     *"device status") printf '%s\\n' ethernet:eth0:connected:Wired "$now" wifi-p2p:p::  ;;
-    *"connection show") printf '802-11-wireless:%s\\n' dicewatch-hotspot $KNOWN ;;
+    *"connection show") printf '802-11-wireless:1:%s\\n' dicewatch-hotspot ${KNOWN:+Wi-Fi} ;;
+    *"show uuid 1") echo "$KNOWN" ;;
     connection* | radio*) echo "$((tick * 10)) s: $2" >&2 ;;
     esac
 }
@@ -36,11 +38,13 @@ JOINING = "wifi:wlan0:connecting (configuring):Home"
 OURS = "wifi:wlan0:connected:dicewatch-hotspot"
 
 
-def run(states, phones="", known="Home", country="GB"):
+def run(states, phones="", known="Home", country="GB", router=0):
+    """The known network is on the air from the tick `router`."""
     return subprocess.run(
         ["bash", "-c", STAND_INS, SCRIPT],
         input="".join(f"{state}\n" for state in states),
-        env={"PATH": "/usr/bin:/bin", "PHONES": phones, "KNOWN": known, "COUNTRY": country},
+        env={"PATH": "/usr/bin:/bin", "PHONES": phones, "KNOWN": known, "COUNTRY": country}
+        | {"ROUTER": str(router)},
         capture_output=True,
         text=True,
         timeout=60,
@@ -51,7 +55,7 @@ def run(states, phones="", known="Home", country="GB"):
     ("states", "phones", "known", "done"),
     [
         ([HOME] * 10, "", "Home", []),
-        ([NOTHING] * 3 + [OURS] * 3, "", "Home", ["30 s: up"]),
+        ([NOTHING] * 3 + [OURS] * 3, "", "Away", ["30 s: up"]),
         ([NOTHING] * 4, "", "Home", ["30 s: up", "40 s: up"]),
         ([HOME, NOTHING, NOTHING, HOME, NOTHING, NOTHING], "", "Home", []),
         ([NOTHING] + [JOINING] * 6 + [HOME], "", "Home", []),
@@ -59,7 +63,9 @@ def run(states, phones="", known="Home", country="GB"):
         (["loopback:lo:connected:lo"] * 5, "", "", []),
         (["wifi:wlan0:unavailable:"] * 5 + [NOTHING] * 3, "", "", ["80 s: up"]),
         (["wifi:wlan0:unmanaged:"] * 5, "", "", []),
-        ([OURS] * 60 + [NOTHING] * 3, "", "Home", ["600 s: down", "630 s: up"]),
+        ([OURS] * 100, "", "Hom", []),
+        ([OURS, HOME, OURS], "", "Café", ["10 s: down", "30 s: down"]),
+        ([OURS] * 100, "", "Home", ["10 s: down", "50 s: down", "210 s: down", "850 s: down"]),
         ([OURS] * 61, "Station 02:00:00:00:00:01", "Home", []),
         ([OURS] * 61, "unknown", "Home", []),
         ([OURS] * 61, "", "", []),
@@ -67,6 +73,11 @@ def run(states, phones="", known="Home", country="GB"):
 )
 def test_the_hotspot_starts_only_when_needed_and_never_drops_a_phone(states, phones, known, done):
     assert run(states, phones, known).stderr.splitlines() == done
+
+
+def test_after_a_power_cut_it_leaves_the_hotspot_as_soon_as_the_router_is_back():
+    ran = run([NOTHING] * 3 + [OURS] * 9 + [JOINING, HOME], router=12)
+    assert ran.stderr.splitlines() == ["30 s: up", "120 s: down"]
 
 
 def test_with_no_country_there_is_no_hotspot_and_the_log_says_so_once():

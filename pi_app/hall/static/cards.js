@@ -7,11 +7,12 @@ const titles = new Map(Object.entries(JSON.parse(document.body.dataset.titles)))
 const title = (game) => titles.get(game) ?? game;
 const name = (text) => h("bdi", {}, text);
 
-export function tableCard({ name: table, online, needs, state }) {
+export function tableCard({ name: table, online, needs, state, silenced }) {
+  const quiet = silenced && !state?.silenced_by ? "Silence not yet heard" : state?.silent && "Silent";
   const heading = online && state?.address ? h("a", { href: state.address, target: "_blank" }, name(table)) : name(table);
   const tag = !online ? "Offline" : needs.length ? "Needs someone" : state.paused ? "Paused" : state.over ? "Finished" : "";
   return [
-    h("header", {}, h("h2", {}, heading), tag && h("span", { class: "flag" }, tag)),
+    h("header", {}, h("h2", {}, heading), tag && h("span", { class: "flag" }, tag), quiet && h("span", { class: "tag" }, quiet)),
     state && [
       h("p", { class: "game" }, title(state.game), state.turn && h("strong", {}, name(state.turn), "’s turn")),
       scores(state),

@@ -1,8 +1,9 @@
 // The hall's screen: keeps the latest of each event, and redraws only what changed.
 
-import { $, fill, h, onChange, setText } from "/shared/dom.js";
+import { $, fill, h, onChange, patch, setText } from "/shared/dom.js";
 import { follow } from "/shared/events.js";
 import { need, result, standingsTable, tableCard, why } from "./cards.js";
+import { post, wireControls } from "./organiser.js";
 
 const FRAME = 40; // milliseconds between drawings: a TV's browser is slow, and a busy hall never rests
 const TURN_PAGE = 10_000; // milliseconds for which a TV shows each screenful
@@ -16,6 +17,7 @@ const cards = new Map();
 const changed = new Set();
 let status, lostBecause, order, waiting;
 let drawnAt = 0;
+let leading = [];
 
 follow("/api/events?all", {
   opened() {
@@ -61,6 +63,7 @@ function draw() {
   const dropped = status?.dropped ? ` · Bad messages dropped: ${status.dropped}` : "";
   setText($("count"), `${all.filter((table) => table.online).length} of ${all.length} online${dropped}`);
   setText($("trouble"), lostBecause ?? status?.problem);
+  if (isOwner) $("hush").ariaPressed = String(Boolean(status?.silent));
   $("empty").hidden = all.length > 0;
   document.body.classList.toggle("lost", Boolean(lostBecause));
 }
@@ -70,12 +73,18 @@ function drawCard(id) {
   const table = tables.get(id);
   if (!table) return cards.delete(id);
   if (!cards.has(id)) cards.set(id, h("article", {}));
-  const card = fill(cards.get(id), tableCard(table));
+  const card = patch(cards.get(id), tableCard(table), isOwner && hushButton(table));
   const className = `card ${!table.online ? "offline" : table.needs.length ? "needy" : ""}`;
   const moved = card.dataset.name !== table.name || card.className !== className;
   card.className = className;
   Object.assign(card.dataset, { name: table.name, revision: table.state?.revision });
   return moved;
+}
+
+function hushButton({ id, name, silenced }) {
+  const label = silenced ? "Allow sound" : "Silence";
+  const onclick = ({ detail }) => detail < 2 && post("/api/silent", { silent: !silenced, table: id });
+  return h("button", { class: "quiet", "aria-label": `${label} at ${name}`, onclick }, label);
 }
 
 const drawNeeds = onChange((needy) => {
@@ -87,24 +96,21 @@ const drawNeeds = onChange((needy) => {
 const drawResults = onChange(({ standings, results }) => {
   fill($("standings"), standingsTable(standings));
   fill($("results"), results.map(result));
-  if (isOwner) $("clear").hidden = !results.length;
+  leading = standings;
+  if (isOwner) $("edit-names").hidden = $("clear").hidden = !results.length;
 });
 
-$("clear")?.addEventListener("click", () => {
-  if (confirm("Clear all results and standings? This cannot be undone. Download the CSV first to keep them.")) post("/api/results/clear");
-});
+if (isOwner) wireControls(() => leading);
 
-async function post(path) {
-  const response = await fetch(path, { method: "POST" }).catch(() => null);
-  if (!response?.ok) alert(response ? (await response.json()).error : "The hall cannot be reached.");
-}
+// The code has become a cookie, and must not stay where the whole room can read it.
+history.replaceState(null, "", location.pathname);
 
 // Nobody can scroll a TV, so whatever does not fit takes its turn.
 let touched = -Infinity;
 for (const kind of ["pointerdown", "wheel", "keydown"]) addEventListener(kind, () => (touched = performance.now()), { passive: true });
 setInterval(() => {
   if (performance.now() - touched < HANDS_OFF) return;
-  for (const box of [$("floor"), $("needs")]) {
+  for (const box of [$("floor"), $("needs"), $("standings")]) {
     const atEnd = box.scrollTop + box.clientHeight >= box.scrollHeight - 2;
     box.scrollTo({ top: atEnd ? 0 : box.scrollTop + box.clientHeight * 0.8 });
   }

@@ -13,24 +13,15 @@ from pi_app.access import Role
 from pi_app.hall import hall as hall_module
 from pi_app.hall.store import Store, StoreError
 from pi_app.mqtt import messages, publisher
-from tests.brokers import Listener, finish_a_game, published
+from tests.brokers import Listener, finish_a_game, published, standings
 from tests.tables import ELSEWHERE, Client, eventually
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_heartbeat")]
 STRANGER = "dicewatch/0123456789ab"
-
-
-@pytest.fixture(autouse=True)
-def quick_heartbeat(monkeypatch):
-    monkeypatch.setattr(messages, "HEARTBEAT", 0.1)
 
 
 def listed(app):
     return [(t["name"], t["needs"]) for t in Client(app.url).get("/api/tables")["tables"]]
-
-
-def standings(app):
-    return [tuple(row.values()) for row in Client(app.url).get("/api/results")["standings"]]
 
 
 def download(app, name):
@@ -63,6 +54,7 @@ def test_standings_span_tables_follow_undo_and_outlive_everything(tmp_path, mosq
         published(tmp_path / "b", mosquitto.url, "Blue") as blue,
     ):
         finish_a_game(amber.table, "Ann", "Bob")
+        eventually(lambda: standings(app))
         finish_a_game(blue.table, "ann", "Cy")
         finish_a_game(blue.table, "Bob", "Cy")
         eventually(lambda: standings(app) == [(1, "Ann", 2, 2), (2, "Bob", 1, 2), (3, "Cy", 0, 2)])
@@ -109,7 +101,6 @@ def test_a_clone_is_a_new_table_and_brings_no_games_twice(tmp_path, mosquitto, o
         (tmp_path / "b/table.json").unlink()  # as deploy/clone.sh does
         with published(tmp_path / "b", mosquitto.url, "Blue") as blue:
             finish_a_game(blue.table, "Cy", "Ann")
-            eventually(lambda: app.hall.store.heard(blue.identity.id) if listed(app)[1:] else 0)
             eventually(lambda: len(standings(app)) == 3)
         assert standings(app) == [(1, "Cy", 1, 1), (2, "Ann", 1, 2), (3, "Bob", 0, 1)]
 
@@ -180,7 +171,7 @@ def test_a_file_that_cannot_be_used_is_explained_and_left_alone(tmp_path):
     with closing(Store(tmp_path)) as store, pytest.raises(StoreError, match="Another hall"):
         Store(tmp_path)
     with closing(sqlite3.connect(store.path)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     with pytest.raises(StoreError, match="newer dicewatch"):
         Store(tmp_path)
     store.path.write_text(json.dumps(["not a database"] * 20))

@@ -102,3 +102,19 @@ def test_the_owner_taps_where_each_seat_begins(serve, wled):
         lamps = page.locator("#lights .lamp")
         expect(lamps).to_have_count(12)
         expect(lamps.nth(1)).to_have_css("--glow", SEAT_COLOURS[1])
+
+
+@pytest.mark.slow
+def test_trying_the_lights_shows_every_seat_and_too_few_seats_are_named(serve, wled):
+    with serve() as app:
+        client = Client(app.url)
+        client.ask(PATH, {"seats": [2, 20], "end": 36})
+        client.start("hazard", ["Ann", "Bob", "Cy"])
+        problem = eventually(lambda: client.get()["lights"]["wled"]["problem"])
+        assert "uses 3 seats, but the strip has only 2" in problem
+        client.start("hazard", ["Ann", "Bob"])
+        eventually(lambda: client.get()["lights"]["wled"]["problem"] is None)
+        eventually(lambda: lit(wled.frames) == set(range(2, 20)))
+        seen = len(wled.frames)
+        client.ask("/api/pins/try", {})
+        assert any(lit([frame]) == set(range(36)) for frame in wled.frames[seen:])

@@ -19,7 +19,7 @@ export const open = () => asOwner(openMenu);
 
 async function openMenu() {
   const { can_shut_down: canShutDown } = await send("/api/appliance");
-  const { mqtt } = state();
+  const { mqtt, silenced_by: silenced } = state();
   const warning = "The game is saved. To start again, unplug the table and plug it back in.";
   openSheet({
     title: "Set-up",
@@ -30,6 +30,7 @@ async function openMenu() {
         h("div", { class: "entries" }, entry("key", "Codes and the table card", () => openSheet({ title: "Codes", draw: drawCodes }))),
         [guide, extras].map((steps) => h("div", { class: "entries" }, steps.map((step) => entry(null, step.title, () => openSheet(step))))),
         mqtt && h("p", { class: `banner ${mqtt.connected ? "good" : "bad"}` }, mqtt.problem ?? `${mqtt.connected ? "Connected" : "Connecting"} to the broker at ${mqtt.broker}.`),
+        silenced && h("button", { onclick: async () => (await post("/api/silent/lift")) && closeSheets() }, "Lift the organiser's silence"),
         canShutDown && h("button", { onclick: () => confirmFirst("Shut down?", warning, "Shut down", shutDown) }, "Shut down…"),
       ),
   });

@@ -16,7 +16,7 @@ export const lights = {
       body,
       strips.map(({ problem }) => problem && h("p", { class: "banner bad" }, problem)),
       strips.length > 0 && h("button", { onclick: () => openSheet(strip) }, strip.title),
-      h("p", {}, `Each LED comes on in turn${state().silent ? ". The buzzer stays quiet in silent mode" : ", and then the buzzer sounds"}. Every one is optional.`),
+      h("p", {}, `${strips.length ? "The strip shows every seat, and each" : "Each"} LED comes on in turn${state().silent ? ". The buzzer stays quiet in silent mode" : ", and then the buzzer sounds"}. Every one is optional.`),
       pinLamps(),
       appliance.mock && h("small", {}, "This machine has no pins, so they show only here."),
       Object.entries(appliance.faults).map(([part, why]) => h("p", { class: "banner bad" }, `${part}: ${why}`)),

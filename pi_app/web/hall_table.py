@@ -1,9 +1,10 @@
-"""The route that names the table."""
+"""Routes for a table among others: its name, and lifting a silence that its hall left behind."""
 
 from flask import Blueprint, abort
 from msgspec import Struct
 
 from pi_app.identity import Identity, IdentityError
+from pi_app.mqtt.orders import HallOrders
 from pi_app.table import State, Table
 from pi_app.web import bodies
 from pi_app.web.roles import owner
@@ -13,8 +14,8 @@ class Name(Struct):
     name: bodies.Text
 
 
-def blueprint(table: Table, identity: Identity) -> Blueprint:
-    routes = Blueprint("name", __name__)
+def blueprint(table: Table, identity: Identity, orders: HallOrders | None) -> Blueprint:
+    routes = Blueprint("hall_table", __name__)
 
     @routes.post("/api/name")
     @owner
@@ -23,6 +24,13 @@ def blueprint(table: Table, identity: Identity) -> Blueprint:
             identity.rename(bodies.read(Name).name)
         except IdentityError as error:
             abort(507, str(error))
+        return table.state
+
+    @routes.post("/api/silent/lift")
+    @owner
+    def lift_silence() -> State:
+        if orders:
+            orders.lift()
         return table.state
 
     return routes

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import pytest
 
-from pi_app.hall import checks
-from pi_app.mqtt.messages import encode, oldest_that_fit, public_state
+from pi_app.hall import reports
+from pi_app.mqtt.messages import decode, encode, oldest_that_fit, public_state
 from rules.catalogue import GAMES
 from rules.moves import Refused
 from tests.tables import thrown
@@ -28,7 +28,7 @@ def test_every_state_of_a_full_table_passes(table, game):
         if step % 10 == 0:
             table.see(thrown(3, 4, doubt="A die is blurred"))
         state = public_state(table.state, 0) | {"table": "Red"}
-        assert checks.read(encode(state), checks.STATE)["scores"] == table.state["scores"]
+        assert decode(encode(state), reports.TableState).scores == table.state["scores"]
 
 
 def test_results_of_the_largest_games_are_split_into_messages_that_pass(table):
@@ -36,5 +36,5 @@ def test_results_of_the_largest_games_are_split_into_messages_that_pass(table):
         table.start("hazard", longest_names(100))
         table.move("end")
     page = oldest_that_fit(table.results())
-    kept = checks.read(encode({"after": 0, "results": page}), checks.RESULTS)["results"]
-    assert 0 < len(kept) < 5 and len(kept[0]["scores"]) == 100
+    kept = decode(encode({"after": 0, "results": page}), reports.Results).results
+    assert 0 < len(kept) < 5 and len(kept[0].scores) == 100
