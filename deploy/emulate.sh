@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds arm64 Debian roots, runs the real installer in each, and reads a photo on emulated Pi CPUs.
+# Builds arm64 Debian roots, upgrades the last release to this copy in each, and reads a photo on
+# emulated Pi CPUs.
 set -euo pipefail
 
 usage() {
@@ -10,7 +11,6 @@ VALUES are the dice in PHOTO, lowest first, such as "1 3 3 6". The releases are 
 Needs mmdebstrap, qemu-user-static, Linux 6.7 or newer, a network and 3 GB in build/emulation, or
 in \$ROOTS. All of it runs in namespaces of its own, so this machine's set-up is not changed.
 With ARCH=amd64 on a PC, nothing is emulated: that is a quick way to try a change to the installer.
-UPGRADE=no leaves out the installer's second run.
 EOF
 }
 
@@ -18,6 +18,7 @@ SCRIPT=$(readlink -f "$0")
 PROJECT=$(dirname "$(dirname "$SCRIPT")")
 ROOTS=$(realpath -m "${ROOTS:-$PROJECT/build/emulation}")
 ARCH=${ARCH:-arm64}
+RELEASED=49887f2
 
 say() { echo "== $*"; }
 fail() {
@@ -61,8 +62,9 @@ build_base() {
 prepare_root() {
     rm -rf "$root"
     cp -a "$base" "$root"
-    mkdir "$root/source"
-    tar -C "$PROJECT" --exclude=__pycache__ -c deploy pi_app rules vision pyproject.toml \
+    mkdir "$root/source" "$root/released"
+    git -C "$PROJECT" archive "$RELEASED" | tar -C "$root/released" -x
+    tar -C "$PROJECT" --exclude=__pycache__ -c deploy dicewatch pi_app rules vision pyproject.toml \
         README.md LICENSE | tar -C "$root/source" -x
     install -m 644 "$photo" "$root/photo"
     cp --remove-destination /etc/resolv.conf /etc/hosts "$root/etc"
@@ -122,16 +124,18 @@ read_photo() {
 
 kept() { (cd "$root" && find etc/dicewatch var/lib/dicewatch -type f | sort | xargs sha256sum); }
 
-check_upgrade_and_removal() {
-    local before left
+upgrade() {
+    local before
+    inside /released/deploy/install.sh >/dev/null
     sed -i 's/^port = .*/port = 8080/' "$root/etc/dicewatch/settings.toml"
     before=$(kept)
-    if [ "${UPGRADE-}" = no ]; then
-        say "$release: the upgrade is left out"
-    else
-        inside /source/deploy/install.sh | grep -F :8080 || fail "The upgrade failed."
-        [ "$(kept)" = "$before" ] || fail "The upgrade changed the data or the settings."
-    fi
+    inside /source/deploy/install.sh | grep -F :8080 || fail "The upgrade failed."
+    [ "$(kept)" = "$before" ] || fail "The upgrade changed the data or the settings."
+}
+
+check_removal() {
+    local before left
+    before=$(kept)
     inside /source/deploy/install.sh --uninstall
     [ "$(kept)" = "$before" ] || fail "Uninstalling changed the data or the settings."
     inside /source/deploy/install.sh --purge
@@ -159,11 +163,11 @@ for release in "${releases[@]}"; do
     say "$release: building the root"
     build_base
     prepare_root
-    say "$release: installing"
-    inside /source/deploy/install.sh
+    say "$release: installing the last release, and upgrading it"
+    upgrade
     check_installation
     read_photo
-    say "$release: upgrading and removing"
-    check_upgrade_and_removal
+    say "$release: removing"
+    check_removal
     say "$release: passed"
 done

@@ -5,11 +5,11 @@ set -euo pipefail
 
 PROJECT=$(realpath "$(dirname "$(readlink -f "$0")")/../..")
 MACHINE=$(realpath -m "${MACHINE:-$PROJECT/build/machine}")
-RELEASED=39cbbca
+RELEASED=49887f2
 PICAMERA2=0.3.31
 PACKAGES=(
     linux-image-amd64 tiny-initramfs-core kmod systemd-sysv udev dbus qemu-guest-agent
-    network-manager wpasupplicant wireless-regdb dnsmasq-base iw iproute2 nftables udhcpc
+    network-manager wpasupplicant wireless-regdb dnsmasq-base iw iproute2 nftables udhcpc mosquitto
     ca-certificates curl passwd python3-venv python3-pip python3-numpy python3-gpiozero
     python3-libcamera python3-prctl python3-piexif python3-libarchive-c
     gcc libc6-dev python3-dev # for PiDNG, which picamera2 imports and which has no wheel

@@ -15,7 +15,8 @@ from deploy.machine.guest import MACHINE, Guest, eventually, overlay
 BOARD = "/source/deploy/machine/board"
 HAZARD = {"game": "hazard", "players": ["Ann", "Bob"]}
 POWER_CUTS = 20
-KEPT = "cat /etc/dicewatch/{settings.toml,hotspot.json} /var/lib/dicewatch/codes.json"
+KEPT = "cat /etc/dicewatch/{settings.toml,hotspot.json}; dicewatch code | grep -F code="
+INSTALL = "PIP_NO_INDEX=1 PIP_FIND_LINKS=/source/wheels PIP_COMPILE=0 /source/deploy/install.sh"
 
 
 def main_pid(guest):
@@ -52,8 +53,7 @@ def test_upgrade_from_the_released_version_in_mid_game():
             before = guest.ask("/api/move", {"move": move})
         kept, old = guest.run(KEPT), guest.run("readlink /opt/dicewatch/current")
 
-        pip = "PIP_NO_INDEX=1 PIP_FIND_LINKS=/source/wheels PIP_COMPILE=0"
-        print(guest.run(f"{pip} /source/deploy/install.sh"))
+        print(guest.run(INSTALL))
 
         assert guest.run("echo /opt/dicewatch/venv-*") != old
         assert guest.run(KEPT) == kept
@@ -115,26 +115,33 @@ def test_picamera2_delivers_dice(guest):
         systemctl daemon-reload; systemctl restart dicewatch""")
 
 
-def test_hotspot_rises_and_a_second_radio_opens_the_page(guest):
-    def radio():
-        return guest.run("nmcli --get-values GENERAL.CONNECTION device show wlan0")
+def radio(guest):
+    return guest.run("nmcli --get-values GENERAL.CONNECTION device show wlan0")
 
-    ours = json.loads(guest.run("cat /etc/dicewatch/hotspot.json"))
-    # The phone is the second radio, in a network of its own.
+
+def add_radios(guest):
+    """The table has the first. A phone and a router each have one, in a network of their own."""
     guest.run("""
-        modprobe mac80211_hwsim radios=2; udevadm settle
-        ip netns add phone; iw phy phy1 set netns name phone""")
+        [ ! -e /run/netns/phone ] || exit 0
+        modprobe mac80211_hwsim radios=3; udevadm settle
+        ip netns add phone; iw phy phy1 set netns name phone
+        ip netns add router; iw phy phy2 set netns name router""")
+
+
+def test_hotspot_rises_and_a_second_radio_opens_the_page(guest):
+    ours = json.loads(guest.run("cat /etc/dicewatch/hotspot.json"))
+    add_radios(guest)
     eventually(lambda: "until Wi-Fi has a country" in log(guest, "dicewatch-hotspot"))
-    assert radio() == ""
+    assert radio(guest) == ""
 
     guest.run("nmcli radio wifi off; iw reg set GB; sleep 45")
     assert guest.run("nmcli radio wifi") == "disabled"
 
     guest.run("nmcli radio wifi on")
-    eventually(lambda: radio() == "dicewatch-hotspot")
+    eventually(lambda: radio(guest) == "dicewatch-hotspot")
     guest.run(f"""
         wpa_passphrase {ours["name"]} {ours["password"]} >/run/phone.conf
-        ip netns exec phone wpa_supplicant -B -i wlan1 -c /run/phone.conf
+        ip netns exec phone wpa_supplicant -B -i wlan1 -c /run/phone.conf -C /run/phone
         ip netns exec phone udhcpc -i wlan1 -n -q -t 30 -s {BOARD}/lease.sh""")
     curl = "ip netns exec phone curl -sSL -b /dev/null -w '\\n%{http_code}'"
     site = f"http://{ours['address']}:8000"
@@ -142,7 +149,58 @@ def test_hotspot_rises_and_a_second_radio_opens_the_page(guest):
     page = guest.run(f"{curl} {site}/?code={guest.code}")
     assert page.endswith("\n200") and 'data-role="owner"' in page
     assert ours["name"] in guest.run(f"{curl} {site}/card?code={guest.code}")
+    assert guest.run(f"{curl} --insecure https://{ours['address']}:8443/camera").endswith("\n401")
+    guest.run("ip netns exec phone wpa_cli -p /run/phone terminate")
     print(log(guest, "dicewatch-hotspot"))
+
+
+def test_router_is_rejoined_within_a_minute_of_its_return(guest):
+    add_radios(guest)
+    guest.run("""
+        iw reg set GB
+        nmcli connection add type wifi con-name Venue ssid 'Café Venue' ifname wlan0 \\
+            wifi-sec.key-mgmt wpa-psk wifi-sec.psk open-sesame ipv4.addresses 192.168.7.2/24 \\
+            ipv4.method manual""")
+    eventually(lambda: radio(guest) == "dicewatch-hotspot")
+    guest.run("sleep 40")
+    assert radio(guest) == "dicewatch-hotspot", "it stays up while no known network is in reach"
+    guest.run("""
+        wpa_passphrase 'Café Venue' open-sesame |
+            sed 's/^}/mode=2\\nfrequency=2437\\nkey_mgmt=WPA-PSK\\nproto=RSN\\n}/' >/run/router.conf
+        ip netns exec router wpa_supplicant -B -i wlan2 -c /run/router.conf""")
+    joined = "nmcli --get-values GENERAL.STATE connection show Venue | grep -qx activated"
+    seconds = guest.run(f"until {joined} || ((SECONDS > 99)); do sleep 1; done; echo $SECONDS")
+    print(log(guest, "dicewatch-hotspot"), f"Rejoined after {seconds} s.")
+    assert int(seconds) <= 60
+
+
+def test_hall_is_installed_and_silences_and_counts_its_table(guest):
+    def hall(path, body=None):
+        data = "" if body is None else f"--data '{json.dumps(body)}'"
+        curl = "curl --silent --retry 30 --retry-delay 2 --retry-connrefused"
+        return json.loads(guest.run(f"{curl} {data} 127.0.0.1:8100{path}"))
+
+    url = guest.run(f"{INSTALL} --hall").splitlines()[-1].replace("dicepi.local", "localhost")
+    guest.run(f"""
+        sed -i '/^\\[mqtt\\]/,/^url/s|^url.*|{url}|' /etc/dicewatch/settings.toml
+        systemctl restart dicewatch""")
+    guest.ask("/api/game", HAZARD | {"options": {"first-to": 1}})
+    guest.ask("/api/move", {"move": "3 4"})
+    assert eventually(lambda: hall("/api/results")["standings"])[0]["player"] == "Ann"
+    hall("/api/silent", {"silent": True})
+    eventually(lambda: guest.ask("/api/state")["silenced_by"])
+
+    guest.run("sync")
+    guest.pull_the_plug()
+    guest.switch_on()
+    assert guest.ask("/api/state")["silenced_by"]
+    eventually(lambda: [table["online"] for table in hall("/api/tables")["tables"]] == [True])
+    assert [row["games"] for row in hall("/api/results")["standings"]] == [1, 1]
+    assert "Traceback" not in log(guest) + log(guest, "dicewatch-hall")
+    guest.run("""
+        /source/deploy/hall.sh remove
+        sed -i 's/^url = .*/url = "none"/' /etc/dicewatch/settings.toml
+        systemctl restart dicewatch""")
 
 
 def test_watchdog_restarts_a_frozen_service(guest):
