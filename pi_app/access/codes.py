@@ -18,6 +18,7 @@ from msgspec.structs import replace
 
 from pi_app.appliance.hotspot import Hotspot
 from pi_app.storage.files import DamagedFile, JsonFile, NewerFile, UnusableFile
+from pi_app.storage.tally import tally_file
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +59,7 @@ class Codes(Struct, frozen=True):
     viewer: Annotated[str, Meta(min_length=CODE_LENGTHS[Role.VIEWER])]
     player: Annotated[str, Meta(min_length=CODE_LENGTHS[Role.PLAYER])]
     owner: Annotated[str, Meta(min_length=CODE_LENGTHS[Role.OWNER])]
+    calls_before: int | None = None  # the last call before the view-only code was made
 
     def of(self, role: Role) -> str:
         return {Role.VIEWER: self.viewer, Role.PLAYER: self.player, Role.OWNER: self.owner}[role]
@@ -79,7 +81,7 @@ class Access:
     ) -> None:
         self.hotspot = hotspot
         self._file, self._clock = JsonFile(folder / "codes.json", Codes, private=True), clock
-        self._lock = threading.RLock()
+        self._tally, self._lock = tally_file(folder), threading.RLock()
         self._guesses: deque[Guess] = deque()
         self._open_until = -math.inf
         self._stamp = _stamp(self._file.path)
@@ -95,6 +97,7 @@ class Access:
             raise AccessError(f"{error} Upgrade, or delete it to get new codes.") from None
         except UnusableFile as error:
             raise AccessError(str(error)) from None
+        self.calls_before()  # a code that had none sees the calls from now on
 
     def code(self, role: Role) -> str:
         """In groups of four, as people read and type it."""
@@ -102,9 +105,22 @@ class Access:
         return "-".join(code[start : start + 4] for start in range(0, len(code), 4))
 
     def change(self, role: Role) -> None:
-        """Give a role a new code. Whoever came in with the old one is out."""
+        """Give a role a new code. Whoever came in with the old one is out.
+
+        Every player has seen the view-only code, which shows the camera, so it goes with theirs.
+        """
         with self._lock:
-            self._save(replace(self._current(), **{role.word: _new_code(role)}))
+            kept = replace(self._current(), **{role.word: _new_code(role)})
+            if role is not Role.OWNER:
+                kept = replace(kept, viewer=_new_code(Role.VIEWER), calls_before=self._last_call())
+            self._save(kept)
+
+    def calls_before(self) -> int | None:
+        """The id of the last call that the view-only code may not read. None if that is unknown."""
+        with self._lock:
+            if self._current().calls_before is None and (last := self._last_call()) is not None:
+                self._keep(replace(self._kept, calls_before=last))
+            return self._kept.calls_before
 
     def check(self, code: str, address: str) -> Role | None:
         """The role of a code that someone gives, or None if it is wrong."""
@@ -154,11 +170,7 @@ class Access:
         """The table has an owner, so from now on the button lets in only players."""
         with self._lock:
             if not self.owned:
-                self._kept = replace(self._kept, owned=True)
-                try:
-                    self._save(self._kept)
-                except AccessError as error:
-                    log.warning("%s", error)
+                self._keep(replace(self._kept, owned=True))
 
     def _refuse_if_guessing(self, address: str, others_count: bool = True) -> None:
         now = self._clock()
@@ -180,6 +192,21 @@ class Access:
                     self._kept = self._file.load() or self._kept
             return self._kept
 
+    def _last_call(self) -> int | None:
+        """From the journal's tally, which another process than the table's can read too."""
+        with suppress(UnusableFile):
+            if tally := self._tally.load():
+                return tally.call
+        return None
+
+    def _keep(self, kept: Codes) -> None:
+        """It holds until a restart, even if it cannot be saved."""
+        self._kept = kept
+        try:
+            self._save(kept)
+        except AccessError as error:
+            log.warning("%s", error)
+
     def _save(self, kept: Codes) -> None:
         try:
             self._file.save(kept)
@@ -189,7 +216,8 @@ class Access:
 
 
 def _fresh(owned: bool) -> Codes:
-    return Codes(secrets.token_hex(32), owned, *map(_new_code, Role))
+    viewer, player, owner = map(_new_code, Role)
+    return Codes(secrets.token_hex(32), owned, viewer, player, owner)
 
 
 def _new_code(role: Role) -> str:

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from pi_app.storage.journal import JournalError
 from pi_app.table import Table
 from vision.calibration import coverage, sheets
 from vision.calibration.surveyor import Record, Surveyor
-from vision.events import Frame
+from vision.demo import DemoTray
+from vision.events import Frame, Outline
 from vision.geometry import Calibration, Pose, Station
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,7 @@ class Calibrator:
         self.current: Calibration | None = None
         self._advice: dict[bool, list[str]] = {}  # by whether DICE is being played
         self._table = table
+        self._camera: str | None = None
         self._lock = threading.Lock()
         self.use_folder(folder)
 
@@ -38,6 +40,21 @@ class Calibrator:
         with self._lock:
             self.folder = folder
             self._load()
+
+    def use_camera(self, name: str) -> None:
+        """Each camera has its own outline of the tray."""
+        if name != self._camera:
+            with self._lock:
+                self._camera = name
+                self._table.use_camera(name)
+                if self._table.outline != self._surveyor.record.outline:
+                    self._load()
+
+    def forget_picture(self, folder: Path) -> None:
+        """Raises OSError. The folder is given, since the demo's calibrator has none."""
+        with self._lock:
+            self._surveyor.record = self._stored = replace(self._surveyor.record, backdrop=None)
+            calibration_file.forget_picture(folder)
 
     def _load(self) -> None:
         folder, table = self.folder, self._table
@@ -48,11 +65,19 @@ class Calibrator:
             log.warning("%s", error)
             stored, self._trouble = None, str(error)
         self._new = stored is None and table.outline is None
-        self._surveyor = Surveyor(stored or Record(outline=table.outline))
-        self._stored = self._surveyor.record
-        if self._stored.outline != table.outline:  # the power failed between the two
-            table.mark_tray(self._stored.outline)
+        record = stored or Record(outline=table.outline)
+        if record.outline != table.outline:
+            if table.has_outline or self._is_anothers(record.outline):
+                record = replace(record, outline=table.outline, backdrop=None)
+            else:  # the journal was lost, or is from before cameras had names
+                with suppress(JournalError):
+                    table.mark_tray(record.outline)
+        self._surveyor, self._stored = Surveyor(record), record
         self._publish()
+
+    def _is_anothers(self, outline: Outline | None) -> bool:
+        outlines = self._table.outlines
+        return outline in (outlines[name] for name in outlines if name not in ("", DemoTray.name))
 
     @property
     def pose(self) -> Pose | None:
@@ -120,17 +145,17 @@ class Calibrator:
         record, before = self._surveyor.record, self._stored
         if record is not before:
             self._stored, self._new = record, False
+            if record.outline != before.outline:  # first, since the table's is the one believed
+                try:
+                    self._table.mark_tray(record.outline)
+                except JournalError as error:
+                    self._trouble = str(error)
             try:
                 if self.folder:
                     calibration_file.save(self.folder, record)
             except OSError as error:
                 self._trouble = f"The calibration holds, but was not stored: {error.strerror}."
                 log.warning("%s", self._trouble)
-            if record.outline != before.outline:
-                try:
-                    self._table.mark_tray(record.outline)
-                except JournalError as error:
-                    self._trouble = str(error)
         self.current = self._surveyor.calibration
         self._advice = {stations: self._warnings(stations) for stations in (False, True)}
 

@@ -1,6 +1,8 @@
 """calibration.json in the data folder: written whole or not at all, and never thrown away."""
 
 import itertools
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -82,6 +84,15 @@ def save(folder: Path, record: Record) -> None:
     if seen := record.backdrop:
         backdrop = StoredBackdrop(seen.ignored.astype(int).tolist(), seen.grey.tobytes())
     _file(folder).save(Stored(record.outline, record.astray, layout, backdrop))
+
+
+def forget_picture(folder: Path) -> None:
+    """The backdrop is a small grey picture of the table, which may show people. Raises OSError."""
+    with suppress(Unusable):
+        if (record := load(folder)) and record.backdrop:
+            save(folder, replace(record, backdrop=None))
+    for unusable in folder.glob("calibration-unusable-*.json"):
+        unusable.unlink()
 
 
 def _file(folder: Path) -> JsonFile[Stored]:

@@ -94,6 +94,7 @@ class CameraLoop:
             self._stopping.set()
             self._camera.close()  # first, since the new one may be the same device
             self._use(camera)
+            self.calibrator.use_camera(camera.name)
             self._report()
             if self._thread:
                 self.start()
@@ -169,6 +170,7 @@ class CameraLoop:
         return None
 
     def _look(self, camera: Camera, frame: Frame) -> None:
+        self.calibrator.use_camera(self._camera.name)
         self.calibrator.see(frame)  # first: it may move the tray's outline
         self._umpire.see(frame, self.calibrator.current)
         if self._umpire.watching:

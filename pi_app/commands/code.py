@@ -17,7 +17,8 @@ ROLES = {role.name.lower(): role for role in Role}
     "--change",
     type=click.Choice(list(ROLES), case_sensitive=False),
     multiple=True,
-    help="Make a new code, which shuts out every phone that used the old one. May be repeated.",
+    help="Make a new code, which shuts out every phone that used the old one. "
+    "Changing player changes viewer too. May be repeated.",
 )
 @click.option("--port", type=click.IntRange(1, 65535), help="The port that `serve` was given.")
 @data_dir_option
@@ -37,12 +38,6 @@ def code(change: tuple[str, ...], port: int | None, data_dir: Path, settings: Se
         click.echo(links.welcome(access, settings.page.host, port))
     except AccessError as error:
         raise click.ClickException(str(error)) from None
-    if "player" in change and "viewer" not in change:
-        click.echo(
-            "Former guests can still watch the camera by the view-only link. "
-            "To stop that too, run: dicewatch code --change viewer",
-            err=True,
-        )
     if ours:
         click.echo(
             f"Away from known Wi-Fi, join {ours.name} with the password {ours.password}, "

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from pi_app.storage.entries import Entry, Note, Request
@@ -94,6 +95,16 @@ class Table(Records):
     @property
     def outline(self) -> tray.Outline | None:
         return self._state.switches.outline
+
+    @property
+    def has_outline(self) -> bool:
+        """Whether the tray has been marked, if only as none, under this camera's name."""
+        camera = self._state.switches.camera
+        return bool(camera) and camera in self.outlines
+
+    @property
+    def folder(self) -> Path:
+        return self._journal.path.parent
 
     @property
     def outlines(self) -> Mapping[str, tray.Outline | None]:

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, g, request
 
-from pi_app.access import Access
+from pi_app.access import Access, Role
 from pi_app.table import Table
 from pi_app.web.auth import welcome_lasts
 from pi_app.web.feed import STATE, Feed
@@ -20,12 +20,20 @@ RETRY = 1000  # milliseconds that a browser waits before it connects again
 def blueprint(table: Table, feed: Feed, access: Access) -> Blueprint:
     routes = Blueprint("calls", __name__)
 
+    def allowed(after: int) -> int:
+        """A view-only code reads no call that was made before it was."""
+        if g.role is not Role.VIEWER:
+            return after
+        before = access.calls_before()
+        return max(after, table.last_call if before is None else before)
+
     @routes.get("/api/calls")
     @viewer
     def calls() -> dict[str, Any] | Response:
         if request.accept_mimetypes.best == "text/event-stream":
             return events()
-        found = table.calls(_call_id(request.args.get("after") or "0", "after"), MOST_CALLS + 1)
+        after = allowed(_call_id(request.args.get("after") or "0", "after"))
+        found = table.calls(after, MOST_CALLS + 1)
         return {"calls": found[:MOST_CALLS], "more": len(found) > MOST_CALLS}
 
     @routes.get("/api/calls/events")
@@ -36,7 +44,7 @@ def blueprint(table: Table, feed: Feed, access: Access) -> Blueprint:
             after = _call_id(last_heard, "Last-Event-ID")
         else:
             after = _call_id(request.args.get("after") or str(table.last_call), "after")
-        stream = _stream(table, feed, min(after, table.last_call), welcome_lasts(access))
+        stream = _stream(table, feed, allowed(min(after, table.last_call)), welcome_lasts(access))
         return event_response(feed, stream)
 
     return routes

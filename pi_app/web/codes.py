@@ -24,7 +24,7 @@ def blueprint(access: Access, host: str, table: Table) -> Blueprint:
 
     def site() -> str:
         """The address by which this browser came, unless no other machine could use it."""
-        if links.is_loopback(urlsplit(request.host_url).hostname or "localhost"):
+        if not reachable(request.host_url):
             return links.site(host, _port())
         return request.host_url.rstrip("/")
 
@@ -34,7 +34,7 @@ def blueprint(access: Access, host: str, table: Table) -> Blueprint:
         address = site()
         return {
             "site": address,
-            "reachable": not links.is_loopback(urlsplit(address).hostname or ""),
+            "reachable": reachable(address),
             "codes": {role.word: access.code(role) for role in Role if role <= g.role},
         }
 
@@ -58,7 +58,7 @@ def blueprint(access: Access, host: str, table: Table) -> Blueprint:
         return render_template(
             "card.html",
             table_name=table.state.get("table"),
-            site=address,
+            site=address if reachable(address) else None,
             hotspot=hotspot,
             hotspot_site=hotspot and links.site(hotspot.address, _port()),
             table_code=access.code(Role.PLAYER),
@@ -68,6 +68,11 @@ def blueprint(access: Access, host: str, table: Table) -> Blueprint:
         )
 
     return routes
+
+
+def reachable(site: str) -> bool:
+    """Whether any other machine could open it."""
+    return not links.is_loopback(urlsplit(site).hostname or "localhost")
 
 
 def _port() -> int:

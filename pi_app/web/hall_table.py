@@ -1,6 +1,6 @@
 """Routes for a table among others: its name, and lifting a silence that its hall left behind."""
 
-from flask import Blueprint, abort
+from flask import Blueprint
 from msgspec import Struct
 
 from pi_app.identity import Identity, IdentityError
@@ -19,11 +19,11 @@ def blueprint(table: Table, identity: Identity, orders: HallOrders | None) -> Bl
 
     @routes.post("/api/name")
     @owner
-    def rename() -> State:
+    def rename() -> State | tuple[dict[str, str], int]:
         try:
             identity.rename(bodies.read(Name).name)
         except IdentityError as error:
-            abort(507, str(error))
+            return {"error": str(error)}, 507
         return table.state
 
     @routes.post("/api/silent/lift")

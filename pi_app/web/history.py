@@ -1,10 +1,12 @@
 """Routes for past games."""
 
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, Response, abort, request
 
-from pi_app.storage.journal import HISTORY_COLUMNS
+from pi_app.calibration import Calibrator
+from pi_app.storage.journal import HISTORY_COLUMNS, JournalError
 from pi_app.table import State, Table
 from pi_app.table.records import RESULT_COLUMNS
 from pi_app.web import bodies, spreadsheet
@@ -12,7 +14,7 @@ from pi_app.web.roles import owner, player
 from rules.moves import parse_number
 
 
-def blueprint(table: Table) -> Blueprint:
+def blueprint(table: Table, calibrator: Calibrator) -> Blueprint:
     routes = Blueprint("history", __name__)
 
     @routes.get("/api/players")
@@ -48,6 +50,14 @@ def blueprint(table: Table) -> Blueprint:
     @routes.post("/api/history/delete")
     @owner
     def delete() -> State:
-        return table.delete_history()
+        with suppress(OSError):  # first in case of a kill, and again once the disk has room
+            calibrator.forget_picture(table.folder)
+        state = table.delete_history()
+        try:
+            calibrator.forget_picture(table.folder)
+        except OSError as error:
+            why = f"The calibration's picture was not deleted: {error.strerror}."
+            raise JournalError(why) from error
+        return state
 
     return routes

@@ -25,6 +25,6 @@ def create_app(
     app.register_blueprint(pages.blueprint(access))
     app.register_blueprint(play.blueprint(table, pins, feed, access))
     app.register_blueprint(tray.blueprint(table, camera_loop))
-    app.register_blueprint(history.blueprint(table))
+    app.register_blueprint(history.blueprint(table, camera_loop.calibrator))
     app.register_blueprint(codes.blueprint(access, host, table))
     return app

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.browser import DOUBLE_TAP, button, phone, tap, tap_later, too_wide
 from tests.scenes import cocked
 from tests.tables import eventually, rolled, thrown
+from vision.events import Event
 
 pytestmark = pytest.mark.slow
 
@@ -93,6 +94,7 @@ def test_offers_are_counted_until_a_cup_is_suggested_and_the_tray_can_be_read(pa
         expect(page.locator("#say")).to_contain_text(f"{name} draws the body")
     tap_later(page, "Use a cup")
     app.table.tray_now = lambda: thrown(6)
+    app.table.see(Event("cleared", 0))
     tap(page, "More")
     expect(page.get_by_role("switch", name="Dice cup")).to_be_checked()
     tap(page, "Read the tray")
@@ -149,7 +151,7 @@ def test_antes_standing_and_changing_players(page, app):
     app.table.see(thrown(6, 5, 4, 6, 6))
     tap_later(page, "Ann: Stand on 12")
     tap(page, "More", "Players", "Leave: Bob")
-    expect(page.get_by_label("Rename Bob")).to_be_hidden()
+    expect(button(page, "Rejoin: Bob")).to_be_visible()
     page.get_by_label("New player").fill("ann")
     tap(page, "Join")
     expect(page.get_by_role("alert")).to_contain_text("both be called")
@@ -166,7 +168,8 @@ def test_a_roll_off(page, app):
     tap(page, "Cy", "Bob")
     expect(page.locator("#halves span")).to_have_text(["Cy", "Bob"])
     app.table.see(thrown(4, at=[0.2]))
-    expect(page.locator("#prompt")).to_have_text("Cy threw 4. Bob to throw.")
+    expect(page.locator("#say")).to_have_text("Cy threw 4.")
+    expect(page.locator("#prompt")).to_have_text("Bob to throw.")
     tap(page, "More", "Bob: Dropped a die")
     expect(page.locator("#say")).to_contain_text("Sloppy Jalopy! Bob")
     app.table.see(thrown(1, 6, at=[0.1, 0.2]))

@@ -31,9 +31,10 @@ def opacity(page):
 def test_the_card_lets_a_phone_in_and_its_slip_unlocks_set_up(browser, app):
     app.access.hotspot = hotspot = Hotspot("dice;watch", "pass word", "10.42.0.1")
     with phone(browser, f"{app.url}/card", size=(800, 1100)) as card:
-        wifi, by_hotspot, link, slip = map(scan, card.locator(".qr").all())
+        wifi, by_hotspot, slip = map(scan, card.locator(".qr").all())
     assert wifi == hotspot.qr_text
-    assert by_hotspot == link.replace("127.0.0.1", "10.42.0.1")
+    assert all(each.startswith(f"http://10.42.0.1:{app.port}/") for each in (by_hotspot, slip))
+    link = by_hotspot.replace("10.42.0.1", "127.0.0.1")  # there is no hotspot here
 
     with phone(browser, link, stranger=True) as page:
         tap(page, "Call 6")

@@ -10,10 +10,12 @@ import pytest
 from playwright.sync_api import expect
 
 from pi_app.app import open_table
+from pi_app.table import AlreadyCounted
 from rules.moves import Refused
 from tests import scenes
 from tests.browser import SIZES, button, catch_up, layout_faults, phone, tap
 from tests.tables import served, thrown
+from vision.demo import DemoTray
 
 pytestmark = pytest.mark.slow
 
@@ -42,6 +44,8 @@ def refusals(moves, app, folder):
                 question = table.state["offer"]["id"]
             try:
                 table.move(move, question=question)
+            except AlreadyCounted:
+                pass  # which the page answers with a question
             except Refused as why:
                 yield f"refused: {move}: {why}"
             if table.revision != before and move != "undo":
@@ -137,3 +141,36 @@ def test_the_tables_name_is_whole_above_a_title_of_two_lines(browser, app):
             assert page.locator("#table-name").evaluate(
                 "(n) => n.scrollHeight <= n.clientHeight + 1"
             )
+
+
+def test_what_a_small_phone_must_show_without_scrolling(browser, tmp_path):
+    with (
+        served(tmp_path, DemoTray()) as app,
+        phone(browser, app.url, size=(360, 640)) as page,
+    ):
+        table = app.table
+        app.camera_loop.start()
+        for game, figure in [("hazard", "Caster wins"), ("ship-captain-crew", "The pot")]:
+            table.start(game, scenes.TWO)
+            expect(page.locator(".stat", has_text=figure)).to_be_in_viewport(ratio=1)
+        scenes.play(table, "join Cy", "6 5 4 6 6", "stand", "skip", "1 1 1 1 1", "leave Cy", "end")
+        expect(page.locator("#scores .note")).to_have_text(["+1 · Winner", "0", "Left"])
+
+        table.start("three-man", scenes.TWO)
+        scenes.play(table, "2 2", "void")
+        table.see(thrown(6))
+        table.force_silence("The hall")
+        table.announce("Five minutes left")
+        expect(page.locator("#say")).to_have_text("Ann threw 6.")
+        expect(page.locator("#announcement")).to_have_text(re.compile("Five minutes.*The hall"))
+        assert not layout_faults(page, PHONES)
+
+        page.set_viewport_size({"width": 360, "height": 640})
+        tap(page, "More", "Set-up", "Guide me through it")
+        for taps in ([], ["Next", "Next", "No printer"]):
+            tap(page, *taps)
+            expect(page.locator("dialog .live")).not_to_have_class(re.compile("waiting"))
+            fields = page.locator("dialog").last.locator("input").all()
+            assert fields
+            for field in fields:
+                expect(field).to_be_in_viewport(ratio=1)

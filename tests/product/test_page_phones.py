@@ -2,12 +2,13 @@
 
 import re
 import socket
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import button, catch_up, phone, tap, tap_later
-from tests.tables import served, thrown
+from tests.browser import DOUBLE_TAP, button, catch_up, phone, tap, tap_later
+from tests.tables import eventually, served, thrown
 
 pytestmark = pytest.mark.slow
 
@@ -39,6 +40,21 @@ def held_tap(page, name):
             held[0].continue_()
 
     return release
+
+
+def middle(page, name):
+    box = button(page, name).bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+@contextmanager
+def time_standing_still(page):
+    """So that a busy machine cannot make a quick tap a slow one."""
+    expect(page.locator(".deaf")).to_have_count(0)
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000") + 2)
+    yield
+    page.clock.resume()
 
 
 class TestOneMoveNeverTwo:
@@ -82,7 +98,7 @@ class TestOneMoveNeverTwo:
             expect(other.get_by_role("alert")).to_contain_text("2 and 3")
             assert app.table.state["dice"] == [2, 3] and app.table.state["question"]
 
-            start(page, app, "dice")
+            start(page, app, "dice", *["place d8 top"] * 3)
             for each in (page, other):
                 tap_later(each, "Mishap…")
             tap(page, "Bob's tower fell")
@@ -102,6 +118,90 @@ class TestOneMoveNeverTwo:
         page.clock.run_for(1300)
         button(page, "Undo").dispatch_event("click")
         expect(page.locator("#say")).to_have_text("Ann starts.")
+
+
+class TestATapBelongsToTheButtonThatWasSeen:
+    """The second tap is a real one, at a spot, as soon as the page has changed under it."""
+
+    @pytest.mark.parametrize("phones", [1, 2])
+    @pytest.mark.parametrize(
+        ("game", "taps", "once"),
+        [
+            ("hazard", ["More", "Players", "Leave: Ann"], lambda now: now["left"] == ["Ann"]),
+            ("hazard", ["Pause"], lambda now: now["paused"]),
+            ("ship-captain-crew", ["Raise the ante"], lambda now: now["panel"]["ante"] == 2),
+            ("hazard", ["More", "Read the tray"], lambda now: now["moves"] == 1),
+        ],
+    )
+    def test_twice_is_once(self, browser, page, app, game, taps, once, phones):
+        app.table.tray_now = lambda: thrown(3, 4)
+        start(page, app, game)
+        with phone(browser, app.url) if phones == 2 else nullcontext(page) as second:
+            catch_up(second, app.table)
+            for each in {page, second}:
+                tap(each, *taps[:-1])
+            spot, revision = middle(second, taps[-1]), app.table.revision
+            with time_standing_still(second):
+                tap(page, taps[-1])
+                eventually(lambda: app.table.revision > revision)
+                catch_up(second, app.table)
+                second.clock.run_for(550)
+                second.wait_for_timeout(DOUBLE_TAP)
+                second.mouse.click(*spot)
+                second.wait_for_timeout(200)
+            assert once(app.table.state) and app.table.revision == revision + 1
+
+    def test_the_next_player_may_match_at_once(self, page, app):
+        start(page, app, "dice", "place d8 top")
+        spot = middle(page, "Bob: Matched")
+        with time_standing_still(page):
+            app.table.move("place d8 top")
+            catch_up(page, app.table)
+            page.clock.run_for(250)
+            page.mouse.click(*spot)
+            expect(page.locator("#say")).to_have_text("Cy matches.")
+
+    def test_the_guides_next(self, page):
+        tap(page, "Set it up")
+        spot = middle(page, "Next")
+        with time_standing_still(page):
+            for _ in range(2):
+                page.mouse.click(*spot)
+                page.clock.run_for(300)
+            expect(page.get_by_role("heading", name="Step 2")).to_be_visible()
+
+    @pytest.mark.parametrize(("taps", "moves"), [(["Undo"], 1), (["More", "Ann: Skip"], 3)])
+    def test_trying_again_after_no_answer(self, page, app, taps, moves):
+        start(page, app, "hazard", "3 4", "3 4")
+        page.route("**/api/move", lambda call: (call.fetch(), call.abort()), times=2)
+        tap(page, *taps[:-1], re.compile(taps[-1]))
+        expect(page.get_by_role("alert")).to_contain_text("only once")
+        catch_up(page, app.table)
+        with page.expect_response("**/api/move"):
+            tap_later(page, re.compile(taps[-1].split()[-1]))
+        assert app.table.state["moves"] == moves
+
+    def test_reading_counted_dice_asks_first(self, page, app):
+        app.table.tray_now = lambda: thrown(3, 4)
+        start(page, app, "hazard")
+        app.table.see(thrown(3, 4))
+        catch_up(page, app.table)
+        tap(page, "More", "Read the tray")
+        expect(page.get_by_role("dialog")).to_contain_text("These dice have been counted")
+        assert app.table.state["moves"] == 1
+        tap_later(page, "Count them again")
+        expect(page.locator("#scores .score").first).to_have_text("2")
+
+    def test_a_name_that_begins_another(self, page, app):
+        app.table.start("hazard", ["Bob", "Bob, Jr"])
+        catch_up(page, app.table)
+        tap(page, "More", "Players")
+        for old, new in [("Bob", "Jr, Al"), ("Bob, Jr", "Sam")]:
+            tap(page, f"Rename {old}")
+            page.get_by_label("New name").fill(new)
+            page.keyboard.press("Enter")
+            expect(button(page, f"Rename {new}")).to_be_visible()
+        assert app.table.state["players"] == ["Jr, Al", "Sam"]
 
 
 class TestNothingIsOverwritten:

@@ -28,6 +28,7 @@ def test_a_build_of_dice(browser, tmp_path):
         expect(page.get_by_role("img", name="d8 on the left")).to_have_count(2)
         tap_later(page, "Ann: No d8")
         expect(page.get_by_role("img", name="Letters: D")).to_be_in_viewport()
+        app.table.move("place d8 top")
         tap(page, "Mishap…", "Bob's tower fell")
         expect(say).to_contain_text("Bob has D. Cy leads.")
         tap(page, "What the lights mean")

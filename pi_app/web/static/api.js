@@ -2,13 +2,15 @@
 
 import { $, setText, toTop } from "./dom.js";
 import { change, stale, state, takeAnswer } from "./feed.js";
+import { noteSending, SAME_IDEA } from "./taps.js";
 
 const PATIENCE = 4000; // milliseconds
-const DOUBLE_TAP = 350;
-const SAME_IDEA = 1200; // within which two people who make one move mean one move
+const RETRY_WITHIN = 30_000;
+const ANYONES = ["undo", "skip", "void", "fallen", "bump", "rematch", "read anyway"];
 const ROLES = ["viewer", "player", "owner"];
 const sending = new Set();
-let lastTap, sentByTap, toastTimer;
+let toastTimer;
+let unanswered; // what was last sent in vain, and may have counted all the same
 let ours; // the revision that this phone's last move made
 
 export const may = (role) => ROLES.indexOf(document.body.dataset.role) >= ROLES.indexOf(role);
@@ -42,7 +44,7 @@ export async function send(path, body, patience) {
 
 /** Resolves to the answer, or to null after showing the player why not. */
 export async function post(path, body = {}) {
-  sentByTap = lastTap;
+  noteSending();
   const [status, answer] = await ask(path, body);
   toast(answer.error);
   return status === 200 ? answer : null;
@@ -57,27 +59,34 @@ export async function get(path) {
 
 /**
  * Send something that must count once, and only on the revision `body.after`. Its id comes from
- * those two, so a retry repeats the id, and so does another phone that does the same at once.
+ * those two, so another phone that does the same at once repeats the id. So does trying again.
  */
 export async function sendOnce(path, body) {
+  const what = JSON.stringify({ path, ...body, after: null });
+  const again = unanswered?.what === what && performance.now() - unanswered.at < RETRY_WITHIN;
+  if (again) body = unanswered.body;
   const id = `${body.after}/${hash(JSON.stringify(body))}`;
   if (sending.has(id)) return { status: 0 };
   if (stale()) return { status: 0, error: "Not connected, so nothing was sent." };
-  sentByTap = lastTap;
+  noteSending();
   sending.add(id);
   let [status, answer] = await ask(path, { ...body, id }, PATIENCE);
   if (!status) [status, answer] = await ask(path, { ...body, id }, PATIENCE);
   sending.delete(id);
+  unanswered = !status && { what, body, at: performance.now() };
   if (status === 200) (ours = answer.revision), toTop(); // to see what came of it
   if (!status || answer.revision) takeAnswer(status === 200 ? answer : null, answer.revision);
   if (!status) answer.error = "The table did not answer. Try again: it will count only once.";
   return { ...answer, status };
 }
 
-/** The revision that a tap was aimed at: the one before, if someone else has just made this move. */
+/**
+ * The revision that a tap was aimed at: the one before, if someone else has just had the same idea.
+ * A game's own move is its player's, so the next player may well make the same one at once.
+ */
 function aimedAt(move) {
   const { revision, latest_move: latest } = state();
-  const twin = move === latest && revision !== ours && performance.now() - change.at < SAME_IDEA;
+  const twin = ANYONES.includes(move) && move === latest && revision !== ours && performance.now() - change.at < SAME_IDEA;
   return twin ? change.from : revision;
 }
 
@@ -91,16 +100,3 @@ export async function play(move, about) {
 }
 
 const hash = (text) => [...text].reduce((sum, each) => Math.imul(sum ^ each.codePointAt(0), 16777619), 1) >>> 0;
-
-// The table answers faster than a thumb bounces, so by the second tap of a double tap
-// there may be a new button in the same place. That tap is dropped.
-function dropDoubleTap(tap) {
-  const first = sentByTap;
-  const near = first && Math.hypot(tap.clientX - first.clientX, tap.clientY - first.clientY) < 24;
-  if (near && tap.isTrusted && tap.timeStamp - first.timeStamp < DOUBLE_TAP) {
-    tap.preventDefault();
-    tap.stopPropagation();
-  } else if (tap.isTrusted) lastTap = tap;
-}
-addEventListener("click", dropDoubleTap, true);
-addEventListener("keydown", () => (lastTap = sentByTap = null), true);

@@ -33,6 +33,11 @@ export function showCall(state) {
   patch($("turn-seat"), counter(player, state.seats[player]));
 }
 
+/** What an organiser has to say, and who has asked for silence. */
+export function showAnnouncement({ announcement, silenced_by: asker }) {
+  setText($("announcement"), [announcement, asker && `${asker} has asked for silence.`].filter(Boolean).join(" · "));
+}
+
 // Each sentence stays on one line if it can.
 const sentences = (words) => words.replace(/([.?!]) /g, "$1\n").split("\n").map((sentence) => [h("span", {}, sentence), " "]);
 

@@ -26,19 +26,20 @@ export function patch(element, ...children) {
   if (old.length !== next.length || next.some((child) => !child.nodeType)) return fill(element, next);
   const focused = document.activeElement;
   const held = element.contains(focused);
-  old.forEach((child, place) => child.isEqualNode(next[place]) || child.replaceWith(next[place]));
+  old.forEach((child, place) => same(child, next[place]) || child.replaceWith(next[place]));
   if (held && !focused.isConnected) refocus(element, focused);
   return element;
 }
 
-const present = (children) => children.flat(4).filter((child) => child || child === 0);
-
-/** Take no tap for a moment. A finger that is on its way was aimed at what was here before. */
-export function deafen(element) {
-  element.classList.add("deaf");
-  clearTimeout(element.hearsAgain);
-  element.hearsAgain = setTimeout(() => element.classList.remove("deaf"), 500);
+// A button that is deaf for a moment must stay so.
+function same(old, next) {
+  if (!old.querySelector?.(".deaf") && !old.matches?.(".deaf")) return old.isEqualNode(next);
+  const plain = old.cloneNode(true);
+  for (const each of [plain, ...plain.querySelectorAll(".deaf")]) each.classList.remove("deaf"), each.className || each.removeAttribute("class");
+  return plain.isEqualNode(next);
 }
+
+const present = (children) => children.flat(4).filter((child) => child || child === 0);
 
 /** Bring the call back into view, whichever box scrolls at this size. */
 export const toTop = () => document.querySelectorAll("main, .column").forEach((box) => box.scrollTo(0, 0));

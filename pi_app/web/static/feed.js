@@ -1,5 +1,6 @@
 // The table's events, and whether what we hold of them is fresh.
 
+import { guardButtons } from "./taps.js";
 import { follow, RETRY } from "./events.js";
 
 const latest = new Map();
@@ -54,7 +55,7 @@ export const showAgain = () => tell("message", state());
 
 function show(next) {
   if (state() && next.revision !== state().revision) Object.assign(change, { at: performance.now(), from: state().revision });
-  tell("message", next);
+  guardButtons(() => tell("message", next), next.latest_move);
 }
 
 function tell(name, content) {

@@ -23,5 +23,15 @@ export const atHome = (state) => idle(state) && !Object.keys(state.options).leng
 
 export const chooseFreeRoll = (state) => idle(state) && prefer(FREE_ROLL, state.game_id);
 
-/** After a game, the latest throw may be a free roll. */
-export const latestCall = (state) => (state.free_roll?.moves ? state.free_roll : state);
+/** After a game, the latest throw may be a free roll. Half a roll-off is not yet a move. */
+export function latestCall(state) {
+  const { first_half: half, first_half_player: thrower } = state;
+  if (half) return { ...state, say: `${thrower} threw ${half}.`, dice: [half], kinds: ["d6"] };
+  return state.free_roll?.moves ? state.free_roll : state;
+}
+
+/** For a move that lists players. In quotes, a name cannot be taken for the start of another. */
+export const named = (name, players) =>
+  /^"/.test(name) || players.some((other) => other !== name && (other.toLowerCase().startsWith(name.toLowerCase()) || name.toLowerCase().startsWith(other.toLowerCase())))
+    ? JSON.stringify(name)
+    : name;

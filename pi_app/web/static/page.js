@@ -1,8 +1,8 @@
 // The page is a picture of the table's state, redrawn whenever that changes.
 
-import { may, play, post, send } from "./api.js";
-import { showCall } from "./call.js";
-import { $, deafen, fill, h, icon, onChange, setText, toTop } from "./dom.js";
+import { may, post, send, sendMove, toast } from "./api.js";
+import { showAnnouncement, showCall } from "./call.js";
+import { $, fill, h, icon, onChange, setText, toTop } from "./dom.js";
 import { connect, onEvent, onStale, onState, state } from "./feed.js";
 import { fit } from "./fit.js";
 import { atHome, chooseFreeRoll, FREE_ROLL, gameCalled } from "./games.js";
@@ -14,8 +14,8 @@ import { openMove } from "./open-moves.js";
 import { panelOf, showPanel } from "./panel.js";
 import { prefer, preference } from "./preferences.js";
 import { showQuestion, tooSoon } from "./question.js";
-import { arrangeScores, drawScores, foremost } from "./scores.js";
-import { openByName, openSheet } from "./sheet.js";
+import { arrangeScores, drawScores, everyone, foremost } from "./scores.js";
+import { confirmFirst, openByName, openSheet } from "./sheet.js";
 import { showStrip } from "./strip.js";
 import { showTray } from "./tray.js";
 import { typeMove } from "./typing.js";
@@ -47,6 +47,7 @@ function troubles(now) {
 }
 
 function showTrouble(now) {
+  showAnnouncement(now);
   const [worst] = troubles(now);
   $("trouble").hidden = !worst;
   $("trouble").classList.toggle("bad", Boolean(now.trouble ?? now.camera?.problem));
@@ -62,11 +63,10 @@ function showScores(now) {
 
 function showControls(now) {
   $("undo").disabled = !openMove("undo");
+  $("undo").dataset.about = now.last;
   $("undo").title = now.last ? `Takes back ${now.last}` : "";
   $("pause").disabled = !openMove(now.paused ? "resume" : "pause");
   drawPause(now.paused);
-  guardStrip(labels("#strip"));
-  guardMoves(labels("#answers, #actions"));
 }
 
 const drawPause = onChange((paused) => {
@@ -74,35 +74,22 @@ const drawPause = onChange((paused) => {
   fill($("pause"), icon(paused ? "play" : "pause"), paused ? "Resume" : "Pause");
 });
 
-const labels = (parts) => [...document.querySelectorAll(`:is(${parts}):not([hidden]) button`)].map((button) => button.textContent);
-
-/** Buttons that take the place of others wait a moment before they take a tap. */
-function guard(...parts) {
-  let had = false;
-  return onChange((buttons) => {
-    if (had) parts.forEach(deafen);
-    had = buttons.length > 0;
-  });
-}
-const guardStrip = guard($("strip"));
-const guardMoves = guard($("answers"), $("actions"));
-
 /** The moves take the room that they need, then the scores, and the call has the rest. */
 function fitAll() {
   const now = state();
   if (!now) return;
   fit($("heading"), 0.65);
   fit($("answers"), 0.8);
-  const room = [innerWidth, innerHeight, ...["dock", "trouble", "stale"].map((id) => $(id).offsetHeight), !now.question];
+  const room = [innerWidth, innerHeight, ...["dock", "trouble", "stale", "announcement"].map((id) => $(id).offsetHeight), !now.question];
   arrangeScores(SCORES, room);
   fit($(now.question ? "question" : "call"), 0.55);
 
   // Whatever had no room among the scores is shown in full below them.
   const { picture, note } = panelOf(now.game);
   const { layout } = $("scores").dataset;
-  const cut = (picture && layout !== "pictures") || (note && layout === "brief") || $("scores").children.length < now.players.length;
+  const cut = (picture && layout !== "pictures") || (note && layout === "brief") || $("scores").children.length < everyone(now).length;
   $("standings").dataset.layout = picture ? "pictures" : "cards";
-  drawScores($("standings"), now, cut && !now.question ? now.players : []);
+  drawScores($("standings"), now, cut && !now.question ? everyone(now) : []);
 }
 
 async function offerGuide() {
@@ -118,13 +105,21 @@ function dropGuide() {
   showLayout(state());
 }
 
+async function playOrAsk(move) {
+  const { status, error, reason, revision } = await sendMove(move);
+  if (reason !== "counted") return toast(error), status === 200;
+  const again = async () => (toast((await sendMove("read anyway", { after: revision })).error), true);
+  confirmFirst("Count them again?", "These dice have been counted. Count them again only if they were thrown again.", "Count them again", again);
+  return true;
+}
+
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-move], [data-typed], [data-games]");
   if (!button) return;
-  const sheet = button.closest("dialog");
+  const sheet = !("stay" in button.dataset) && button.closest("dialog");
   if (button.dataset.typed) typeMove(button.dataset.typed);
   else if (!button.dataset.move) openGames();
-  else if (await play(button.dataset.move)) sheet?.close();
+  else if ((await playOrAsk(button.dataset.move)) && sheet) sheet.close();
 });
 $("more").onclick = openMenu;
 $("rules").onclick = () => openRules(gameCalled(state()?.game ?? FREE_ROLL));

@@ -32,6 +32,7 @@ const plain = {
   /** On a player's card: the score, and if there is room a line of text and a picture. */
   score: (state, name) => state.scores[name],
   note: null,
+  won: () => "Winner",
   picture: null,
   out: () => false,
   /** On the felt: the dice, whose turn it is and what for, and a line of help. */

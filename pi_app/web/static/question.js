@@ -17,6 +17,7 @@ export const tooSoon = (question) => question.counts?.length === 0;
 export function showQuestion({ question, waiting, notice }) {
   $("question").hidden = $("answers").hidden = !question;
   document.body.classList.toggle("asked", Boolean(question));
+  $("question").dataset.about = $("answers").dataset.about = question?.id;
   drawQuestion(question);
   drawQueue(waiting);
   if (!question) return;

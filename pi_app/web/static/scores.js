@@ -9,27 +9,33 @@ const MOST_SHOWN = 12;
 const MOST_COLUMNS = 6;
 let arranged; // for what the layout was last chosen
 
+/** Those who have left stay, after the rest. */
+export const everyone = ({ players, left }) => [...players, ...left];
+
 /** In a crowd, only whoever is to play and the leaders have room. */
-export function foremost({ players, scores, turn }, most = MOST_SHOWN) {
+export function foremost(state, most = MOST_SHOWN) {
+  const { players, left, scores, turn } = state;
   const ranked = [...players].sort((a, b) => (b === turn) - (a === turn) || scores[b] - scores[a]);
-  const kept = new Set(ranked.slice(0, most));
-  return players.filter((name) => kept.has(name));
+  const kept = new Set([...ranked, ...left].slice(0, most));
+  return everyone(state).filter((name) => kept.has(name));
 }
 
-export function drawScores(list, state, names = state.players) {
+export function drawScores(list, state, names) {
   const panel = panelOf(state.game);
+  const gone = (name) => state.left.includes(name);
+  const note = (name) => (gone(name) ? "Left" : name === state.winner ? panel.won(state, name) : panel.note(state, name));
   const seat = (name) =>
     h(
       "li",
       {
-        class: name === state.winner ? "winner" : name === state.turn ? "turn" : panel.out(state, name) && "out",
+        class: name === state.winner ? "winner" : name === state.turn ? "turn" : (gone(name) || panel.out(state, name)) && "out",
         "aria-current": name === state.turn && "true",
       },
-      panel.picture && h("span", { class: "picture" }, panel.picture(state, name)),
+      panel.picture && h("span", { class: "picture" }, !gone(name) && panel.picture(state, name)),
       counter(name, state.seats[name]),
       h("bdi", {}, name),
       h("strong", { class: "score" }, panel.score(state, name)),
-      panel.note && h("small", { class: "note" }, name === state.winner ? "Winner" : panel.note(state, name)),
+      panel.note && h("small", { class: "note" }, note(name)),
     );
   patch(list, names.map(seat));
   list.hidden = !names.length;

@@ -1,6 +1,6 @@
 // The views that are only watched: the TV's scoreboard and the overlay.
 
-import { showCall } from "./call.js";
+import { showAnnouncement, showCall } from "./call.js";
 import { dice } from "./dice.js";
 import { $, fill, h, onChange, setText } from "./dom.js";
 import { connect, onStale, onState, state } from "./feed.js";
@@ -53,6 +53,7 @@ function showOverlay(now) {
 
 onState((now) => {
   showCall(now);
+  showAnnouncement(now);
   $("call").hidden = false;
   ($("board") ? showTv : showOverlay)(now);
 });

@@ -1,7 +1,7 @@
 // A dialog that rises from the foot of a phone's screen.
 
 import { toast } from "./api.js";
-import { $, deafen, h, icon } from "./dom.js";
+import { $, h, icon } from "./dom.js";
 import { onState, state } from "./feed.js";
 import { liveRegion, repeatIfCutShort } from "./spoken.js";
 
@@ -66,9 +66,7 @@ export function openWhile(moment, step) {
   const began = key(state());
   const sheet = openSheet(step);
   const stop = onState((now) => {
-    if (key(now) === began || !sheet.open) return;
-    sheet.close();
-    for (const under of [$("dock"), document.querySelector("nav")]) deafen(under);
+    if (key(now) !== began) sheet.close();
   });
   sheet.addEventListener("close", stop);
 }

@@ -12,6 +12,7 @@ import { openWhile } from "./sheet.js";
 export function showStrip(state) {
   const offer = state.offer && openMove("accept") && state.offer;
   drawStrip(state.question ? {} : { offer, player: offer && openMove("accept").player, unfit: state.void, logo: state.logo, cup: state.suggest_cup });
+  $("strip").dataset.about = (offer || state.void || state.logo)?.id;
   $("strip").hidden = !$("strip").firstChild;
 }
 

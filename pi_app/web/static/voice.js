@@ -42,6 +42,7 @@ function partsOf(now) {
   const guess = question?.guess && question.guess !== "discard" ? ` The best guess is ${question.guess}.` : "";
   const call = `${faces}${say} ${question ? "" : now.paused ? PAUSED : promptOf(now)}`.trim();
   return {
+    announcement: { key: now.announcement, words: now.announcement },
     notice: { key: now.notice, words: now.notice },
     call: { key: [now.game, moves, faces, say, now.paused].join(), words: call },
     question: { key: question?.id, words: question && `Please check. ${question.text}${guess}` },
@@ -60,7 +61,7 @@ const drawSwitch = onChange(({ wanted, silent }) => {
 });
 
 function setSpeaking(on) {
-  if (state()?.silent) return toast(SILENT);
+  if (state()?.silent) return toast(state().silent_because ?? SILENT);
   if (!speech) return toast("This browser cannot speak.");
   prefer("speak", on);
   showSwitch();

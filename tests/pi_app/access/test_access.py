@@ -54,11 +54,11 @@ def test_a_code_is_read_however_it_is_typed(access, role):
         assert access.check(typed, "phone") is role
 
 
-def test_a_code_changed_by_another_process_shuts_out_only_its_holders(access, tmp_path):
+def test_a_new_table_code_from_another_process_shuts_out_all_but_the_owner(access, tmp_path):
     old, tickets = access.code(Role.PLAYER), [access.ticket(role) for role in Role]
     Access(tmp_path).change(Role.PLAYER)
     assert access.check(old, "phone") is None
-    assert list(map(access.holder_of, tickets)) == [Role.VIEWER, None, Role.OWNER]
+    assert list(map(access.holder_of, tickets)) == [None, None, Role.OWNER]
 
 
 def test_after_a_few_wrong_tries_even_the_right_code_waits(access, clock):

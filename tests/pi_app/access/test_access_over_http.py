@@ -1,5 +1,6 @@
 """Who may use which route, through the real server."""
 
+import json
 import re
 import sys
 from contextlib import closing
@@ -9,7 +10,7 @@ from http.cookies import SimpleCookie
 import pytest
 
 from pi_app import app as assembly
-from pi_app.access import MOST_GUESSES_EACH, Role
+from pi_app.access import MOST_GUESSES_EACH, Access, Role
 from pi_app.settings.sections import PageSettings
 from tests.tables import ELSEWHERE, Client, served
 
@@ -173,3 +174,30 @@ def test_an_allowed_site_needs_a_code_even_in_the_owners_own_browser(tmp_path):
         with closing(HTTPConnection("127.0.0.1", app.port)) as line:
             line.request("OPTIONS", "/api/state", headers={"Origin": site})
             assert "Authorization" in line.getresponse().headers["Access-Control-Allow-Headers"]
+
+
+def test_a_view_only_code_reads_only_the_calls_made_since_it_was(tmp_path):
+    def moves(app, role=Role.VIEWER):
+        return [call["move"] for call in holding(app, role).get("/api/calls")["calls"]]
+
+    with served(tmp_path) as app:
+        app.table.start("hazard", ["Ann"])
+        app.table.move("1 1")
+        assert moves(app) == ["1 1"]
+    codes = json.loads((tmp_path / "codes.json").read_text())
+    del codes["calls_before"]  # as it was before the upgrade
+    (tmp_path / "codes.json").write_text(json.dumps(codes))
+    with served(tmp_path) as app:
+        app.table.move("1 2")
+        assert moves(app) == ["1 2"]
+        Access(tmp_path).change(Role.PLAYER)  # as `dicewatch code` does
+        app.table.move("3 4")
+        assert (moves(app), moves(app, Role.PLAYER)) == (["3 4"], ["1 1", "1 2", "3 4"])
+        with holding(app, Role.VIEWER).open("/api/calls/events?after=0") as stream:
+            assert b"3 4" in next(line for line in stream if line.startswith(b"data"))
+
+
+def test_the_card_never_carries_this_machines_own_address(tmp_path):
+    with served(tmp_path) as app, Client(app.url).open("/card") as response:
+        card = response.read().decode()
+    assert "127.0.0.1" not in card and "<svg" not in card and "No phone can reach" in card

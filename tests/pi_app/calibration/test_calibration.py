@@ -186,3 +186,18 @@ def test_routes(tmp_path):
         assert "a4 or letter" in refusal("mat.pdf?paper=a3", None)
         with client.open("/api/mat.pdf?paper=letter&seats=0") as response:
             assert response.read().startswith(b"%PDF")
+
+
+def test_deleting_the_history_deletes_the_calibrations_picture(tmp_path):
+    with closing(open_table(tmp_path)) as table:
+        tapped(tmp_path, table)
+    file, unusable = tmp_path / "calibration.json", tmp_path / "calibration-unusable-1.json"
+    unusable.write_bytes(file.read_bytes())
+    assert json.loads(file.read_text())["backdrop"]
+    with served(tmp_path) as app:
+        assert Client(app.url).ask("/api/history/delete", {})[0] == 200
+        calibrator = app.camera_loop.calibrator
+        calibrator.see(Frame(BARE.picture(), 0))
+        assert (len(calibrator.current.stations), calibrator.advice) == (1, None)
+        calibrator.note_set_up()
+    assert json.loads(file.read_text())["backdrop"] is None and not unusable.exists()

@@ -138,3 +138,19 @@ def test_a_table_that_began_as_the_demo_keeps_its_calibration_afterwards(phone, 
         corners = [[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]]
         assert owner.ask("/api/tray", {"outline": corners})[0] == 200
     assert (tmp_path / "calibration.json").exists()
+
+
+def test_each_camera_has_its_own_outline(owner, machine):
+    def choose(camera):
+        owner.ask("/api/camera", camera)
+        watching(owner, camera["name"])
+        return owner.get()["tray"]["outline"]
+
+    machine.plug_in("Built-in", plug="usb-0:1")
+    machine.plug_in("C270", plug="usb-0:2")
+    cameras = owner.get("/api/cameras")["cameras"][:0:-1]  # the demo first
+    outlines = [[[0.1, 0.1], [right, 0.1], [0.5, 0.9]] for right in (0.7, 0.8, 0.9)]
+    for camera, outline in zip(cameras, outlines, strict=True):
+        assert choose(camera) is None
+        assert owner.ask("/api/tray", {"outline": outline})[0] == 200
+    assert list(map(choose, cameras)) == outlines

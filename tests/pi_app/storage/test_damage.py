@@ -1,16 +1,21 @@
 """Damage is told, and costs only what was damaged."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import closing
 
 import pytest
 
 from pi_app.app import open_table
 from pi_app.storage import upkeep
+from pi_app.storage.journal import JournalError
 from rules.free_roll import FreeRoll
+from rules.hazard import Hazard
+from rules.moves import EDITION
 from tests.pi_app.storage.test_journal import edit
 from tests.tables import eventually, thrown
 
@@ -73,7 +78,7 @@ def test_a_damaged_backup_is_named_too(table, reopen, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "spoilt", ["move = '9 9'", "move = 'stand'", "number = 7", "edition = 'x'"]
+    "spoilt", ["move = '9 9'", "move = 'stand'", "number = 7", "number = 'x'", "edition = 'x'"]
 )
 def test_a_move_that_will_not_replay_costs_only_the_rest_of_its_game(
     table, reopen, tmp_path, spoilt
@@ -116,6 +121,8 @@ def test_a_die_that_changed_on_the_disk_is_noticed(table, reopen, tmp_path):
     [
         "UPDATE matches SET players = '{' WHERE game = 'beetle'",
         "UPDATE matches SET game = 'bettle' WHERE game = 'beetle'",
+        "UPDATE matches SET options = '{}' WHERE game = 'beetle'",
+        "UPDATE matches SET players = '[]' WHERE game = 'beetle'",
         "UPDATE notes SET value = '{' WHERE key = 'backlog'",
         "UPDATE notes SET value = '[1]' WHERE key = 'backlog'",
         "UPDATE games SET result = '{' WHERE id = (SELECT max(id) FROM games)",
@@ -164,6 +171,76 @@ def test_resuming_plays_each_move_once_however_many_were_corrected(table, reopen
     monkeypatch.setattr(FreeRoll, "_tally", lambda game: played.append(1) or real(game))
     assert reopen().state["panel"] == before["panel"]
     assert len(played) <= 60 + 1  # and the example among the open moves
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.glob("journal*")}
+
+
+def test_a_move_from_newer_rules_stops_the_start_and_is_left_alone(table, tmp_path):
+    table.move("3 4")
+    table.close()
+    edit(tmp_path, f"UPDATE moves SET move = 'dance', edition = {EDITION + 1}")
+    before = contents(tmp_path)
+    with pytest.raises(JournalError, match=r"newer dicewatch \(edition"):
+        open_table(tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("slip", [TypeError, KeyError, AttributeError, ValueError])
+def test_a_slip_in_the_rules_never_passes_for_damage(table, reopen, tmp_path, monkeypatch, slip):
+    before = table.move("3 4")
+    table.close()
+
+    def throw(*_):
+        raise slip
+
+    with monkeypatch.context() as patch, pytest.raises(slip):
+        patch.setattr(Hazard, "_throw", throw)
+        open_table(tmp_path)
+    assert reopen().state == before
+
+
+@pytest.mark.parametrize("tally", [b"", None], ids=["empty", "gone"])
+def test_a_cut_log_is_told_even_without_the_tally(tmp_path, monkeypatch, tally):
+    monkeypatch.setattr(upkeep.Upkeep, "_tidy", lambda _: None)
+    with closing(open_table(tmp_path / "live")) as table:
+        table.start("hazard", ["Ann"])
+        before = play(table, *["3 4"] * 10)
+        killed = shutil.copytree(tmp_path / "live", tmp_path / "killed")
+    log, file = killed / "journal.sqlite3-wal", killed / "journal-tally.json"
+    os.truncate(log, log.stat().st_size // 2)
+    file.unlink() if tally is None else file.write_bytes(tally)
+    with closing(open_table(killed)) as table:
+        assert table.state["moves"] < 10 and "last moves may be missing" in table.state["trouble"]
+        assert table.revision > before["revision"] and table.last_call > 10
+
+
+def test_a_checkpoint_waits_for_the_writer(table, tmp_path):
+    journal, log = table._journal, tmp_path / "journal.sqlite3-wal"
+    with journal._writing:
+        with journal._upkeep.working:  # not the upkeep's own thread, just now
+            journal._db.execute("INSERT INTO requests VALUES ('x')").connection.commit()
+            journal._upkeep._backup_is_behind = True
+        tidying = threading.Thread(target=journal._upkeep._tidy)
+        tidying.start()
+        tidying.join(0.3)
+        assert log.stat().st_size
+    tidying.join()
+    assert not log.stat().st_size
+
+
+@pytest.mark.skipif(os.name != "posix" or os.geteuid() == 0, reason="root may write to any file")
+def test_a_read_only_journal_is_called_so(table, reopen, tmp_path):
+    table.move("3 4")
+    table.close()
+    (tmp_path / "journal.sqlite3").chmod(0o444)
+    table = reopen()
+    with pytest.raises(JournalError) as why:
+        table.move("3 4")
+    for words in (table.state["trouble"], str(why.value)):
+        assert "is read-only" in words and "full" not in words and "history" not in words
+    assert table.state["scores"]["Ann"] == 1
 
 
 ON_A_FULL_DISK = """

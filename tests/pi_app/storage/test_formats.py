@@ -95,3 +95,17 @@ def test_a_journal_of_the_first_format_is_brought_up_to_date(released, reopen, t
         edit(tmp_path, statement)
     table = reopen()
     assert (table.state["notice"], table.move("3 4")["scores"]["Ann"]) == (None, 2)
+
+
+def test_stored_throws_get_their_dice_and_an_ending_is_marked(released, reopen):
+    calls = reopen().calls()
+    assert (calls[2]["dice"], calls[2]["kinds"]) == ([1, 3], ["d6", "d6"])
+    assert [call["game_id"] for call in calls if call["ended"]] == [1, 2, 3, 4, 5]
+
+
+def test_a_stored_outline_goes_to_the_first_camera(released, reopen):
+    table = reopen()
+    outline = table.outline
+    table.use_camera("C270")
+    table.use_camera("Demo tray")
+    assert outline and reopen().outlines == {"C270": outline}

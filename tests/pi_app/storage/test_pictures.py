@@ -1,4 +1,6 @@
 import json
+import os
+import time
 from dataclasses import replace
 
 import pytest
@@ -60,3 +62,14 @@ def test_the_game_goes_on_when_pictures_cannot_be_written(table, tmp_path, caplo
     table.see(thrown(3, 4, doubt="blur"))
     assert table.move("3 4")["scores"]["Ann"] == 1
     assert table.catch_up() and "picture was not saved" in caplog.text
+
+
+def test_the_newest_pictures_stay_when_the_clock_goes_back(tmp_path):
+    old, *new = (Sighting.of(thrown(3)) for _ in range(3))
+    PictureStore(tmp_path).keep(old, PICTURE)
+    (file,) = tmp_path.glob("recent/*.jpg")
+    os.utime(file, (time.time() + 10**6,) * 2)
+    for seen in new:
+        pictures = PictureStore(tmp_path, recent_bytes=file.stat().st_size * 2)
+        pictures.keep(seen, PICTURE)
+    assert [pictures.has(seen) for seen in (old, *new)] == [False, True, True]

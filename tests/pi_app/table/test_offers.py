@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from pi_app.pins.button import TableButton
-from pi_app.table import AlreadyAnswered
+from pi_app.table import AlreadyAnswered, AlreadyCounted
 from rules.moves import Refused
 from tests.tables import thrown
 from vision.events import Event
@@ -91,3 +91,50 @@ def test_a_press_counts_an_offer_and_a_hold_discards_it(table):
     button.when_held()
     button.when_released()
     assert (table.state["scores"]["Ann"], table.state["offer"]) == (1, None)
+
+
+@pytest.mark.parametrize(
+    "happen",
+    [
+        lambda table: table.see(thrown(3, 4)),
+        lambda table: table.see(thrown(4, 3, at=[0.1, 0.9])),  # and they have been nudged since
+        lambda table: table.see(thrown(3, 2, doubt="blur")),
+        lambda table: [table.see(thrown(1, 1, doubt="blur")), table.see(thrown(3, 4))],
+        lambda table: [offer(table, 3, 4), table.move("accept")],
+        lambda table: [table.see(thrown(3, 4)), table.move("5 6"), table.move("rematch")],
+        lambda table: table.move("4 3"),
+        lambda table: [setattr(table, "tray_now", lambda: thrown(3, 4)), table.move("read")],
+    ],
+    ids=["scored", "nudged", "asked", "waiting", "offered", "last game", "typed", "read"],
+)
+def test_read_never_counts_dice_again_unless_it_is_told_to(table, reopen, happen):
+    happen(table)
+    table = reopen()
+    table.tray_now = lambda: thrown(3, 4)
+    before = table.state
+    with pytest.raises(AlreadyCounted, match="have been counted"):
+        table.move("read")
+    assert table.state == before and table.move("read anyway")["revision"] > before["revision"]
+
+
+@pytest.mark.parametrize(
+    "happen",
+    [
+        lambda table: table.move("undo"),
+        lambda table: table.see(Event("cleared", 0)),
+        lambda table: offer(table, 3, 4),
+    ],
+)
+def test_dice_that_are_no_longer_counted_can_be_read(table, happen):
+    table.tray_now = lambda: thrown(3, 4)
+    table.see(thrown(3, 4))
+    happen(table)
+    moves = table.state["moves"]
+    assert table.move("read")["moves"] == moves + 1
+
+
+def test_read_leaves_out_the_counted_dice_that_still_lie_there(table):
+    table.start("ship-captain-crew", ["Ann", "Bob"])
+    table.see(thrown(6, 5, 4, 1, 1))
+    table.tray_now = lambda: thrown(6, 5, 4, 3, 2)
+    assert table.move("read")["panel"]["cargo"] == 5

@@ -1,4 +1,4 @@
-"""Several phones on a bad network, a camera and power cuts, all at one real table."""
+"""Several phones on a bad network, a camera, a failing disk and restarts, all at one real table."""
 
 import json
 import random
@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import pytest
 
+from pi_app.storage.journal import JournalError
 from pi_app.table import Stale
 from rules import catalogue
+from rules.history import Match
 from rules.moves import Refused
 from tests.rules.test_properties import any_move, any_start
 from tests.tables import rolled, thrown
@@ -34,6 +36,11 @@ def in_play(state):
     return without(standing(state), "offer", "open_moves", "suggest_cup")
 
 
+def queued(state):
+    question = [state["question"]] if state["question"] else []
+    return [{"id": each["id"], "picture": each["picture"]} for each in question + state["waiting"]]
+
+
 @dataclass
 class Tap:
     id: str
@@ -46,7 +53,7 @@ class Evening:
     def __init__(self, name, seed, reopen):
         self.name, self.luck, self.reopen = name, random.Random(seed), reopen
         self.table = reopen()
-        self.screens = [self.table.state] * 3
+        self.screens = [self.table.state] * 2
         self.under_way, self.counted, self.tried = [], set(), Counter()
         self.start()
 
@@ -57,18 +64,23 @@ class Evening:
     def start(self):
         game = any_start(self.name, self.luck)
         self.table.start(game.name, game.players, game.options)
+        self.replayed, self.heard, self.counted_moves = Match(game), self.table.last_call, {}
 
     def step(self):
         revision, before = self.state["revision"], self.state
         actions = [self.tap, self.deliver, self.refresh, self.act, self.restart, self.start]
-        self.luck.choices(actions, weights=[20, 24, 10, 42, 3, 1])[0]()
+        action = self.luck.choices([*actions, self.fail], weights=[20, 24, 10, 42, 3, 1, 4])[0]
+        action()
+        self.follow_the_calls()
         assert self.state["revision"] >= revision
-        assert self.state["revision"] > revision or in_play(self.state) == in_play(before)
+        assert self.state["revision"] > revision or (
+            in_play(self.state) == in_play(before) or action == self.fail
+        )
 
     # Phones.
 
     def refresh(self):
-        self.screens[self.luck.randrange(3)] = self.state
+        self.screens[self.luck.randrange(2)] = self.state
 
     def choose(self, screen):
         moves = screen["open_moves"]
@@ -155,6 +167,53 @@ class Evening:
             self.table.see(rolled(("d20", 7)) if luck.random() < 0.05 else event)
         self.tried["asked"] += bool(self.state["question"])
 
+    def fail(self):
+        """Nothing can be saved for a while. Taps are refused, and a throw waits to be counted."""
+        before, db = self.state, self.table._journal._db
+        db.execute("PRAGMA query_only = ON")
+        move, question = self.choose(before)
+        with pytest.raises(JournalError):
+            self.table.move(move, request="in vain", question=question)
+        assert without(self.state, "trouble") == without(before, "trouble")
+        is_held = (
+            before["running"]
+            and not before["paused"]
+            and self.table.game.dice_wanted
+            and self.luck.random() < 0.7
+        )
+        if is_held:
+            self.table.see(thrown(*[3] * min(self.table.game.dice_wanted)))
+            assert len(queued(self.state)) == len(queued(before)) + 1
+        db.execute("PRAGMA query_only = OFF")
+        held = queued(self.state)
+        self.table.move("resume" if self.state["paused"] else "pause")
+        self.restart()
+        assert queued(self.state) == held and self.state["trouble"] is None
+        self.tried["failed"] += 1
+
+    def follow_the_calls(self):
+        """The journal's rows, given to the rules alone, come to the game that is shown."""
+        for call in self.table.calls(self.heard, 10**6):
+            self.heard, undone = call["id"], self.counted_moves.pop(call["retracts"], None)
+            if call["move"] != "undo":
+                self.counted_moves[call["id"]] = call
+                if undone:  # corrected or dropped, which an undo may bring back
+                    self.counted_moves[undone["id"]] = undone
+            is_dropped = "dropped" in (call["move"], undone and undone["move"])
+            if not (is_dropped or self.is_aside(call)):
+                self.replayed.play(call["move"])
+        assert self.replayed.game == self.table.game
+        throws = [call for call in self.counted_moves.values() if not call["retracts"]]
+        pictures = [call["picture"] for call in throws if call.get("picture")]
+        pictures += filter(None, (each["picture"] for each in queued(self.state)))
+        assert len(pictures) == len(set(pictures))  # no sighting counts twice
+
+    def is_aside(self, call):
+        """Whether it is of the free roll that takes throws once the match's own has ended."""
+        journal = self.table._journal
+        query = "SELECT match FROM games WHERE id = ?"
+        return journal._one(query, call["game_id"]) != journal._one(query, self.state["game_id"])
+
     def restart(self):
         before, self.table = self.state, self.reopen()
         assert without(self.state, *PASSING) == without(before, *PASSING)
@@ -186,4 +245,4 @@ def test_every_tap_lands_where_it_was_meant(name, seed, reopen):
     for _ in range(STEPS):
         evening.step()
     assert evening.calls_agree()
-    assert set(+evening.tried) == {"stale", "repeated", "undone", "asked", "restarted"}
+    assert set(+evening.tried) >= {"stale", "repeated", "undone", "asked", "restarted", "failed"}

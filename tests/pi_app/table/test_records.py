@@ -78,3 +78,28 @@ def test_results_tell_of_an_ending_that_was_undone(table):
     table.move("undo")
     (reopened,) = table.results(after=won["change"])
     assert (reopened["id"], reopened["over"]) == (won["id"], False)
+
+
+def test_a_throws_call_carries_its_roll(table):
+    table.see(thrown(3, 4))
+    for move in ["correct 1 5 6", "end", "roll 2d20kh1+5", "d20:3 d20:17"]:
+        table.move(move)
+    throw, correction, end, roll, whole = table.calls()
+    assert (throw["dice"], throw["kinds"], "total" in throw) == ([3, 4], ["d6", "d6"], False)
+    assert throw["boxes"] == [[65, 100, 95, 130], [225, 100, 255, 130]]
+    assert table.picture(throw["picture"].rpartition("/")[2])
+    assert (correction["dice"], correction["picture"]) == ([5, 6], throw["picture"])
+    assert [call["ended"] for call in (throw, end, whole)] == [False, True, False]
+    assert "dice" not in end and "dice" not in roll
+    assert (whole["total"], whole["expression"], whole["picture"]) == (22, "2d20kh1+5", None)
+
+
+def test_a_player_who_left_stays_in_the_results_and_cannot_win(table, reopen):
+    for move in ["join Cy", "3 4", "3 4", "1 1", "3 4", "leave Ann", "end"]:
+        table.move(move)
+    table = reopen()
+    (result,), scores = table.results(), {"Ann": 2, "Bob": 1, "Cy": 0}
+    assert (result["scores"], result["winner"], result["left"]) == (scores, "Bob", ["Ann"])
+    assert [row[4:6] for row in table.result_rows()] == list(scores.items())
+    state = table.state
+    assert (state["players"], state["scores"], state["trouble"]) == (["Bob", "Cy"], scores, None)

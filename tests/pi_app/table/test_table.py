@@ -5,7 +5,7 @@ import pytest
 from pi_app.table import AlreadyAnswered
 from pi_app.table.state import MOST_WAITING
 from rules.moves import Refused
-from tests.tables import thrown
+from tests.tables import eventually, thrown
 from vision.events import Event
 
 THREE = ["Ann", "Bob", "Cy"]
@@ -234,3 +234,37 @@ def test_moves_are_listed_in_pages(table):
     assert [move["number"] for move in table.moves(3)] == [70, 69, 68]
     assert [move["move"] for move in table.moves(3, before=34)] == ["1 3", "1 2", "1 1"]
     assert table.moves(3, before=1) == []
+
+
+@pytest.mark.parametrize(
+    ("move", "players"),
+    [
+        ("rename Bob, Jr, Sam", ["Bob", "Sam"]),
+        ("rename Bob, Jr to Sam", ["Bob", "Sam"]),
+        ("rename Bob, Sam", ["Sam", "Bob, Jr"]),
+        ('rename "Bob", Jr, Sam', ["Jr, Sam", "Bob, Jr"]),
+    ],
+)
+def test_a_name_is_never_taken_for_the_start_of_another(table, move, players):
+    table.start("hazard", ["Bob", "Bob, Jr"])
+    assert table.move(move)["players"] == players
+
+
+def test_silence_that_an_organiser_asked_for_cannot_be_switched_off(table):
+    table.force_silence("The hall")
+    assert (table.state["silent"], table.state["silenced_by"]) == (True, "The hall")
+    with pytest.raises(Refused, match="The hall has asked for silence"):
+        table.set_silent(False)
+    assert table.delete_history()["silent"]
+    table.force_silence(None)
+    assert (table.state["silent"], table.state["silent_because"]) == (False, None)
+
+
+def test_an_announcement_outlasts_moves_and_goes_by_itself(table):
+    heard, revision = [], table.revision
+    table.listen(heard.append)
+    table.announce("Five\nminutes left", seconds=60)
+    assert table.catch_up() and [event.kind for event in heard[-1].events] == ["announcement"]
+    assert table.revision == revision and table.move("3 4")["announcement"] == "Five minutes left"
+    table.announce("Time", seconds=0.01)
+    eventually(lambda: table.state["announcement"] is None)

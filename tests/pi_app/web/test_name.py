@@ -1,6 +1,7 @@
 """A table's id and name: from the settings, the flag and the page."""
 
 import json
+from unittest.mock import Mock
 
 import pytest
 
@@ -47,3 +48,11 @@ def test_a_name_from_the_page_is_kept_and_is_in_the_results(tmp_path):
         with client.open("/api/results.csv") as response:
             assert "Zoë's" in response.read().decode()
         assert client.ask("/api/name", {"name": ""})[1]["table"] is None
+
+
+@pytest.mark.slow
+def test_a_name_that_cannot_be_saved_is_refused_with_the_cause(tmp_path, monkeypatch):
+    with served(tmp_path) as app:
+        monkeypatch.setattr("os.fsync", Mock(side_effect=OSError(28, "No space left on device")))
+        status, answer = Client(app.url).ask("/api/name", {"name": "Red"})
+        assert (status, app.table.state["table"]) == (507, None) and "No space" in answer["error"]

@@ -17,15 +17,20 @@ register("ship-captain-crew", {
     !over && h("div", { class: "stats" }, stat("Throws left", panel.throws_left), stat("The point", panel.point), stat("The pot", panel.pot, options.stake)),
 
   note({ over, panel: { cargoes, tokens, hammer, point } }, name) {
-    const purse = tokens[name] > 0 ? `+${tokens[name]}` : `${tokens[name]}`.replace("-", "−");
     const played = Object.hasOwn(cargoes, name);
     const cargo = !cargoes[name] ? "No cargo" : `${cargoes[name] === point ? "Point" : "Cargo"}\u00a0${cargoes[name]}`;
     const role = !over && (played ? cargo : name === hammer && "Hammer");
-    return [h("span", { class: "purse", role: "img", "aria-label": `Stake: ${purse}` }, purse), role && ` · ${role}`];
+    return [purse(tokens[name]), role && ` · ${role}`];
   },
 
+  won: ({ panel }, name) => [purse(panel.tokens[name]), " · Winner"],
   atStake: ({ panel }) => panel.cargo && "the cargo",
 });
+
+function purse(tokens) {
+  const signed = tokens > 0 ? `+${tokens}` : `${tokens}`.replace("-", "−");
+  return h("span", { class: "purse", role: "img", "aria-label": `Stake: ${signed}` }, signed);
+}
 
 function berths(panel) {
   const berth = (label, aboard, value) =>
@@ -39,7 +44,7 @@ function ante(now) {
     "div",
     { class: "ante controls" },
     step("−", now - 1, "Lower the ante"),
-    h("span", {}, h("small", {}, "Ante"), h("strong", {}, now)),
+    h("button", { "aria-label": `The ante is ${now}. Type another`, "data-typed": `ante ${now}` }, h("small", {}, "Ante"), h("strong", {}, now)),
     step("+", now + 1, "Raise the ante"),
   );
 }

@@ -4,6 +4,7 @@ import { play } from "../api.js";
 import { die } from "../dice.js";
 import { h } from "../dom.js";
 import { state } from "../feed.js";
+import { named } from "../games.js";
 import { forPlayer, openMove } from "../open-moves.js";
 import { register, unit } from "../panel.js";
 import { openWhile } from "../sheet.js";
@@ -37,7 +38,7 @@ register("three-man", {
   prompt({ panel: { roll_off: rivals }, first_half: thrown, first_half_player: thrower, prompt, turn }) {
     if (!rivals.length) return { player: turn, words: prompt };
     const other = rivals.find((name) => name !== thrower);
-    return thrown ? { player: other, words: `${thrower} threw ${thrown}. ${other} to throw.` } : { words: prompt };
+    return thrown ? { player: other, words: `${other} to throw.` } : { words: prompt };
   },
 
   help: ({ panel: { roll_off: rivals }, first_half: thrown }) => rivals.length > 0 && !thrown && `Together, each into your half, or ${rivals[0]} first.`,
@@ -49,7 +50,7 @@ const half = ({ first_half: thrown, first_half_player: thrower }, name, side) =>
 function picker(names, look) {
   const chosen = () => first.revision === state().revision && first.name;
   function pick(name, button) {
-    if (chosen() && chosen() !== name) return play(`pick ${chosen()}, ${name}`);
+    if (chosen() && chosen() !== name) return play(`pick ${named(chosen(), state().players)}, ${named(name, state().players)}`);
     first = { revision: state().revision, name: !chosen() && name };
     button.setAttribute("aria-pressed", String(Boolean(chosen())));
   }

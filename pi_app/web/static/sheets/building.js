@@ -4,6 +4,7 @@ import { get } from "../api.js";
 import { die } from "../dice.js";
 import { fill, h, patch } from "../dom.js";
 import { onState, state } from "../feed.js";
+import { named } from "../games.js";
 import { moveButton } from "../open-moves.js";
 import { openSheet, openWhile } from "../sheet.js";
 
@@ -42,7 +43,7 @@ function order() {
         h("span", { class: "place" }, chosen.includes(name) && chosen.indexOf(name) + 1),
       );
     fill(body, h("small", {}, "Tap the players in order. The first leads, and any left over keep their order."), h("div", { class: "buttons grid" }, names.map(button)));
-    fill(foot, moveButton("Set the order", `order ${whole.join(", ")}`, { class: "primary", disabled: !chosen.length }));
+    fill(foot, moveButton("Set the order", `order ${whole.map((name) => named(name, state().players)).join(", ")}`, { class: "primary", disabled: !chosen.length }));
   }
   openWhile((now) => [now.panel.calling, now.panel.build, [...now.panel.order].sort()], { title: "The order of play", draw });
 }

@@ -24,6 +24,7 @@ function draw(body, close, foot) {
     fill(heading, h("small", {}, `Step ${place + 1} of ${guide.length} `), guide[place].title);
     fill(progress, guide.map((_, each) => h("span", { class: each <= place && "reached" })));
     fill(body, stage);
+    foot.dataset.about = place;
     fill(
       foot,
       own,

@@ -64,9 +64,9 @@ async function erase() {
 
 const titleOf = ({ game }) => gameCalled(game)?.title ?? game;
 
-function summary({ players, at, scores, winner, status }) {
+function summary({ players, left, at, scores, winner, status }) {
   const when = at && new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const standing = (name) => h("span", { class: "score" }, h("bdi", {}, name), " ", h("b", {}, scores[name]), " ");
+  const standing = (name) => h("span", { class: "score" }, h("bdi", {}, name), " ", h("b", {}, scores[name]), left.includes(name) ? " (left) " : " ");
   const result = UNFINISHED[status] ?? (winner ? [h("bdi", {}, winner), " won"] : "A tie");
   return [h("span", { class: "result" }, result), h("span", {}, players.map(standing)), h("small", {}, when)];
 }

@@ -1,7 +1,7 @@
 // The owner's menu: set-up, codes and shutting down.
 
 import { get, post, send, toast } from "../api.js";
-import { entry, toggle } from "../controls.js";
+import { entry } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { state } from "../feed.js";
 import { closeSheets, confirmFirst, openSheet } from "../sheet.js";
@@ -10,7 +10,7 @@ import { open as openGuide } from "./guide.js";
 import { asOwner } from "./unlock.js";
 
 const CODES = {
-  player: ["The table's code", "Every phone but the owner's must scan the new code, and printed cards stop working."],
+  player: ["The table's code", "Every phone but the owner's must scan the new code, and printed cards stop working. The view-only code changes too, so that no former guest can watch the camera: TVs will need the new link."],
   viewer: ["The view-only code", "TVs and overlays will need the new link."],
   owner: ["The owner's code", "Other phones that used it are shut out. This one stays in."],
 };
@@ -45,21 +45,12 @@ async function shutDown() {
 
 function changeCode(role, changed) {
   const [title, warning] = CODES[role];
-  const about = h("div", { class: "rows" });
-  let both = role === "player"; // every player has seen the view-only link, which shows the camera
-
-  function draw() {
-    const note = "Otherwise a former guest can still watch the camera. TVs will need the new link.";
-    return fill(about, h("p", {}, warning), role === "player" && h("div", { class: "entries" }, toggle("Change the view-only code too", note, both, (on) => ((both = on), draw()))));
-  }
-
   async function change() {
-    const done = (await post("/api/codes", { role })) && (!both || (await post("/api/codes", { role: "viewer" })));
+    const done = await post("/api/codes", { role });
     changed();
     return done;
   }
-
-  confirmFirst(`Change ${title.toLowerCase()}?`, draw(), "Change it", change);
+  confirmFirst(`Change ${title.toLowerCase()}?`, warning, "Change it", change);
 }
 
 async function drawCodes(body) {

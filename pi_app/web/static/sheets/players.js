@@ -4,7 +4,8 @@ import { play, toast } from "../api.js";
 import { lineForm, namesIn } from "../controls.js";
 import { h, icon, patch, setText } from "../dom.js";
 import { onState, state } from "../feed.js";
-import { openMove } from "../open-moves.js";
+import { named } from "../games.js";
+import { moveButton, openMove } from "../open-moves.js";
 import { counter } from "../seats.js";
 import { openSheet } from "../sheet.js";
 
@@ -16,10 +17,13 @@ export function open() {
       const list = h("div", { class: "rows" });
       const note = h("small", {});
       const form = lineForm("New player", "Join", (typed) => join(typed, form), { autocapitalize: "words" });
+      let shown = [...state().players]; // whoever leaves keeps their row, so that no other moves under a finger
       body.append(list, note);
       foot.append(form);
       return onState((now) => {
-        patch(list, now.players.map((name) => row(name, now.seats[name])));
+        const rest = Object.keys(now.scores).filter((name) => !shown.includes(name));
+        shown = [...shown.map((name) => (Object.hasOwn(now.scores, name) ? name : rest.shift())), ...rest].filter(Boolean);
+        patch(list, shown.map((name) => row(name, now.seats[name])));
         form.elements[1].disabled = !openMove("join");
         const later = now.over ? "The game is over. Choose the next one's players under Games." : "Players join and leave between turns.";
         setText(note, openMove("join") || openMove("leave") ? "Whoever leaves can join again, with their score." : later);
@@ -40,12 +44,14 @@ const row = (name, seat) =>
     { class: "inline seated" },
     h(
       "button",
-      { class: "name", "aria-label": `Rename ${name}`, disabled: !openMove("rename"), onclick: () => rename(name) },
+      { class: "name", "aria-label": `Rename ${name}`, disabled: !seat || !openMove("rename"), onclick: () => rename(name) },
       counter(name, seat),
       h("bdi", {}, name),
       icon("pencil"),
     ),
-    h("button", { "aria-label": `Leave: ${name}`, disabled: !openMove("leave"), onclick: () => play(`leave ${name}`) }, "Leave"),
+    seat
+      ? moveButton("Leave", `leave ${named(name, state().players)}`, { "aria-label": `Leave: ${name}`, "data-stay": true })
+      : moveButton("Rejoin", `join ${name}`, { "aria-label": `Rejoin: ${name}`, "data-stay": true }),
   );
 
 /** Nothing is sent until Save, whatever other phones do meanwhile. */
@@ -55,7 +61,7 @@ function rename(name) {
     draw(body, done) {
       async function save(typed) {
         if (!state().players.includes(name)) return toast(`Nobody is called ${name} any more.`);
-        if (await play(`rename ${name}, ${typed}`)) done();
+        if (await play(`rename ${named(name, state().players)}, ${typed}`)) done();
       }
       body.append(lineForm("New name", "Save", save, { value: name, autofocus: true, onfocus: ({ target }) => target.select() }));
     },

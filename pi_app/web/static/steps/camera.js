@@ -57,14 +57,13 @@ export const camera = {
     const save = () => choose({ address: address.value });
     fill(
       body,
-      watching,
+      h("div", { class: "watching" }, watching, picture),
       h("button", { onclick: async () => (await choose({ source: "phone" })) && invitePhone() }, "Use a phone as the camera"),
-      picture,
       list,
-      h("button", { class: "quiet", onclick: look }, "Look for cameras again"),
-      h("p", {}, "Or type the address of a network camera."),
+      h("small", {}, "Or type the address of a network camera."),
       h("form", { class: "inline", onsubmit: (event) => (event.preventDefault(), save()) }, address, use),
       refusal,
+      h("button", { class: "quiet", onclick: look }, "Look for cameras again"),
     );
     look();
     const tidy = onState(({ camera }) => {
