@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from rules.beetle import Beetle
 from rules.dice import DiceGame
+from rules.farkle import Farkle
 from rules.free_roll import FreeRoll
 from rules.game import Game
 from rules.hazard import Hazard
@@ -11,6 +12,7 @@ from rules.moves import Refused, fold, quote
 from rules.ship_captain_crew import ShipCaptainCrew
 from rules.three_man import ThreeMan
 from rules.words import listed
+from rules.yatzy import Yatzy
 
 GAMES: dict[str, type[Game]] = {}
 
@@ -19,6 +21,8 @@ def register(game: type[Game]) -> None:
     GAMES[game.name] = game
 
 
+register(Yatzy)
+register(Farkle)
 register(Hazard)
 register(Beetle)
 register(ShipCaptainCrew)

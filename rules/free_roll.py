@@ -1,11 +1,24 @@
 """Free roll: any dice and no rules. Each throw gets its total, and a named die a fairness test."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from rules import fairness
-from rules.expression import Expression, Roll, parse_expression
+from rules.expression import (
+    MOST_IN_A_ROLL,
+    Die,
+    Expression,
+    Value,
+    Working,
+    needs,
+    parse_expression,
+    split_label,
+    values_of,
+)
 from rules.game import Game, WholeRoll
 from rules.moves import (
     FACES,
@@ -18,18 +31,27 @@ from rules.moves import (
     of_kinds,
     parse_kind,
 )
-from rules.names import clean_name
+from rules.names import LONGEST_NAME, clean_name
 from rules.options import Text
-from rules.words import listed
+from rules.words import listed, spell
 
 UNANSWERED = "unanswered"  # the move for a throw that was asked about in vain
+HANDFUL = 10  # dice. A larger roll is read out by its counts, and may come in parts unasked
+BY_ITSELF = "A die under test is thrown by itself, with no expression."
+
+
+def _check_label(text: str) -> str:
+    try:
+        return clean_name(text)
+    except Refused:
+        raise Refused(f"A label is a few words, of at most {LONGEST_NAME} characters.") from None
 
 
 @dataclass(frozen=True, kw_only=True)
 class FreeRoll(Game):
     name = "free-roll"
     title = "Free roll"
-    summary = "Any dice, no rules. Totals, percentiles, and whether a die is fair."
+    summary = "Any dice, no rules. Totals, rerolls, big pools, and whether a die is fair."
     emblem = (("d20", 20),)
     fewest_players = 0
     contest = False
@@ -39,14 +61,20 @@ class FreeRoll(Game):
         ),
         Text("die", "The name of a die to test", "Old Red", clean_name),
         Text("kind", "The kind of that die", "d20", parse_kind),
+        Text("label", "What the roll is for", "Stealth", _check_label),
+        Text("roller", "Who is rolling", "Ann", clean_name),
     )
-    unlisted = ("die", "kind")
+    unlisted = ("die", "kind", "label", "roller")
 
+    roll: tuple[Die, ...] = ()  # every die of the roll that is open, or has just become whole
     total: int | None = None
     worked_out: bool = False  # the total is the expression's, and not a plain sum
-    dropped: tuple[int, ...] = ()  # the places in `dice` of those that the expression left out
     counts: tuple[int, ...] = ()  # of each face of the die under test
     unanswered: int = 0
+
+    @property
+    def thrower(self) -> str:
+        return super().thrower or self.options.get("roller", "")
 
     @property
     def expression(self) -> Expression | None:
@@ -58,10 +86,27 @@ class FreeRoll(Game):
         """The kind of the die under test, once that is known."""
         return self.options.get("kind")
 
+    @cached_property
+    def working(self) -> Working | None:
+        """How the expression stands with the dice of `roll`."""
+        is_plain_sum = self.total is not None and not self.worked_out
+        return self.expression.work_out(self.roll) if self.expression and not is_plain_sum else None
+
+    @property
+    def is_open(self) -> bool:
+        """Some of a roll's dice have been thrown, and it wants more."""
+        return bool(self.roll) and self.total is None
+
     @property
     def kinds_wanted(self) -> list[str]:
-        """The dice that the next throw should be of. Empty if any will do."""
+        if self.is_open and self.working:
+            return self.working.wanted
         return [self.tested] if self.tested else self.expression.kinds if self.expression else []
+
+    @property
+    def dice_rolled(self) -> tuple[int, ...]:
+        is_a_pool = self.expression and len(self.expression.kinds) > HANDFUL
+        return () if is_a_pool or not self.kinds_wanted else (len(self.kinds_wanted),)
 
     @property
     def only_kind(self) -> str | None:
@@ -69,7 +114,7 @@ class FreeRoll(Game):
 
     @property
     def example_throw(self) -> str:
-        kinds = self.kinds_wanted or ["d20"]
+        kinds = self.kinds_wanted[:HANDFUL] or ["d20"]
         return " ".join(f"{kind}:{FACES[kind][-2]}" for kind in kinds)
 
     def kinds_meant(self, seen: Sequence[str]) -> list[str]:
@@ -78,27 +123,44 @@ class FreeRoll(Game):
     def wrong_kinds(self, kinds: str) -> str:
         return f"This looks like {kinds}, but {self.options['die']} is a {self.tested}."
 
+    def misfit(self, kinds: Sequence[str]) -> str | None:
+        if self.expression is None or Counter(kinds) <= Counter(self.kinds_wanted):
+            return None
+        wanted = f"{needs(self.kinds_wanted)}{' more' * self.is_open}"
+        return f"{self.expression.text} takes {wanted}, not {needs(kinds)}."
+
     @property
     def dice_wanted(self) -> tuple[int, ...]:
-        return (1,) if "die" in self.options else tuple(range(1, MOST_DICE + 1))
+        most = 1 if "die" in self.options else min(len(self.kinds_wanted) or MOST_DICE, MOST_DICE)
+        return tuple(range(1, most + 1))
 
     @property
     def prompt(self) -> str:
         if "die" in self.options:
             return f"Throw {self.options['die']}, by itself."
-        return f"Throw {self.expression.needs}." if self.expression else "Throw any dice."
+        dice = needs(self.kinds_wanted) if self.expression else "any dice"
+        if self.is_open and self.working:
+            dice += " again" if "again" in self.working.marks.values() else " more"
+        label = f" for {self.options['label']}" if "label" in self.options else ""
+        roller = self.options.get("roller")
+        return f"{roller} to throw {dice}{label}." if roller else f"Throw {dice}{label}."
 
     def panel(self) -> dict[str, object]:
         report = self.tested and fairness.report(self.tested, self.counts, self.unanswered)
+        marks = self.working.marks if self.working else {}
         return {
             "total": self.total,
             "dice": [
-                {"kind": kind, "value": value, "kept": place not in self.dropped}
-                for place, (kind, value) in enumerate(zip(self.kinds, self.dice, strict=False))
+                {"kind": kind, "value": value, "mark": (mark := marks.get(place))}
+                | {"kept": mark not in ("dropped", "again", "replaced")}
+                for place, (kind, value) in enumerate(self.roll)
             ],
             "expression": self.options.get("expression"),
             "worked_out": self.worked_out,
             "fairness": {"die": self.options["die"], **report} if report else None,
+            "label": self.options.get("label"),
+            "roller": self.options.get("roller"),
+            "wanted": self.kinds_wanted if self.is_open else [],
         }
 
     @property
@@ -106,15 +168,22 @@ class FreeRoll(Game):
         if self.total is None:
             return None
         expression = self.options.get("expression") if self.worked_out else None
-        return {"total": self.total, "expression": expression, "label": None}
+        return {"total": self.total, "expression": expression, "label": self.options.get("label")}
 
     def play(self, move: Move) -> Self:
-        return Game.play(replace(self, total=None, worked_out=False, dropped=()), move)
+        if self.total is None:
+            return Game.play(self, move)
+        return Game.play(replace(self, roll=(), total=None, worked_out=False), move)
+
+    def maker_of(self, move: Move) -> str:
+        game = self._roller(move.rest) if move.word == "roller" else self
+        return game.options.get("roller", game.thrower)
 
     def _own_moves(self) -> Iterator[OpenMove]:
         yield OpenMove("roll", "Set what to work out", example="roll 2d20kh1+5")
         if self.expression:
             yield OpenMove("roll off", "Plain totals")
+        yield OpenMove("roller", "Say who is rolling", example="roller Ann")
 
     def _opening_call(self) -> str:
         return f"Testing {self.options['die']}." if "die" in self.options else "Free roll."
@@ -125,7 +194,7 @@ class FreeRoll(Game):
         if self.tested and "die" not in self.options:
             raise Refused("To test a die, give both options: die, its name, and kind, such as d20.")
         if "die" in self.options and self.expression:
-            raise Refused("A die under test is thrown by itself, with no expression.")
+            raise Refused(BY_ITSELF)
         return replace(self, counts=(0,) * len(FACES[self.tested]) if self.tested else ())
 
     def _plain_moves(self) -> dict[str, Callable[[], Self]]:
@@ -133,69 +202,109 @@ class FreeRoll(Game):
 
     def _detailed_moves(self) -> dict[str, Callable[[str], Self]]:
         seats = super()._detailed_moves() if self.seats else {"fallen": self._fallen}
-        return seats | {"roll": self._roll}
+        return seats | {"roll": self._roll, "roller": self._roller}
 
     def _take_throw(self, throw: Move) -> Self:
-        if "die" in self.options and not self.tested:  # a test takes its kind from its first throw
-            if len(throw.kinds) != 1:
-                raise Refused("Give the first throw as one die with its kind, as in: d20:17")
-            game = replace(self, options={**self.options, "kind": throw.kinds[0]})
-            return game._set_up()._take_throw(throw)
-        throw = of_kinds(throw, self.kinds_wanted)
-        throw = of_kinds(throw, [] if throw.kinds else [kind_showing(n) for n in throw.dice])
         if not throw.dice:
             raise Refused("Give the dice, as in: d20:17 d6:4")
-        game = replace(self, dice=throw.dice, kinds=throw.kinds)
-        return game._tally() if self.tested else game._add_up()
+        if "die" in self.options and not self.tested:  # a test takes its kind from its first throw
+            kinds = throw.kinds or [kind_showing(value) for value in throw.dice if value > 12]
+            if len(kinds) != 1 or throw.dice[1:]:
+                raise Refused("Give the first throw as one die with its kind, as in: d20:7")
+            game = replace(self, options={**self.options, "kind": kinds[0]})
+            return game._set_up()._take_throw(throw)
+        wanted = self.kinds_wanted
+        throw = of_kinds(throw, wanted[: len(throw.dice)] if self.edition > 2 else wanted)
+        if len(set(wanted)) == 1 and self.edition > 2:  # too many, but of the right kind
+            throw = of_kinds(throw, wanted[:1] * len(throw.dice))
+        throw = of_kinds(throw, [] if throw.kinds else [kind_showing(n) for n in throw.dice])
+        roll = (*self.roll, *zip(throw.kinds, throw.dice, strict=True))
+        game = replace(self, dice=throw.dice, kinds=throw.kinds, roll=roll)
+        if self.tested:
+            return game._tally()
+        if self.edition > 2 and (why := self.misfit(throw.kinds)):
+            raise Refused(why)
+        # Before the third edition a roll was one throw, and any other dice were simply added up.
+        if self.expression and (self.edition > 2 or sorted(throw.kinds) == sorted(wanted)):
+            return game._work_out(self.expression)
+        return game._add_up()
 
     def _tally(self) -> Self:
-        if list(self.kinds) != self.kinds_wanted:
+        if list(self.kinds) != [self.tested]:
             raise Refused(f"{self.options['die']} is one {self.tested}. Throw it by itself.")
         (value,), counts = self.dice, list(self.counts)
         counts[FACES[self.kinds[0]].index(value)] += 1
         return replace(self, counts=tuple(counts), total=value)._call(f"{value}.", "roll")
 
     def _add_up(self) -> Self:
-        places, rolls = zip(*self._rolls().items(), strict=True)
-        values, expression = [value for _, value in rolls], self.expression
-        total, dropped = sum(values), set()
-        words = f"{' + '.join(map(str, values))} = {total}." if values[1:] else f"{total}."
-        fits = expression is not None and sorted(self.kinds) == sorted(expression.kinds)
-        if expression and fits:
-            total, dropped = expression.total(rolls), expression.dropped(rolls)
-            unit = f" success{'' if total == 1 else 'es'}" if expression.counts else ""
-            words = f"{total}{unit}, from {listed(map(str, values))}."
-        elif expression:
-            words += f" For {expression.text}, throw {expression.needs}."
-        elif len(rolls) == 1 < len(self.dice):
-            words = f"{total} percent."
-        left_out = tuple(sorted(places[each] for each in dropped))
-        game = replace(self, total=total, worked_out=fits, dropped=left_out)._call(words, "roll")
+        values = [Value(*die, (place,)) for place, die in enumerate(self.roll)]
+        if self.kinds.count("d100") == self.kinds.count("d10") == 1:
+            values = values_of(self.roll)
+        total = sum(each.value for each in values)
+        if len(values) > HANDFUL and self.edition > 2:
+            words = f"{total}, from {self._read_out([each.value for each in values])}."
+        elif values[1:]:
+            words = f"{' + '.join(str(each.value) for each in values)} = {total}."
+        else:
+            words = f"{total}{' percent' * (len(self.dice) > 1 and not self.expression)}."
+        if self.expression:
+            words += f" For {self.expression.text}, throw {needs(self.expression.kinds)}."
+        return replace(self, total=total)._call_total(words, values)
+
+    def _work_out(self, expression: Expression) -> Self:
+        working = expression.work_out(self.roll)
+        if (total := working.total) is None:
+            words = self._read_out(self.dice)
+            return self._call(f"{words[:1].upper()}{words[1:]}.", "more")
+        values = [each.value for each in working.values]
+        words = f"{total} success{'' if total == 1 else 'es'}" if expression.counts else f"{total}"
+        if values != [total] or expression.counts or self.edition < 3:
+            words += f", from {self._read_out(values)}"
+        if working.is_cut_short:
+            words += f". A roll stops at {MOST_IN_A_ROLL} dice"
+        kept = [each for each in working.values if working.marks.get(each.places[0]) != "dropped"]
+        return replace(self, total=total, worked_out=True)._call_total(f"{words}.", kept)
+
+    def _call_total(self, words: str, kept: Sequence[Value]) -> Self:
+        whose = "'s ".join(self.options[key] for key in ("roller", "label") if key in self.options)
+        game = self._call(f"{whose}: {words}" if whose else words, "roll")
         for face in (20, 1):
-            if any(roll == ("d20", face) and n not in dropped for n, roll in enumerate(rolls)):
+            if any((each.kind, each.value) == ("d20", face) for each in kept):
                 game = game._call(f"Natural {face}.", f"natural-{face}")
         return game
 
-    def _rolls(self) -> dict[int, Roll]:
-        """Each die by its place in the throw, with one d100 and one d10 joined as a percentile."""
-        rolls = dict(enumerate(zip(self.kinds, self.dice, strict=True)))
-        if self.kinds.count("d100") == self.kinds.count("d10") == 1:
-            tens, (_, units) = self.kinds.index("d100"), rolls.pop(self.kinds.index("d10"))
-            rolls[tens] = "d100", self.dice[tens] + units % 10 or 100
-        return rolls
+    def _read_out(self, values: Sequence[int]) -> str:
+        if len(values) <= HANDFUL or self.edition < 3:
+            return listed(map(str, values))
+        counted = sorted(Counter(values).items(), reverse=True)
+        return listed(f"{spell(many)} {_faces(face, many)}" for face, many in counted)
 
     def _roll(self, text: str) -> Self:
-        options = {key: value for key, value in self.options.items() if key != "expression"}
         if fold(text) in ("", "off"):
-            return replace(self, options=options)._call("Plain totals.", "expression")
+            return self._with(expression="", label="")._call("Plain totals.", "expression")
         if "die" in self.options:
-            raise Refused("A die under test is thrown by itself, with no expression.")
-        text = parse_expression(text).text
-        game = replace(self, options=options | {"expression": text})
-        return game._call(f"Rolling {text}.", "expression")
+            raise Refused(BY_ITSELF)
+        if re.fullmatch(r"[0-9\s,]+", text):
+            raise Refused(f"That is a throw, not an expression. Give it without roll: {text}")
+        text, label = split_label(text) if self.edition > 2 else (text, "")
+        text, label = parse_expression(text).text, label and _check_label(label)
+        game = self._with(expression=text, label=label)
+        return game._call(f"Rolling {text}{label and f' for {label}'}.", "expression")
+
+    def _roller(self, text: str) -> Self:
+        if "die" in self.options:
+            raise Refused("A fairness test is of a die, whoever throws it.")
+        name = "" if fold(text) in ("", "off") else clean_name(text)
+        return self._with(roller=name)._call(f"{name or 'Anyone'} is rolling.", "roller")
+
+    def _with(self, **changed: str) -> Self:
+        """Other options, which abandon an open roll. An empty one is taken away."""
+        options = {key: value for key, value in {**self.options, **changed}.items() if value}
+        return replace(self, options=options, roll=())
 
     def _unanswered(self) -> Self:
-        return replace(self, unanswered=self.unanswered + 1)._call("Not answered.", UNANSWERED)
+        words = "Not answered, so that roll is abandoned." if self.is_open else "Not answered."
+        return replace(self, roll=(), unanswered=self.unanswered + 1)._call(words, UNANSWERED)
 
     def _fallen(self, name: str) -> Self:
         return super()._fallen(name if self.seats else "")
@@ -209,4 +318,9 @@ class FreeRoll(Game):
         return super()._after_leaving(player) if self.seats else self
 
     def _end(self) -> Self:
-        return replace(self, over=True)._call("Free roll is over.", "draw")
+        return replace(self, over=True, roll=())._call("Free roll is over.", "draw")
+
+
+def _faces(face: int, many: int) -> str:
+    name = spell(face) if face else "00"
+    return name if many == 1 else "sixes" if face == 6 else f"{name}s"

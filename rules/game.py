@@ -82,6 +82,7 @@ class Game(ABC):
     unlisted: ClassVar[tuple[str, ...]] = ()  # options that the game's own panel sets
     dice_always: ClassVar[tuple[int, ...]] = ()  # the size of every throw, if it never varies
     fallen_costs: ClassVar[bool] = False  # a fallen die is more than a throw to be made again
+    keeps_dice: ClassVar[bool] = False  # its players choose how many to throw
 
     options: Mapping[str, str]
     names: tuple[str, ...]
@@ -229,6 +230,29 @@ class Game(ABC):
         return []
 
     @property
+    def dice_rolled(self) -> tuple[int, ...]:
+        """How many dice the camera should wait for. Empty for any number."""
+        return (1, *self.dice_wanted) if self.rivals else self.dice_wanted
+
+    @property
+    def throws_wait(self) -> bool:
+        """No throw counts now, but one that is made is the next player's, and waits for them."""
+        return False
+
+    @property
+    def in_play(self) -> tuple[int, ...]:
+        """Where dice are kept: the values of those that the thrower may have kept."""
+        return ()
+
+    def kept_choices(self, thrown: int, lying: Sequence[int]) -> list[tuple[int, ...]]:
+        """Each set of kept dice that a move could add to so many thrown, with these in view."""
+        return [()]
+
+    def misfit(self, kinds: Sequence[str]) -> str | None:
+        """Why dice of these kinds cannot join the roll that the players have chosen."""
+        return None
+
+    @property
     def example_throw(self) -> str:
         return " ".join(str((2 + n) % 6 + 1) for n in range(min(self.dice_wanted, default=0)))
 
@@ -257,6 +281,9 @@ class Game(ABC):
 
     def wrong_kinds(self, kinds: str) -> str:
         return f"This throw has {kinds} in it, and {self.title} is played with {self.only_kind}."
+
+    def wrong_number(self, dice: int) -> str:
+        return f"This throw is of {count_dice(*self.dice_wanted)}, not {dice}."
 
     def label(self, move: Move) -> str:
         """A move that is about to be made, in words for a button."""
@@ -293,7 +320,7 @@ class Game(ABC):
             raise Refused(f"{self.title} is played with d6, not with a {stranger}.")
         dice = of_kinds(throw, ["d6"] * len(throw.dice)).dice
         if len(dice) not in self.dice_wanted:
-            raise Refused(f"This throw is of {count_dice(*self.dice_wanted)}, not {len(dice)}.")
+            raise Refused(self.wrong_number(len(dice)))
         return self._throw(dice)
 
     def _set_up(self) -> Self:

@@ -16,7 +16,7 @@ async () => {
     for (let n = 0; n < 40; n++) {
       const button = [...root.querySelectorAll(BUTTONS)].filter((each) => !each.disabled && each.checkVisibility())[n];
       if (!button) return;
-      if (/Type a move|Stop testing|Another game|^Set$/.test(button.textContent)) continue; // these send no move of their own
+      if (/Type a move|Stop testing|Another game|Go on testing|^Set$/.test(button.textContent)) continue; // these send no move of their own
       const before = top();
       button.click();
       await new Promise((resolve) => setTimeout(resolve));

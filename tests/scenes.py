@@ -82,6 +82,16 @@ def set_pieces(table):
     table.see(thrown(kind="fallen"))
     yield "three man asks who dropped it"
 
+    table.start("yatzy", SIX)
+    play(table, "6 6 6 6 6", "score yatzy", "1 2 3 4 6")
+    table.see(thrown(2, 2))
+    yield "yatzy asks what was kept"
+    play(table, "discard", "2 2 3 3 3")
+    yield "yatzy may be the next player's"
+    table.start("farkle", FOUR)
+    play(table, "1 1 1 5 5 5", "1 1 5 2 3 4")
+    yield "farkle after hot dice"
+
     table.start("dice", FOUR)
     yield "dice opens"
     table.start("dice", SIX, {"word": "HORSE"})
@@ -97,8 +107,10 @@ def set_pieces(table):
     table.start("free-roll", [], {"expression": "2d20kh1+5"})
     table.move("d20:17 d20:3")
     yield "free roll"
-    table.move(" ".join(f"d10:{face % 10 + 1}" for face in range(14)))
-    yield "free roll with other dice"
+    play(table, "roller Christopher", "roll 30d10r1>=8 Sneak attack")
+    play(table, *[" ".join(str(face % 9 + 2) for face in range(15))] * 2)
+    yield "free roll with a pool"
+    table.move("roll off")
     table.see(rolled(("d8", 3), ("d20", 6), doubt="a 6 or a 9"))
     yield "free roll asks"
     table.start("free-roll", [], {"die": "Old Red", "kind": "d20"})

@@ -26,6 +26,10 @@ def play(game: str, players: str, options: tuple[str, ...], as_json: bool) -> No
     \b
     Every game       3 4 (the dice thrown), fallen, void, skip, undo, end, rematch,
                      join NAME, leave NAME, rename OLD, NEW, correct MOVE DICE
+    yatzy            all five dice as they lie; score full-house
+                     option: card=american
+    farkle           keep 1 5, bank
+                     options: first-to=N, opening=N
     hazard           main 6
                      options: main=thrown|called, pass=three-losses, first-to=N
     beetle           option: numbering=traditional
@@ -37,7 +41,8 @@ def play(game: str, players: str, options: tuple[str, ...], as_json: bool) -> No
     dice             order Cy, Ann, Bob; place d8 left; no-die; pass; moved Bob;
                      fell Bob; bump (and no throws)
                      options: strict=on, word=HORSE
-    free-roll        d20:17 d6:4; roll 2d20kh1+5 (and no players are needed)
+    free-roll        d20:17 d6:4; roll 2d20kh1+5 Stealth; roller Ann (and no
+                     players are needed)
                      options: expression=8d6, or to test a die, die=NAME and kind=d20
 
     \b
@@ -71,7 +76,8 @@ def _describe(game: Game, word: str) -> str:
     call = {"undo": "Undone.", "correct": "Corrected."}.get(word, game.say)
     if not game.contest:
         test: Any = game.panel().get("fairness")
-        return f"{game.moves:3}  {call} {test['words'] if test else ''}".rstrip()
+        more = test["words"] if test else game.prompt if game.panel().get("wanted") else ""
+        return f"{game.moves:3}  {call} {more}".rstrip()
     scores = ", ".join(f"{game.names[seat]} {game.scores[seat]}" for seat in game.seats)
     return f"{game.moves:3}  {call}\n     [{scores}] {'' if game.over else game.prompt}".rstrip()
 

@@ -53,12 +53,13 @@ class Sighting:
     doubts: tuple[str, ...] = ()  # the table's; with any, the players are asked
 
     dice: tuple[SeenDie, ...] = ()  # those just thrown, left to right
-    lying: tuple[int | None, ...] = ()  # the values of the other dice in the picture
+    lying: tuple[int | None, ...] = ()  # the values of the other dice in the picture, if sure
     lying_kinds: tuple[str, ...] = ()
     kept: tuple[int | None, ...] = ()  # those of `lying` that have not been touched
     rolled: int = 0  # how many dice were seen to roll
     missing: int = 0
     earlier: int | None = None  # in a roll-off, the die that was thrown before this one
+    held: tuple[int, ...] = ()  # in Yatzy, the kept dice that most likely complete the throw
 
     moves: tuple[str, ...] = ()  # what may have happened at a station, likeliest first
     player: int | None = None  # whose station
@@ -75,9 +76,9 @@ class Sighting:
             size=_size(event.picture),
             remarks=event.reading.doubts,
             dice=dice,
-            lying=tuple(die.value for die in lying),
+            lying=tuple(None if die.doubt else die.value for die in lying),
             lying_kinds=tuple(die.kind for die in lying),
-            kept=tuple(SeenDie.of(die).value for die in event.kept),
+            kept=tuple(None if die.doubt else SeenDie.of(die).value for die in event.kept),
             rolled=int(event.rolled),
             missing=int(event.missing),
         )
@@ -107,7 +108,7 @@ class Sighting:
     def guesses(self) -> list[int | None]:
         """The likeliest value of each die of the throw, in the order that a move gives them."""
         earlier: list[int | None] = [self.earlier] if self.earlier else []
-        return earlier + [die.guess for die in self.dice]
+        return [*earlier, *self.held] + [die.guess for die in self.dice]
 
     @property
     def picture_url(self) -> str | None:

@@ -1,23 +1,25 @@
 """The steps that take moves and sightings in order, and ask about those that are in doubt."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from pi_app.storage.entries import DROPPED, Roll
 from pi_app.storage.sighting import SeenDie, Sighting
-from pi_app.table import counted, questions, stations
+from pi_app.table import counted, kept_dice, questions, stations
 from pi_app.table.inputs import Tap
 from pi_app.table.outcome import Outcome
 from pi_app.table.refusals import AlreadyAnswered
 from pi_app.table.state import MOST_WAITING, Backlog, NumberedGame, parts_before
 from rules.free_roll import UNANSWERED, FreeRoll
-from rules.game import Event, Game
+from rules.game import Event, Game, WholeRoll
 from rules.history import Conflict, History, corrected_number, insists
 from rules.moves import THROW, Misplaced, Move, Refused, of_kinds, parse, parse_throw
 from rules.words import count, listed
 
 ANSWERS = (THROW, "fallen", "void", UNANSWERED)
-OUT_OF_TURN = ("end", "rematch", "rename", "correct", "roll")  # these need not wait for an answer
+ROLL_MOVES = ("roll", "roller")
+OUT_OF_TURN = ("end", "rematch", "rename", "correct", *ROLL_MOVES)  # these wait for no answer
 ARRIVALS = ("the question about a move", "the waiting move")
 
 
@@ -110,7 +112,7 @@ def _set_aside(out: Outcome) -> Outcome:
 
 def _no_room_for_a_throw(out: Outcome) -> str | None:
     game, throws = out.game, out.backlog.throws
-    if game.thrown and not game.dice_wanted and not throws:
+    if game.thrown and not (game.dice_wanted or game.throws_wait or throws):
         return f"That throw does not count. {game.prompt}"
     if len(throws) >= MOST_WAITING:
         return f"That does not count: {MOST_WAITING} are waiting already."
@@ -125,14 +127,15 @@ def _queue(out: Outcome, seen: Sighting) -> Outcome:
 
 def _add(out: Outcome, seen: Sighting, source: str) -> Outcome:
     out = _queue(give_up_asking(out), seen)
-    if out.backlog.throws[1:]:
-        return out.tell(None, Event("check"), happened=f"the waiting {_noun(seen)}")
+    if out.backlog.throws[1:] or out.game.throws_wait:
+        notice = f"That throw waits. {out.game.prompt}" if out.game.throws_wait else None
+        return out.tell(notice, Event("check"), happened=f"the waiting {_noun(seen)}")
     return _score_backlog(out, source)
 
 
 def _score_backlog(out: Outcome, source: str = "camera") -> Outcome:
     """Take the waiting sightings in order, as far as the first that needs an answer."""
-    while out.backlog.throws and not out.backlog.question:
+    while out.backlog.throws and not (out.backlog.question or out.game.throws_wait):
         game, seen = out.game, out.backlog.throws[0]
         if game.thrown:
             seen = _examined(out, seen, out.backlog.first_half)
@@ -156,7 +159,7 @@ def _score_backlog(out: Outcome, source: str = "camera") -> Outcome:
 
 def _examined(out: Outcome, seen: Sighting, first_half: Sighting | None) -> Sighting:
     middle = questions.tray_middle(out.state.switches.outline)
-    return questions.examine(seen, out.game, first_half, middle)
+    return questions.examine(seen, out.game, first_half, middle, out.state.pending.again)
 
 
 # The kinds of move.
@@ -217,15 +220,15 @@ def _discard(out: Outcome, source: str) -> Outcome:
 
 def _play(out: Outcome, move: Move, source: str) -> Outcome:
     """A move that stands for nothing the camera saw."""
-    if move.kinds or move.word == "roll":  # bare values after the end are a slip, not a roll
+    if move.kinds or move.word in ROLL_MOVES:  # bare values after the end are a slip, not a roll
         out = _set_aside(out)
     if (half := out.backlog.first_half) and len(move.dice) == 1:
         move = Move(THROW, (half.dice[0].value or 0, *_as_d6(move)))
-    is_a_roll = move.word in (*ANSWERS, "roll")
+    is_a_roll = move.word in (*ANSWERS, *ROLL_MOVES)
     if waits_for_the_answer(move.word, out.backlog, out.game):
         out.state.main.game.play(move)  # the rules' own refusal says more
         raise Refused("Answer the question first: it came before this move.")
-    if move.word == "end":
+    if move.word in ("end", "roller"):
         out = give_up_asking(out)
     if out.backlog.void:
         out = out.pend(backlog=replace(out.backlog, void=None))
@@ -285,9 +288,22 @@ def _commit(
     )
     is_unseen = seen and source == "camera" and seen.kind == "void" and not seen.dice
     notice = questions.why_void(seen) if seen and is_unseen else None
+    if move.word == THROW and numbered is out.state.aside and "die" in out.state.main.game.options:
+        notice = "The test has ended, so this roll is not counted in it."
+    if game.keeps_dice:
+        out = _note_size(out, move, seen)
     out, notice = _tidy_up(out.go_on(numbered, history), was, game, move, notice)
     happened = None if move.word == UNANSWERED and source == "camera" else was.describe(move)
     return out.tell(notice, *game.events, happened=happened, move=str(move))
+
+
+def _note_size(out: Outcome, move: Move, seen: Sighting | None) -> Outcome:
+    """Keep what the camera knows of the last throw, and the move does not say."""
+    if move.word in ("void", "fallen") and seen and seen.kind == move.word:
+        return out.pend(again=len(seen.dice) + (seen.kind == "fallen") if seen.dice else 0)
+    if move.word == THROW:
+        return out.pend(again=0, kept_some=bool(seen and seen.held))
+    return out if move.word in ("void", "fallen") else out.pend(again=0)
 
 
 def _correct(out: Outcome, move: Move, source: str, seen: Sighting | None) -> Outcome:
@@ -305,6 +321,9 @@ def _correct(out: Outcome, move: Move, source: str, seen: Sighting | None) -> Ou
     dropped = range(was.moves, game.moves, -1)
     words = [f"Move {number} is corrected to {listed(map(str, throw.dice))}.", hands]
     words += [f"That drops the last {count(len(dropped), 'move')}."] if dropped else []
+    roll = _roll(then)
+    if not (game.contest or then.whole_roll) and (whole := _rest_of_the_roll(history, number)):
+        words, roll = [*words, f"The roll is now {whole['total']}."], {**roll, **whole}
     say = " ".join(filter(None, words))
     about: dict[str, Any] = {"player": was.maker_of(move), "source": source, "replaces": True}
     out = out.call(
@@ -313,7 +332,7 @@ def _correct(out: Outcome, move: Move, source: str, seen: Sighting | None) -> Ou
         str(move),
         say=say,
         seen=seen,
-        roll=_roll(then),
+        roll=roll,
         ended=game.over and not was.over,
         throw=str(throw),
         **about,
@@ -325,6 +344,13 @@ def _correct(out: Outcome, move: Move, source: str, seen: Sighting | None) -> Ou
     happened = f"the correction of move {number}"
     out = out.tell(notice, Event("undo"), happened=happened, move=str(move))
     return _label(out, seen, throw) if seen else out
+
+
+def _rest_of_the_roll(history: History, number: int) -> WholeRoll | None:
+    """What the roll came to that was still open after this move."""
+    later = history.played(number, history.game.moves)
+    handfuls = takewhile(lambda each: each.move.word in (THROW, "void", "fallen"), later)
+    return next(filter(None, (each.game.whole_roll for each in handfuls)), None)
 
 
 def _hands(history: History, corrected: History, number: int, becomes: str) -> str:
@@ -355,7 +381,9 @@ def _roll(game: Game) -> Roll:
 
 
 def _label(out: Outcome, seen: Sighting, answer: Move) -> Outcome:
-    return out if seen.kind == "move" or answer.word == UNANSWERED else out.answering(seen, answer)
+    if seen.kind == "move" or answer.word == UNANSWERED:
+        return out
+    return out.answering(seen, part) if (part := kept_dice.thrown_part(seen, answer)) else out
 
 
 def _as_d6(throw: Move) -> tuple[int, ...]:

@@ -72,6 +72,8 @@ class Pending:
     offer: Sighting | None = None  # new dice that were not seen to be thrown
     offers_counted: int = 0  # in a row
     counted: tuple[SeenDie, ...] = ()  # the dice in the tray that `read` must not count again
+    again: int = 0  # how many dice were in the last throw, if it was seen and did not count
+    kept_some: bool = False  # the last throw was seen to be of only some of its dice
 
 
 class PendingParts(TypedDict, total=False):
@@ -83,6 +85,8 @@ class PendingParts(TypedDict, total=False):
     offer: Sighting | None
     offers_counted: int
     counted: tuple[SeenDie, ...]
+    again: int
+    kept_some: bool
 
 
 def parts_before(action: Action) -> PendingParts | None:

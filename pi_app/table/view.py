@@ -7,10 +7,11 @@ from typing import TypedDict, cast
 from pi_app.storage.entries import Action
 from pi_app.table import questions, stations
 from pi_app.table.questions import Glance, Question
-from pi_app.table.scoring import ANSWERS, waits_for_the_answer
+from pi_app.table.scoring import ANSWERS, ROLL_MOVES, waits_for_the_answer
 from pi_app.table.state import MOST_WAITING, TableState
 from rules.free_roll import FreeRoll
 from rules.game import GameState
+from rules.keeping import THEIRS
 from rules.moves import THROW, OpenMove, OpenMoveJson, parse
 from vision.events import Outline
 
@@ -124,11 +125,9 @@ def dice_expected(state: TableState) -> tuple[int, ...]:
     game, pending = state.playing.game, state.pending
     if pending.paused or game.over:
         return ()
-    if not game.contest:
-        return (len(game.kinds_wanted),) if game.kinds_wanted else ()
-    if pending.backlog.throws or not game.dice_wanted:
+    if game.contest and (pending.backlog.throws or not game.dice_rolled):
         return game.dice_always
-    return questions.dice_accepted(game)
+    return game.dice_rolled
 
 
 def _open_moves(state: TableState, last: str | None) -> Iterator[OpenMove]:
@@ -136,7 +135,9 @@ def _open_moves(state: TableState, last: str | None) -> Iterator[OpenMove]:
     backlog, offer = pending.backlog, pending.offer
     if playing.over:  # the next throw opens a free roll
         playing = FreeRoll.start([])
-    takes_a_throw = bool(playing.dice_wanted) and len(backlog.throws) < MOST_WAITING
+    takes_a_throw = (
+        bool(playing.dice_wanted or playing.throws_wait) and len(backlog.throws) < MOST_WAITING
+    )
     yield from _answers(state)
     if offer:
         if takes_a_throw:
@@ -144,10 +145,11 @@ def _open_moves(state: TableState, last: str | None) -> Iterator[OpenMove]:
         yield OpenMove("discard", "Not a throw", None, None, "answer", offer.id)
     moves = game.open_moves()
     if game.over:
-        words = (*ANSWERS, "roll") if state.aside else (THROW, "roll")
+        words = (*ANSWERS, *ROLL_MOVES) if state.aside else (THROW, *ROLL_MOVES)
         moves += [each for each in playing.open_moves() if each.move.split()[0] in words]
     for each in moves:
-        if not waits_for_the_answer(each.move.split()[0], backlog, playing):
+        is_moot = each.move == THEIRS and pending.kept_some
+        if not (is_moot or waits_for_the_answer(each.move.split()[0], backlog, playing)):
             yield each
     common = [OpenMove("undo", f"Undo {last}")] if last else []
     if last_throw := state.main.history.last_throw():
@@ -171,6 +173,7 @@ def _answers(state: TableState) -> Iterator[OpenMove]:
         if guess := questions.best_guess(asked, game):
             words = "Count it" if parse(guess).dice else game.label(parse(guess))
             yield OpenMove("accept", words, player, None, "answer", asked.id)
+        yield from questions.kept_answers(asked, game)
         if game.dice_wanted:
             yield OpenMove(THROW, "Type the dice", player, game.example_throw, "answer", asked.id)
         yield from questions.answers(asked, game)

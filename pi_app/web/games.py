@@ -30,6 +30,6 @@ def blueprint(table: Table) -> Blueprint:
         die = request.args.get("die", table.game.options.get("die"))
         if die is None:
             abort(400, "No die is being tested. Name one, as in: ?die=Old+Red")
-        return spreadsheet.download("fairness", TEST_COLUMNS, table.test_throws(die))
+        return spreadsheet.download(f"fairness {die}", TEST_COLUMNS, table.test_throws(die))
 
     return routes

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from flask import Response
 
@@ -12,7 +13,11 @@ FORMULA = re.compile(r"(?:^|(?<=;))(?=[\s\"]*[-=+@\uff0d\uff1d\uff0b\uff20])")
 
 
 def download(name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="dicewatch-{name}.csv"'}
+    """`name` may be a player's text: only its letters and digits go into the file's name."""
+    file = "-".join(["dicewatch", *re.findall(r"\w+", name)]) + ".csv"
+    plain = file.encode("ascii", "ignore").decode()
+    whole = "" if plain == file else f"; filename*=UTF-8''{quote(file)}"
+    headers = {"Content-Disposition": f'attachment; filename="{plain}"{whole}'}
     return Response(as_csv(columns, rows), mimetype="text/csv", headers=headers)
 
 

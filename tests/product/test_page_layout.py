@@ -75,6 +75,7 @@ def test_every_game_at_every_size(browser, app, tmp_path):
     assert pressed >= {
         *("main", "stand", "ante", "pick", "place", "order", "no-die", "pass", "fell", "moved"),
         *("bump", "roll", "accept", "overrule", "discard", "void", "fallen", "read", "rematch"),
+        *("score", "bank", "theirs"),
     }
 
 

@@ -13,6 +13,8 @@ from vision.demo import DemoTray
 pytestmark = pytest.mark.slow
 
 GAMES = {
+    "yatzy": ["1 2 3 4 6", "score pair", "2 2 3 3 3", "1 2 3 4 5"],
+    "farkle": ["1 1 5 2 3 3"],
     "hazard": ["3 4"],
     "beetle": ["6", "6", "3"],
     "ship-captain-crew": ["6 5 4 3 3"],

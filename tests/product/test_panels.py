@@ -1,4 +1,4 @@
-"""DICE, free roll, a fairness test and a game with no panel, played by hand in Chromium."""
+"""DICE, Yatzy, Farkle, free roll, a fairness test and a game with no panel, in Chromium."""
 
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from rules import catalogue
 from rules.game import Game
 from tests.browser import SIZES, button, layout_faults, phone, tap, tap_later
-from tests.tables import rolled, served
+from tests.tables import rolled, served, thrown
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +41,7 @@ def test_an_expression_and_then_a_fairness_test(browser, tmp_path):
         tap(page, "Free roll", "Start")
         expect(page.locator("#lobby")).to_be_hidden()
         expect(button(page, "Advantage")).to_be_in_viewport()
-        page.locator("#dock").get_by_label("Expression").fill("2d20kh1+5")
+        page.locator("#dock").get_by_label("An expression").fill("2d20kh1+5")
         app.table.move("d8:2")
         expect(panel.locator(".stat")).to_have_text("Total2")
         tap(page, "Set")
@@ -49,8 +49,9 @@ def test_an_expression_and_then_a_fairness_test(browser, tmp_path):
         app.table.move("3 17")
         expect(panel.locator(".stat")).to_have_text("2d20kh1+522")
         expect(panel.locator(".stat")).to_be_in_viewport(ratio=1)
-        app.table.move("d6:4 d6:6")
-        expect(panel.locator(".stat")).to_have_text("Plain sum10")
+        page.locator("#dock").get_by_label("An expression").fill("17 4")
+        page.keyboard.press("Enter")
+        expect(page.locator("#say")).to_have_text("22, from 17 and 4.")
 
         tap(page, "Games", "Is a die fair?")
         page.get_by_label("Name of the die").fill("<b>Red & 1")
@@ -65,11 +66,61 @@ def test_an_expression_and_then_a_fairness_test(browser, tmp_path):
         expect(panel).to_contain_text("1 throw was never answered")
         with page.expect_download() as download:
             page.get_by_role("link", name="CSV").click()
+        assert download.value.suggested_filename == "dicewatch-fairness-b-Red-1.csv"
         assert download.value.path().read_text("utf-8-sig").count("<b>Red & 1,d4") == 21
-        tap(page, "Start afresh…", "Cancel", "Stop testing")
+        tap(page, "Enter rolls", "Rolled 2", "Close", "More", "Type a move")
+        page.get_by_label("Your move").fill("Rematch")
+        tap(page, "Play")
+        expect(page.get_by_role("dialog")).to_contain_text("goes back to nothing, from 21")
+        tap(page, "Cancel")
+        app.table.move("end")
+        app.table.see(rolled(("d4", 1)))
+        expect(page.locator("#remark")).to_contain_text("not counted")
+        tap(page, "Go on testing", "Start afresh…", "Cancel", "Stop testing")
         expect(page.locator("#title")).to_have_text("Free roll")
         tap(page, "Games", "Is a die fair?", "<b>Red & 1 d4")
         expect(panel).to_contain_text("4 came up 20 times")
+
+
+def test_each_phone_claims_its_own_rolls(browser, tmp_path):
+    with served(tmp_path) as app, phone(browser, app.url) as ann, phone(browser, app.url) as bob:
+        app.table.start("free-roll", [], {"expression": "d6"})
+        for page, name, roll in [(ann, "Ann", "d20+5 Stealth"), (bob, "Bob", "4d6r1")]:
+            tap(page, "My roll")
+            page.get_by_label("Your name").fill(name)
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("dialog")).to_have_count(0)
+            page.get_by_label("An expression").fill(roll)
+            page.keyboard.press("Enter")
+            expect(page.locator(".stat")).to_contain_text(roll.split()[0])
+        app.table.see(rolled(*[("d6", value) for value in (1, 1, 5, 6)]))
+        expect(ann.locator(".roll .again")).to_have_count(2)
+        tap(ann, "Stealth")
+        expect(bob.locator("#prompt")).to_have_text("Ann to throw one d20 for Stealth.")
+        tap(bob, "My roll")
+        expect(ann.locator("#say")).to_have_text("Bob is rolling.")
+
+
+def test_yatzy_and_farkle_by_a_tap_each(browser, tmp_path):
+    with served(tmp_path) as app, phone(browser, app.url, size=(360, 640)) as page:
+        table, say = app.table, page.locator("#say")
+        table.start("yatzy", ["Ann", "Bob"])
+        table.see(thrown(3, 3, 5, 2, 6))
+        table.see(thrown(6, 6, 6))
+        tap(page, "Kept 3 and 3")
+        expect(button(page, "Ann: Full house for 24")).to_be_in_viewport(ratio=1)
+        table.see(thrown(1, 2, 3, 4, 5))
+        tap_later(page, "That was Bob's")
+        tap_later(page, "Ann: Full house for 24")
+        expect(say).to_contain_text("Bob has 1, 2, 3, 4 and 5.")
+        expect(page.locator(".score-card .total td")).to_have_text(["24", "0"])
+
+        table.start("farkle", ["Ann", "Bob"])
+        table.see(thrown(1, 1, 1, 5, 2, 3))
+        expect(page.locator(".scoring .scores")).to_have_count(4)
+        expect(page.locator(".stat")).to_have_text(["At stake1,050", "Farkle with 2 dice44.4%4/9"])
+        tap_later(page, "Ann: Bank 1,050")
+        expect(say).to_have_text("Ann banks 1,050.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -73,13 +74,96 @@ def test_expressions_agree_with_plain_arithmetic():
             rolls = [(f"d{n}", v) for n, each in [(4, d4), (6, d6), (20, d20)] for v in each]
             high, hits = sum(d20) - min(d20), sum(value >= 4 for value in d6)
             plain = f"{high}{signs[0]}{hits}{signs[1]}7-{min(d4)}"
-            assert expression.total(rolls) == eval(plain)
+            assert expression.work_out(rolls).total == eval(plain)
 
 
-def test_other_dice_than_the_expression_wants_are_just_added_up():
-    game = rolled("d8:3 d8:4", expression="2d20kh1+5")
-    assert game.say == "3 + 4 = 7. For 2d20kh1+5, throw two d20."
-    assert rolled("roll off", "3 4", expression="2d20kh1+5").total == 7
+@pytest.mark.parametrize(
+    ("expression", "moves"),
+    [("2d20kh1+5", ["d8:3 d8:4"]), ("2d6", ["1 2 3"]), ("4d6r1", ["1 2 3 4", "5 5"])],
+)
+def test_dice_that_do_not_fit_never_join_a_roll(expression, moves):
+    with pytest.raises(Refused, match="takes"):
+        rolled(*moves, expression=expression)
+
+
+@pytest.mark.parametrize(
+    ("expression", "throws", "total"),
+    [
+        ("3d6!", "6 2 3 / 6 / 1", 18),
+        ("4d6r1", "1 1 5 6 / 1 3", 15),
+        ("4d6r<3", "1 2 3 6 / 2 / 5", 16),
+        ("4d6r<=3dl1", "1 2 3 6 / 2 4 5", 15),
+        ("8d6>=4", "1 2 3 4 5 6 6 / 6", 5),
+        ("2d6r1!", "1 / 6 / 6 / 6 2 / 3", 23),  # a reroll may explode, and an extra die is final
+        ("2d6!r1", "6 2 / 1", 9),
+        ("3d6!kh2", "6 2 3 / 5", 11),
+        ("3d6!dl1", "6 2 3 / 5", 14),
+        ("2d10!>=8", "0 8 / 0 / 7", 3),
+        ("d20r1+d4!", "d4:4 / d20:1 / 17 / 2", 23),
+        ("d100r<10", "d10:7 / d100:0 / d100:40 / d10:2", 42),
+        ("3d6", "1 2 / void / fallen / 4", 7),
+        ("3d6", "1 2 / unanswered / 4 5 / 6", 15),
+        ("3d6", "1 2 / roller Ann / 4 5 / 6", 15),
+        ("3d6", "1 2 / roll 3d6 / 4 5 / 6", 15),
+    ],
+)
+def test_a_roll_has_no_total_until_it_is_whole(expression, throws, total):
+    moves = throws.split(" / ")
+    totals = [rolled(*moves[: n + 1], expression=expression).total for n in range(len(moves))]
+    assert totals == [None] * (len(moves) - 1) + [total]
+
+
+def test_the_prompt_and_the_marks_say_what_is_still_to_be_thrown():
+    def shown(*moves):
+        game = rolled(*moves, expression="4d6r1!>=5")
+        return game.prompt, [die["mark"] for die in game.panel()["dice"]]
+
+    assert shown("1 6") == ("Throw two d6 more.", [None, None])
+    assert shown("1 6 5 2") == ("Throw one d6 again.", ["again", None, None, None])
+    assert shown("1 6 5 2", "3")[1] == ["replaced", "explodes", None, None, None]
+    marks = ["replaced", "success", "success", None, None, "success"]
+    assert shown("1 6 5 2", "3", "5") == ("Throw four d6.", marks)
+
+
+def test_a_big_pool_is_read_out_by_its_counts_and_stops_at_200():
+    game = rolled("6 6 6 6 1 2 2 2 2 5 5", "4", expression="12d6>=4")
+    assert game.say == "7 successes, from four sixes, two fives, one four, four twos and one one."
+    game = rolled(*["6 " * 40] * 5, expression="40d6!")
+    assert game.total == 1200 and "stops at 200" in game.say
+
+
+@pytest.mark.parametrize(
+    ("text", "expression", "label"),
+    [
+        ("d20+5 Stealth", "d20+5", "Stealth"),
+        ("d20 kobold", "d20", "kobold"),
+        ("2d20 kh1 + 5 dart 2", "2d20kh1+5", "dart 2"),
+        ("4d6 r1 rend", "4d6r1", "rend"),
+        ("d8 2nd try", "d8", "2nd try"),
+    ],
+)
+def test_a_label_begins_at_the_first_word_that_is_not_notation(text, expression, label):
+    panel = rolled(f"roll {text}").panel()
+    assert (panel["expression"], panel["label"]) == (expression, label)
+
+
+def test_the_call_says_whose_roll_it_is_and_what_for():
+    assert rolled("roll d20", "17").say == "17."
+    game = rolled("roller Ann", "roll d20+5 Stealth", "17")
+    assert (game.say, game.thrower) == ("Ann's Stealth: 22, from 17.", "Ann")
+    assert rolled("roller Ann", "roll d20+5 Stealth", "roller", "roll d20", "17").say == "17."
+
+
+@pytest.mark.parametrize(
+    ("expression", "throw", "say"),
+    [
+        ("8d6>=4", "6 6 6 6 6 6 6", f"{'6 + ' * 6}6 = 42. For 8d6>=4, throw eight d6."),
+        ("d20", "17", "17, from 17."),
+        ("2d20kh1+5", "d8:3 d8:4", "3 + 4 = 7. For 2d20kh1+5, throw two d20."),
+    ],
+)
+def test_a_stored_roll_replays_as_it_was_announced(expression, throw, say):
+    assert rolled(expression=expression).play(replace(parse(throw), edition=2)).say == say
 
 
 def test_the_panel_shows_which_dice_were_dropped():
@@ -103,8 +187,14 @@ def test_a_correction_keeps_the_kinds():
         ("throw", "Give the dice"),
         ("1 " * 41, "at most 40"),
         ("skip", "no turns"),
-        *[(f"roll {text}", "not an expression") for text in ["5", "2d6 3", "d6!", "(d6", "d6d6"]],
-        ("roll 99d6", "at most 40"),
+        *[
+            (f"roll {text}", "not an expression")
+            for text in ["2d6 3", "d6!!", "d6r", "d20 + STR", "Stealth", "(d6", "d6d6"]
+        ],
+        ("roll 201d6", "at most 200"),
+        ("roll 4d6r7", "No d6 fits r7"),
+        ("roll 17 4", "That is a throw"),
+        ("roll d6 " + "x" * 41, "A label"),
         ("roll 0d6", "at least one"),
         ("roll 2d6kh3", "no more than"),
         ("roll 2d6>6", "No d6 can reach 7"),
@@ -139,13 +229,8 @@ def test_a_test_needs_a_name():
 def test_a_test_takes_its_kind_from_the_first_throw():
     with pytest.raises(Refused, match="with its kind"):
         rolled("7", die="Old Red")
+    assert rolled("17", die="Old Red").tested == "d20"
     game = catalogue.start("free-roll", [], {"die": "Old Red"})
     assert game.panel()["fairness"] is None
     game = game.play(parse("d12:7")).play(parse("3"))
     assert (game.kinds, game.panel()["fairness"]["throws"]) == (("d12",), 2)
-
-
-def test_a_plain_sum_is_not_passed_off_as_the_expression():
-    game = catalogue.start("free-roll", [], {"expression": "2d20kh1+5"})
-    assert game.play(parse("4 6")).panel()["worked_out"]
-    assert not game.play(parse("d6:4 d6:6")).panel()["worked_out"]

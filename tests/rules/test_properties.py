@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 NAMES = ["Ann", "Bob", "Cy", "Di", "Eve"]
 WORDS = ["stand", "stand", "skip", "void", "fallen", "main 6", "main 9", "ante 3", "undo", "undo"]
 FIRST_WORDS = ["", "main", "pick", "join", "rename Ann", "correct", "place", "order", "roll", "d6"]
+FIRST_WORDS += ["score", "keep", "roller", "roll d6"]
 
 every_game = pytest.mark.parametrize("name", catalogue.GAMES)
 seeded = settings(max_examples=25, derandomize=True, database=None, deadline=None)
@@ -32,7 +33,7 @@ def any_start(name, luck):
         if isinstance(option, Choice)
     }
     if any(option.key == "first-to" for option in game.offered) and luck.random() < 0.3:
-        options["first-to"] = "3"
+        options["first-to"] = "1500" if name == "farkle" else "3"
     return game.start(NAMES[: luck.randint(game.fewest_players or 1, 4)], options)
 
 
@@ -53,7 +54,15 @@ def any_move(game, luck):
         dice = " ".join(["place", *(game.wanted if game.wanted and count == 2 else (die, place))])
         order = ", ".join(luck.sample(game.players, len(game.order)))
         others += [f"fell {one}", f"moved {one}", f"order {order}", "no-die", "pass", "bump"] * 4
+    if game.name == "yatzy":
+        others += [f"score {box}" for box in luck.choices([*game.offers, "pair"], k=20)] + [
+            "theirs"
+        ] * 4
+        dice = dice if game.dice_wanted else others[-5]
+    if game.name == "farkle":
+        others += ["bank", "keep 1", "keep 5", "keep 1 5", "theirs"] * 2
     if game.name == "free-roll":
+        others += ["roll 3d6!", "roll 4d6r<3kh2 Luck", "roll 12d6>4", "roller Ann", "roller"]
         others += ["roll 2d6kh1+1", "roll", "unanswered", "d100:0 d10:0", "d20:20 d4:1"] * 2
     rare = luck.choice(["end", "rematch"])
     return luck.choices([dice, luck.choice(others), rare], weights=[60, 39, 1])[0]
@@ -85,6 +94,15 @@ def check_valid(game):
         assert len(left) > 1 or state["winner"] in left
         assert not {state["turn"], panel["leader"]} & set(panel["out"])
         assert panel["next"] or not panel["out"]
+    if game.name == "yatzy":
+        for name, card in panel["cards"].items():
+            assert (
+                sum(card.values()) + sum(panel["bonuses"][name].values()) == state["scores"][name]
+            )
+        assert state["over"] or len(panel["cards"][state["turn"]]) < len(panel["boxes"])
+    if game.name == "farkle":
+        assert len(panel["dice"]) + len(panel["set_aside"]) in (0, 6)
+        assert bool(panel["dice"]) == bool(panel["at_stake"]) == bool(panel["kept"])
     if game.name == "three-man":
         assert {panel["three_man"], *panel["roll_off"]} <= set(players)
 

@@ -2,7 +2,7 @@
 // the plain panel stands in for any that is missing.
 
 import { dice } from "./dice.js";
-import { $, h, onChange, patch } from "./dom.js";
+import { $, h, patch } from "./dom.js";
 import { moveButton, offered } from "./open-moves.js";
 
 const panels = new Map();
@@ -41,24 +41,25 @@ const plain = {
   help: () => null,
   /** Whether the felt should leave more of the screen to the rest. */
   brief: () => false,
-  /** What the demo's Throw would throw, when that gives something up. */
+  /** Whether the card shows everyone's score, so that a TV needs no other. */
+  fullCard: false,
+  /** Once the game is over: the main button, in place of Rematch. */
+  afterwards: () => null,
+  /** What the demo's Throw would throw, when that gives something up, and the values that it keeps. */
   atStake: () => null,
+  demoKeeps: () => [],
   /** In the lobby: the tile's picture, and what to say before Start. */
   emblem: ({ emblem }) => dice(emblem.map(([, value]) => value), emblem.map(([kind]) => kind)),
   needs: () => null,
 };
 
-export function showPanel({ camera, notice, tray, ...rest }) {
-  drawPanel(rest);
-}
-
-const drawPanel = onChange((state) => {
+export function showPanel(state) {
   const panel = panelOf(state.game);
   patch($("panel"), panel.board(state));
-  patch($("actions"), state.over ? afterwards() : panel.actions(state));
-});
+  patch($("actions"), state.over ? afterwards(panel.afterwards(state)) : panel.actions(state));
+}
 
-const afterwards = () => [
-  moveButton("Rematch", "rematch", { class: "primary controls" }),
+const afterwards = (own) => [
+  own || moveButton("Rematch", "rematch", { class: "primary controls" }),
   h("button", { class: "controls", "data-games": true }, "Another game"),
 ];

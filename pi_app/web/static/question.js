@@ -31,18 +31,25 @@ const drawQuestion = onChange((question) => {
   if (!question) return [$("question"), $("answers")].forEach((each) => fill(each));
   const answer = (move) => play(move, { question: question.id });
   const button = (words, move) => h("button", { class: move === question.guess && "primary", onclick: () => answer(move) }, words);
-  const plain = question.kind === "choice" || tooSoon(question);
+  const plain = Boolean(question.choices) || tooSoon(question);
   const photo = question.picture && h("div", { class: "evidence" }, marked(question, question.kind === "choice" && question.dice[0]?.box));
   const [evidence, counting] = plain ? [photo] : settle(question, answer);
   $("question").classList.toggle("choice", plain);
   fill($("question"), remark, whose, h("h2", {}, question.text), evidence);
-  fill($("answers"), counting, question.kind === "choice" ? aboutBuild(question, button) : otherAnswers(question, button));
+  fill($("answers"), counting, question.kind === "throw" && question.choices && whichKept(question, answer), question.kind === "choice" ? aboutBuild(question, button) : otherAnswers(question, button));
   toTop();
 });
 
 function aboutBuild({ choices }, button) {
   const shape = (kind) => h("span", { "aria-hidden": "true" }, die(Number(kind.slice(1)), kind));
   return h("div", { class: "answers choices" }, choices.map(({ words, move, kind }) => button([kind && shape(kind), words], move)));
+}
+
+/** Each choice's move begins with the dice that were kept. */
+function whichKept({ choices, dice: all }, answer) {
+  const kept = (move) => move.split(" ").slice(0, all.filter(({ box }) => !box).length).map(Number);
+  const choice = ({ move, words }) => h("button", { "aria-label": words, onclick: () => answer(move) }, h("span", { class: "dice" }, dice(kept(move))));
+  return h("div", { class: "answers kept" }, choices.map(choice));
 }
 
 function otherAnswers({ answers }, button) {

@@ -6,7 +6,7 @@ import { $, fill, h, onChange, setText } from "./dom.js";
 import { connect, onStale, onState, state } from "./feed.js";
 import { fit } from "./fit.js";
 import { livePicture } from "./live.js";
-import { showPanel } from "./panel.js";
+import { panelOf, showPanel } from "./panel.js";
 import { marked } from "./photo.js";
 import { arrangeScores, drawScores, foremost } from "./scores.js";
 import "./theme.js";
@@ -22,11 +22,11 @@ function showTv(now) {
   setText($("trouble"), now.trouble ?? now.camera?.problem);
   $("silent").hidden = !now.silent;
   showPanel(now);
-  drawScores($("scores"), now, foremost(now, MOST_ON_TV));
+  drawScores($("scores"), now, panelOf(now.game).fullCard ? [] : foremost(now, MOST_ON_TV));
   const shown = (part) => !part.matches(".controls");
   $("actions").hidden = ![...$("actions").children].some(shown);
   $("game").hidden = ($("actions").hidden && ![...$("panel").children].some(shown)) || (!now.players.length && !now.moves);
-  $("board").classList.toggle("crowded", now.players.length > 6);
+  $("board").classList.toggle("crowded", now.players.length > (panelOf(now.game).fullCard ? 3 : 6));
   fitTv();
 }
 

@@ -1,10 +1,10 @@
 // Starting a game, which never ends one that the player has not been shown.
 
-import { sendOnce, toast } from "./api.js";
+import { play, sendOnce, toast } from "./api.js";
 import { h, setText } from "./dom.js";
 import { onState, showAgain, state } from "./feed.js";
 import { chooseFreeRoll, gameCalled, idle } from "./games.js";
-import { closeSheets } from "./sheet.js";
+import { closeSheets, confirmFirst } from "./sheet.js";
 
 const identity = ({ game_id: id, players, over }) => JSON.stringify([id, players, over]);
 
@@ -13,6 +13,13 @@ export async function startGame(wanted, after) {
   toast(answer.error);
   if (answer.status === 200) chooseFreeRoll(answer), showAgain();
   return answer;
+}
+
+/** A rematch of a fairness test clears its count, so it is asked about. */
+export function startAfresh() {
+  const { revision, options, panel } = state();
+  const warning = `The count for ${options.die} goes back to nothing, from ${panel.fairness.throws}.`;
+  confirmFirst("Start afresh?", warning, "Start afresh", async () => (await play("rematch", { after: revision }), true));
 }
 
 /** A sheet's Start button. `describe` gives the game, players and options, or nothing if they are not ready. */

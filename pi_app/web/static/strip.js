@@ -1,23 +1,23 @@
 // The strip above the game's moves, for what blocks nothing: dice on offer, a throw that did not
-// count, a logo to remember, or the suggestion of a cup.
+// count or may be the next player's, a logo to remember, or the suggestion of a cup.
 
 import { play, post } from "./api.js";
 import { dice } from "./dice.js";
 import { $, fill, h, icon, onChange } from "./dom.js";
-import { forPlayer, openMove } from "./open-moves.js";
+import { forPlayer, moveButton, openMove } from "./open-moves.js";
 import { closeUp, marked } from "./photo.js";
 import { settle } from "./settle.js";
 import { openWhile } from "./sheet.js";
 
 export function showStrip(state) {
   const offer = state.offer && openMove("accept") && state.offer;
-  drawStrip(state.question ? {} : { offer, player: offer && openMove("accept").player, unfit: state.void, logo: state.logo, cup: state.suggest_cup });
+  drawStrip(state.question ? {} : { offer, player: offer && openMove("accept").player, unfit: state.void, theirs: openMove("theirs"), logo: state.logo, cup: state.suggest_cup });
   $("strip").dataset.about = (offer || state.void || state.logo)?.id;
   $("strip").hidden = !$("strip").firstChild;
 }
 
-const drawStrip = onChange(({ offer, player, unfit, logo, cup }) =>
-  fill($("strip"), offer ? onOffer(offer, player) : unfit ? didNotCount(unfit) : logo ? rememberLogo(logo) : cup && suggestCup()),
+const drawStrip = onChange(({ offer, player, unfit, theirs, logo, cup }) =>
+  fill($("strip"), offer ? onOffer(offer, player) : unfit ? didNotCount(unfit) : theirs ? whoseThrow(theirs) : logo ? rememberLogo(logo) : cup && suggestCup()),
 );
 
 const dismiss = (label, onclick) => h("button", { class: "round", "aria-label": label, onclick }, icon("close"));
@@ -51,6 +51,8 @@ function didNotCount(thrown) {
       h("button", { onclick: thrown.guess ? () => overrule("") : look }, thrown.guess && faces.length < 3 ? `Count ${faces.join(", ")}` : "Count it", h("br", {}), thrown.guess ? " anyway" : " anyway…"),
   ];
 }
+
+const whoseThrow = ({ move, words }) => [h("p", {}, "Had the dice been passed on?"), moveButton(h("bdi", {}, words), move)];
 
 function rememberLogo({ id, value, picture }) {
   const answer = (remember) => () => post("/api/logos/offer", { id, remember });

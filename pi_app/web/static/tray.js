@@ -2,6 +2,7 @@
 
 import { may, post } from "./api.js";
 import { $, fill, h, onChange, patch, setText } from "./dom.js";
+import { state as latest } from "./feed.js";
 import { idle } from "./games.js";
 import { livePicture } from "./live.js";
 import { moveButton, openMove } from "./open-moves.js";
@@ -30,9 +31,11 @@ export function showTray(state) {
   patch(halves, rivals.map((name) => h("div", {}, h("span", {}, name))));
 }
 
+const throwInDemo = (mishap) => post("/api/demo/throw", { mishap, keep: panelOf(latest().game).demoKeeps(latest()) });
+
 function showButtons(state, throwing) {
   const wanted = openMove("throw");
-  const mishap = ([name, words]) => h("button", { disabled: !wanted, onclick: () => post("/api/demo/throw", { mishap: name }) }, words);
+  const mishap = ([name, words]) => h("button", { disabled: !wanted, onclick: () => throwInDemo(name) }, words);
   patch($("tray-buttons"), throwing ? Object.entries(MISHAPS).map(mishap) : openMove("read") && moveButton("Read the tray", "read"));
   $("throw").hidden = !throwing;
   $("throw").disabled = !wanted;
@@ -59,4 +62,4 @@ $("tray").querySelector("summary").onclick = (event) => {
   setOpen(!$("tray").open);
   prefer("tray", $("tray").open);
 };
-$("throw").onclick = () => post("/api/demo/throw");
+$("throw").onclick = () => throwInDemo();

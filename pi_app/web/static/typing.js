@@ -6,6 +6,7 @@ import { lineForm } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { state } from "./feed.js";
 import { closeSheets, openSheet } from "./sheet.js";
+import { startAfresh } from "./starting.js";
 
 const MOST_HINTS = 8;
 const FIRST = ["game", "answer", "common"];
@@ -24,6 +25,7 @@ export function typeMove(begun = "") {
   }
 
   async function send(move) {
+    if (move.normalize("NFKC").trim().toLowerCase() === "rematch" && state().panel.fairness?.throws) return closeSheets(), startAfresh();
     const answer = await sendMove(move, { after });
     toast(answer.error);
     if (answer.status === 200) closeSheets();

@@ -11,6 +11,8 @@ import { tellScreenReader } from "./spoken.js";
 
 const speech = window.speechSynthesis;
 const SILENT = "The table is in silent mode, so nothing sounds. Its switch is under More.";
+const MOST_READ_OUT = 10; // dice. The call of a larger throw gives their counts
+const SAYS_ITS_DICE = ["yatzy"];
 let heard; // the parts of the last state, so that only what is new is said
 
 /** A stale page cannot know whether silent mode has come on since. */
@@ -38,7 +40,7 @@ export function sayScores() {
 function partsOf(now) {
   const { say, dice, kinds, moves } = latestCall(now);
   const { question, camera, offer } = now;
-  const faces = dice?.length > 1 ? `${dice.map((value, place) => numeral(value, kinds?.[place])).join(", ")}. ` : "";
+  const faces = dice?.length > 1 && dice.length <= MOST_READ_OUT && !SAYS_ITS_DICE.includes(now.game) ? `${dice.map((value, place) => numeral(value, kinds?.[place])).join(", ")}. ` : "";
   const guess = question?.guess && question.guess !== "discard" ? ` The best guess is ${question.guess}.` : "";
   const call = `${faces}${say} ${question ? "" : now.paused ? PAUSED : promptOf(now)}`.trim();
   return {

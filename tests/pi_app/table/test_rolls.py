@@ -176,3 +176,36 @@ def test_news_of_a_tower_changes_nothing(table, kind):
     before = table.state
     table.see(thrown(3, 4, kind=kind))
     assert table.state is before
+
+
+def test_a_short_throw_is_asked_about_unless_the_roll_is_a_pool(free):
+    free.move("roll 8d6>=4")
+    free.see(thrown(*[6] * 7))
+    question = free.state["question"]
+    assert (question["answers"][0]["words"], free.state["moves"]) == ("More to come", 1)
+    state = free.move(question["answers"][0]["move"], question=question["id"])
+    assert (state["panel"]["total"], state["prompt"]) == (None, "Throw one d6 more.")
+    assert free.expected == (1,)
+    free.move("roll 12d6>=4")
+    for _ in range(2):
+        free.see(thrown(1, 2, 3, 4, 5, 6))
+    assert (free.state["panel"]["total"], free.expected) == (6, ())
+
+
+@pytest.mark.parametrize("wrong", [thrown(3, 4), seen(("d8", 3)), thrown(3, doubt="blur")])
+def test_a_handful_that_goes_unanswered_abandons_its_roll(free, wrong):
+    free.move("roll 2d6!")
+    free.see(thrown(6, 2))
+    free.see(wrong)
+    assert free.state["question"] and free.state["panel"]["total"] is None
+    free.see(thrown(1, 2))
+    assert free.state["panel"]["total"] == 3
+
+
+def test_only_a_whole_rolls_call_has_its_total(free):
+    for move in ["roller Ann", "roll 3d6! Fire", "6 2 3", "1", "correct 3 6 2 4"]:
+        free.move(move)
+    first, last, correction = free.calls()[2:]
+    assert ("total" in first, first["player"]) == (False, "Ann")
+    assert [last[key] for key in ("total", "expression", "label")] == [12, "3d6!", "Fire"]
+    assert correction["total"] == 13
