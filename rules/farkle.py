@@ -90,6 +90,10 @@ class Farkle(KeepingGame):
         return tuple(range(1, DICE + 1)) if self.lying else (DICE,)
 
     @property
+    def usual_dice(self) -> int:
+        return len(self.lying) - len(self.kept) or DICE
+
+    @property
     def in_play(self) -> tuple[int, ...]:
         return (*self.set_aside, *self.lying)
 

@@ -109,6 +109,10 @@ class FreeRoll(Game):
         return () if is_a_pool or not self.kinds_wanted else (len(self.kinds_wanted),)
 
     @property
+    def usual_dice(self) -> int:
+        return 1 if "die" in self.options else 2
+
+    @property
     def only_kind(self) -> str | None:
         return self.tested
 

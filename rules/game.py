@@ -235,6 +235,11 @@ class Game(ABC):
         return (1, *self.dice_wanted) if self.rivals else self.dice_wanted
 
     @property
+    def usual_dice(self) -> int:
+        """How many dice the next throw most likely has, for the demo."""
+        return min(self.dice_wanted or self.dice_rolled or self.dice_always, default=2)
+
+    @property
     def throws_wait(self) -> bool:
         """No throw counts now, but one that is made is the next player's, and waits for them."""
         return False

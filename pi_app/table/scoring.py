@@ -91,7 +91,9 @@ def hold(out: Outcome, seen: Sighting, why: str) -> Outcome:
     """
     if out.game.over or _no_room_for_a_throw(out):
         return out.remark(why, Event("check"))
-    seen = replace(seen, doubts=seen.remarks or ("This has not been counted yet.",))
+    if out.game.thrown and not out.backlog.throws:
+        seen = _examined(out, seen, out.backlog.first_half)
+    seen = replace(seen, doubts=seen.doubts or seen.remarks or ("This has not been counted yet.",))
     return _queue(out, seen).remark(why, Event("check"), happened=f"the waiting {_noun(seen)}")
 
 

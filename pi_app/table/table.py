@@ -47,6 +47,7 @@ class Table(Records):
         self._listeners: tuple[Mailbox[News], ...] = ()
         self._unsaved: tuple[Entry, ...] = ()  # they go with the next save
         self._tray_now: Callable[[], tray.Event | None] | None = None
+        self._announcement_timer: threading.Timer | None = None
         self._pictures = PictureQueue(pictures)
         try:
             self._resume(Messages(always_silent=silent))
@@ -167,6 +168,8 @@ class Table(Records):
                     self._show(announcement=None)
 
         with self._locked():
+            if self._announcement_timer:
+                self._announcement_timer.cancel()
             self._announcement_timer = timer = threading.Timer(seconds, take_away)
             self._show(*([Event("announcement")] if text else []), announcement=text)
             if text:

@@ -25,7 +25,9 @@ def blueprint(table: Table, feed: Feed, access: Access) -> Blueprint:
         if g.role is not Role.VIEWER:
             return after
         before = access.calls_before()
-        return max(after, table.last_call if before is None else before)
+        if before is None:
+            return max(after, table.last_call)
+        return max(after, before) if before <= table.last_call else after  # or the journal is newer
 
     @routes.get("/api/calls")
     @viewer

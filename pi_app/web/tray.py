@@ -12,12 +12,15 @@ from pi_app.camera.loop import CameraLoop
 from pi_app.table import State, Table
 from pi_app.web import bodies
 from pi_app.web.roles import player, viewer
+from rules.game import Game
+from vision.demo.rolls import MOST_DICE
 
 PICTURE_GAP = 0.1  # seconds
 
 
 class DemoThrow(Struct):
     mishap: Annotated[str | None, "the name of a mishap"] = None
+    keep: Annotated[tuple[int, ...], "a list of the values to keep"] = ()
 
 
 class SharedPicture:
@@ -63,9 +66,9 @@ def blueprint(table: Table, camera_loop: CameraLoop) -> Blueprint:
     def throw_in_demo() -> State:
         if camera_loop.demo is None:
             abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
-        mishap = bodies.read(DemoThrow).mishap if request.content_length else None
+        asked = bodies.read(DemoThrow) if request.content_length else DemoThrow()
         try:
-            camera_loop.demo.throw(_dice_wanted(table), mishap)
+            camera_loop.demo.throw(_dice_wanted(table.playing, len(asked.keep)), asked.mishap)
         except ValueError as why:
             abort(400, str(why))
         return table.state
@@ -73,7 +76,8 @@ def blueprint(table: Table, camera_loop: CameraLoop) -> Blueprint:
     return routes
 
 
-def _dice_wanted(table: Table) -> Sequence[str]:
-    counts = table.expected or table.game.dice_wanted or (2,)
-    kinds = table.game.kinds_wanted
-    return kinds or ["d6"] * (2 if len(counts) > 2 else min(counts))  # free roll takes any number
+def _dice_wanted(game: Game, kept: int) -> Sequence[str]:
+    """A roll of more dice than the demo's tray holds is thrown in handfuls."""
+    if game.over:  # so this throw begins a free roll
+        return ["d6"] * 2
+    return game.kinds_wanted[:MOST_DICE] or ["d6"] * (game.usual_dice - kept)

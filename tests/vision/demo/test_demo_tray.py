@@ -33,14 +33,9 @@ def test_a_mishap_is_called(reader, mishap, called):
     assert [kind for kind in kinds if kind != "stacked"] == [called]
 
 
-def test_the_pages_throw_follows_the_expression_and_states_its_limit(tmp_path):
+def test_the_pages_throw_follows_the_expression(tmp_path):
     with served(tmp_path, DemoTray(1)) as app:
         client = Client(app.url)
-        client.move("roll 30d6>=4")
-        assert client.ask("/api/demo/throw", {}) == (
-            400,
-            {"error": "The demo throws 1 to 24 dice, not 30."},
-        )
         assert client.ask("/api/demo/throw", {"mishap": ["fire"]})[0] == 400
         client.move("roll 2d20kh1+5")
         app.camera_loop.start()
@@ -49,3 +44,19 @@ def test_the_pages_throw_follows_the_expression_and_states_its_limit(tmp_path):
         eventually(lambda: app.table.state["dice"])
         assert app.table.state["kinds"] == ["d20", "d20"]
         assert str(max(app.table.state["dice"]) + 5) in app.table.state["say"]
+
+
+def test_the_pages_throw_has_as_many_dice_as_are_wanted(tmp_path, monkeypatch):
+    counts = []
+    monkeypatch.setattr(DemoTray, "throw", lambda _, kinds, *__: counts.append(len(kinds)))
+    with served(tmp_path, DemoTray(1)) as app:
+        client = Client(app.url)
+        for game, moves in [
+            ("free-roll", ["roll 30d6>=4", "1 " * 24, "roll 4d6r1", "1 1 5 6"]),
+            ("farkle", ["1 1 5 2 3 3", "keep 1", "end", "roll 3d20"]),
+        ]:
+            client.start(game)
+            for move in moves:
+                client.move(move)
+                assert client.ask("/api/demo/throw", {})[0] == 200
+    assert counts == [24, 6, 4, 2, 3, 5, 2, 3]
