@@ -5,7 +5,7 @@ PYTHON ?= python3
 NEWEST_PYTHON ?= python3.13
 BIN := .venv/bin
 
-.PHONY: run hall test test-quick test-oldest test-newest test-machine lint lint-deploy weights clean
+.PHONY: run hall test test-quick test-oldest test-newest test-machine lint lint-deploy lint-foundry weights clean
 
 run: .venv/has-runtime
 	$(BIN)/dicewatch $(ARGS)
@@ -44,6 +44,9 @@ lint: .venv/has-lint
 lint-deploy:
 	shellcheck $(shell find deploy -name '*.sh') .ci/run .ci/*.sh
 	.ci/check_units.sh
+
+lint-foundry:
+	.ci/check_foundry.sh
 
 weights: .venv/has-train
 	$(BIN)/python -m training $(ARGS)

@@ -32,6 +32,7 @@ from pi_app.web import (
     calls,
     cameras,
     discord,
+    foundry,
     games,
     hall_table,
     lights,
@@ -40,6 +41,7 @@ from pi_app.web import (
 )
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.https import Https
+from pi_app.web.origins import Origins
 from pi_app.web.routes import create_app
 from pi_app.web.server import Server
 from vision.cameras import Camera
@@ -116,7 +118,8 @@ def running(
         parts.enter_context(table.attached(poster))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
-        web = create_app(table, camera_loop, pins, feed, host, access, settings.page)
+        origins = Origins(folder, settings.page.origins)
+        web = create_app(table, camera_loop, pins, feed, host, access, settings.page.names, origins)
         web.register_blueprint(appliance.blueprint(pins, dimmer, colours))
         web.register_blueprint(calibration.blueprint(calibrator))
         choice = choice or CameraChoice(folder, settings)
@@ -129,6 +132,7 @@ def running(
         web.register_blueprint(calls.blueprint(table, feed, access))
         web.register_blueprint(logos.blueprint(face_book))
         web.register_blueprint(discord.blueprint(poster))
+        web.register_blueprint(foundry.blueprint(table, origins))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

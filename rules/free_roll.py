@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from rules import fairness
 from rules.expression import (
@@ -40,6 +40,11 @@ HANDFUL = 10  # dice. A larger roll is read out by its counts, and may come in p
 BY_ITSELF = "A die under test is thrown by itself, with no expression."
 
 
+class Purpose(NamedTuple):
+    expression: str
+    label: str
+
+
 def _check_label(text: str) -> str:
     try:
         return clean_name(text)
@@ -69,6 +74,8 @@ class FreeRoll(Game):
     roll: tuple[Die, ...] = ()  # every die of the roll that is open, or has just become whole
     total: int | None = None
     worked_out: bool = False  # the total is the expression's, and not a plain sum
+    afterwards: Purpose | None = None  # what comes back after a roll that was asked for `once`
+    made_for: Purpose | None = None  # of such a roll, now that it is whole
     counts: tuple[int, ...] = ()  # of each face of the die under test
     unanswered: int = 0
 
@@ -82,6 +89,11 @@ class FreeRoll(Game):
         return parse_expression(text) if text else None
 
     @property
+    def purpose(self) -> Purpose:
+        """What the dice of `roll` were thrown for."""
+        return self.made_for or Purpose(*(self.options.get(key, "") for key in Purpose._fields))
+
+    @property
     def tested(self) -> str | None:
         """The kind of the die under test, once that is known."""
         return self.options.get("kind")
@@ -90,7 +102,8 @@ class FreeRoll(Game):
     def working(self) -> Working | None:
         """How the expression stands with the dice of `roll`."""
         is_plain_sum = self.total is not None and not self.worked_out
-        return self.expression.work_out(self.roll) if self.expression and not is_plain_sum else None
+        text = self.purpose.expression
+        return parse_expression(text).work_out(self.roll) if text and not is_plain_sum else None
 
     @property
     def is_open(self) -> bool:
@@ -169,15 +182,15 @@ class FreeRoll(Game):
 
     @property
     def whole_roll(self) -> WholeRoll | None:
-        if self.total is None:
+        if self.total is None or self.tested:
             return None
-        expression = self.options.get("expression") if self.worked_out else None
-        return {"total": self.total, "expression": expression, "label": self.options.get("label")}
+        expression = self.purpose.expression if self.worked_out else None
+        return {"total": self.total, "expression": expression, "label": self.purpose.label or None}
 
     def play(self, move: Move) -> Self:
         if self.total is None:
             return Game.play(self, move)
-        return Game.play(replace(self, roll=(), total=None, worked_out=False), move)
+        return Game.play(replace(self, roll=(), total=None, worked_out=False, made_for=None), move)
 
     def maker_of(self, move: Move) -> str:
         game = self._roller(move.rest) if move.word == "roller" else self
@@ -206,7 +219,7 @@ class FreeRoll(Game):
 
     def _detailed_moves(self) -> dict[str, Callable[[str], Self]]:
         seats = super()._detailed_moves() if self.seats else {"fallen": self._fallen}
-        return seats | {"roll": self._roll, "roller": self._roller}
+        return seats | {"roll": self._roll, "roller": self._roller, "once": self._once}
 
     def _take_throw(self, throw: Move) -> Self:
         if not throw.dice:
@@ -267,7 +280,10 @@ class FreeRoll(Game):
         if working.is_cut_short:
             words += f". A roll stops at {MOST_IN_A_ROLL} dice"
         kept = [each for each in working.values if working.marks.get(each.places[0]) != "dropped"]
-        return replace(self, total=total, worked_out=True)._call_total(f"{words}.", kept)
+        game = replace(self, total=total, worked_out=True)._call_total(f"{words}.", kept)
+        if self.afterwards:
+            game = replace(game._meant_for(self.afterwards), roll=self.roll, made_for=self.purpose)
+        return game
 
     def _call_total(self, words: str, kept: Sequence[Value]) -> Self:
         whose = "'s ".join(self.options[key] for key in ("roller", "label") if key in self.options)
@@ -285,15 +301,25 @@ class FreeRoll(Game):
 
     def _roll(self, text: str) -> Self:
         if fold(text) in ("", "off"):
-            return self._with(expression="", label="")._call("Plain totals.", "expression")
+            return self._meant_for(Purpose("", ""))._call("Plain totals.", "expression")
         if "die" in self.options:
             raise Refused(BY_ITSELF)
         if re.fullmatch(r"[0-9\s,]+", text):
             raise Refused(f"That is a throw, not an expression. Give it without roll: {text}")
         text, label = split_label(text) if self.edition > 2 else (text, "")
         text, label = parse_expression(text).text, label and _check_label(label)
-        game = self._with(expression=text, label=label)
+        game = self._meant_for(Purpose(text, label))
         return game._call(f"Rolling {text}{label and f' for {label}'}.", "expression")
+
+    def _once(self, text: str) -> Self:
+        if fold(text) not in ("", "off"):
+            return replace(self._roll(text), afterwards=self.afterwards or self.purpose)
+        if self.afterwards is None:
+            raise Refused("No roll has been asked for once.")
+        return self._meant_for(self.afterwards)._call("That roll is off.", "expression")
+
+    def _meant_for(self, purpose: Purpose) -> Self:
+        return replace(self._with(**purpose._asdict()), afterwards=None)
 
     def _roller(self, text: str) -> Self:
         if "die" in self.options:

@@ -15,9 +15,6 @@ from pathlib import Path
 PROJECT = Path(__file__).parents[2]
 MACHINE = Path(os.environ.get("MACHINE", PROJECT / "build/machine")).absolute()
 PATIENCE = 1800  # seconds: under emulation, on a busy host, everything is slow
-# With -icount, an emulated guest's clock counts instructions: it is a 1 GHz machine however busy
-# the host is.
-ACCELERATOR = "-accel kvm" if os.access("/dev/kvm", os.W_OK) else "-accel tcg -icount shift=0"
 KERNEL_FLAGS = """root=/dev/vda rootfstype=ext4 rw console=ttyS0 quiet net.ifnames=0
     mitigations=off cryptomgr.notests init_on_alloc=0 systemd.mask=modprobe@drm.service """
 # For twenty boots in a row: the service and what it needs, with no udev and no NetworkManager.
@@ -68,9 +65,10 @@ class Guest:
         with socket.create_server(("127.0.0.1", 0)) as free:
             self._port = free.getsockname()[1]
         self._agent, theirs = socket.socketpair()
-        # With restrict=on it can reach nothing, and only its page can be reached.
+        # With -icount, the guest's clock counts instructions: it is a 1 GHz machine however busy
+        # the host is. With restrict=on it can reach nothing, and only its page can be reached.
         flags = f"""
-            -machine q35 {ACCELERATOR} -cpu Nehalem -smp 1 -m 1024
+            -machine q35 -accel tcg -icount shift=0 -cpu Nehalem -smp 1 -m 1024
             -nodefaults -display none -no-reboot -serial file:console.log
             -kernel kernel -initrd initrd
             -drive if=virtio,format=qcow2,file={self.disk.name}

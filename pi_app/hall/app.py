@@ -10,7 +10,6 @@ from pi_app.hall.hall import Hall
 from pi_app.hall.store import Store
 from pi_app.hall.web import create_app
 from pi_app.settings import Broker
-from pi_app.settings.sections import PageSettings
 from pi_app.web.server import Server
 
 
@@ -34,7 +33,7 @@ def running_hall(
         store = parts.enter_context(closing(Store(folder)))
         access = Access(folder)
         hall = parts.enter_context(closing(Hall(broker, store)))
-        server = Server(create_app(hall, host, access, PageSettings(names=names)), host, port)
+        server = Server(create_app(hall, host, access, names), host, port)
         server.open()
         parts.callback(server.close)
         parts.callback(hall.feed.close)  # before the server, whose threads the streams hold

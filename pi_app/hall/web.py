@@ -13,7 +13,6 @@ from pi_app.hall.hall import Hall
 from pi_app.hall.standings import RESULT_COLUMNS, STANDING_COLUMNS
 from pi_app.hall.store import StoreError
 from pi_app.mqtt.messages import NoticeKind
-from pi_app.settings.sections import PageSettings
 from pi_app.web import bodies
 from pi_app.web.auth import welcome_lasts
 from pi_app.web.flask_app import secured_app
@@ -44,8 +43,8 @@ class Split(Struct):
     name: bodies.Text
 
 
-def create_app(hall: Hall, host: str, access: Access, page: PageSettings) -> Flask:
-    app = secured_app(__package__ or __name__, host, access, page)
+def create_app(hall: Hall, host: str, access: Access, names: Sequence[str]) -> Flask:
+    app = secured_app(__package__ or __name__, host, access, names)
     app.register_error_handler(StoreError, lambda error: ({"error": str(error)}, 507))
 
     @app.get("/")

@@ -18,7 +18,7 @@ from rules.moves import THROW, Misplaced, Move, Refused, of_kinds, parse, parse_
 from rules.words import count, listed
 
 ANSWERS = (THROW, "fallen", "void", UNANSWERED)
-ROLL_MOVES = ("roll", "roller")
+ROLL_MOVES = ("roll", "once", "roller")
 OUT_OF_TURN = ("end", "rematch", "rename", "correct", *ROLL_MOVES)  # these wait for no answer
 ARRIVALS = ("the question about a move", "the waiting move")
 

@@ -78,7 +78,8 @@ def welcome_lasts(access: Access) -> Callable[[], bool]:
     if _is_local():
         return lambda: True
     ticket = access.ticket(role := g.role)
-    return lambda: access.ticket(role) == ticket
+    site_is_allowed = g.get("site_is_allowed", lambda: True)
+    return lambda: access.ticket(role) == ticket and site_is_allowed()
 
 
 def wants_a_page() -> bool:

@@ -2,16 +2,17 @@
 
 import logging
 import mimetypes
+from collections.abc import Collection
 
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import ClientDisconnected, HTTPException
 
 from pi_app.access import Access, AccessError, TooManyGuesses
-from pi_app.settings.sections import PageSettings
 from pi_app.storage.journal import JournalError
 from pi_app.web import bodies
 from pi_app.web.auth import gate_page, require_codes, wants_a_page
 from pi_app.web.cross_site import refuse_other_sites
+from pi_app.web.origins import Origins
 from pi_app.web.roles import viewer
 from rules.moves import Refused
 
@@ -20,7 +21,9 @@ log = logging.getLogger(__name__)
 EXTRA_HEADERS = {401: {"WWW-Authenticate": 'Bearer realm="dicewatch"'}, 503: {"Retry-After": "5"}}
 
 
-def secured_app(name: str, host: str, access: Access, page: PageSettings) -> Flask:
+def secured_app(
+    name: str, host: str, access: Access, names: Collection[str], origins: Origins | None = None
+) -> Flask:
     """`name` is the package that holds its templates and static files."""
     # Windows lets any program register .js as text/plain, and browsers refuse such a module.
     mimetypes.add_type("text/javascript", ".js")
@@ -31,7 +34,7 @@ def secured_app(name: str, host: str, access: Access, page: PageSettings) -> Fla
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.register_error_handler(Exception, _refusal)
     app.before_request(bodies.refuse_if_too_long)
-    refuse_other_sites(app, host, page)
+    refuse_other_sites(app, host, names, origins)
     require_codes(app, access)
     viewer(app.view_functions["static"])
     return app

@@ -234,3 +234,16 @@ def test_a_test_takes_its_kind_from_the_first_throw():
     assert game.panel()["fairness"] is None
     game = game.play(parse("d12:7")).play(parse("3"))
     assert (game.kinds, game.panel()["fairness"]["throws"]) == (("d12",), 2)
+
+
+@pytest.mark.parametrize("ending", [["17", "4"], ["once off"]])
+def test_a_roll_that_is_asked_for_once_leaves_the_expression_as_it_was(ending):
+    game = catalogue.start("free-roll", [], {})
+    for move in ["roll 3d6 Strength", "once d8", "once 2d20kh1 Attack", *ending]:
+        game = game.play(parse(move))
+    assert game.prompt == "Throw three d6 for Strength."
+    if ending != ["once off"]:
+        assert game.whole_roll == {"total": 17, "expression": "2d20kh1", "label": "Attack"}
+        assert [die["kept"] for die in game.panel()["dice"]] == [True, False]
+    whole = game.play(parse("1 2 3")).whole_roll
+    assert whole == {"total": 6, "expression": "3d6", "label": "Strength"}

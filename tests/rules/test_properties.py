@@ -18,7 +18,7 @@ pytestmark = pytest.mark.slow
 NAMES = ["Ann", "Bob", "Cy", "Di", "Eve"]
 WORDS = ["stand", "stand", "skip", "void", "fallen", "main 6", "main 9", "ante 3", "undo", "undo"]
 FIRST_WORDS = ["", "main", "pick", "join", "rename Ann", "correct", "place", "order", "roll", "d6"]
-FIRST_WORDS += ["score", "keep", "roller", "roll d6"]
+FIRST_WORDS += ["score", "keep", "roller", "roll d6", "once", "once d6"]
 
 every_game = pytest.mark.parametrize("name", catalogue.GAMES)
 seeded = settings(max_examples=25, derandomize=True, database=None, deadline=None)

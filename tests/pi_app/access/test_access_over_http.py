@@ -18,12 +18,14 @@ pytestmark = pytest.mark.slow
 
 # Everything that is not listed here must need the owner's code.
 WATCHING = {
+    *("GET /foundry/module.json", "GET /foundry/dicewatch.zip"),
     *("GET /", "GET /tv", "GET /overlay", "GET /static/x", "GET /api/state", "GET /api/events"),
     *("GET /api/moves", "GET /api/pins", "GET /api/picture.jpg", "GET /api/pictures/x"),
     *("GET /api/legend", "GET /api/fairness", "GET /api/fairness.csv", "GET /api/calibration"),
     *("GET /api/calls", "GET /api/calls/events", "GET /colours.css"),
 }
 PLAYING = {
+    "GET /api/foundry",
     *("POST /api/game", "POST /api/move", "POST /api/silent", "POST /api/demo/throw"),
     *("GET /api/players", "GET /api/history", "GET /api/history.csv"),
     *("GET /api/history/x", "GET /api/results.csv", "POST /api/cup"),

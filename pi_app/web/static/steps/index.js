@@ -5,6 +5,7 @@ import { aim } from "./aim.js";
 import { calibration } from "./calibration.js";
 import { camera } from "./camera.js";
 import { discord } from "./discord.js";
+import { foundry } from "./foundry.js";
 import { lights } from "./lights.js";
 import { mat } from "./mat.js";
 import { naming } from "./naming.js";
@@ -15,4 +16,4 @@ import { testThrow } from "./test-throw.js";
 export const guide = [camera, aim, calibration, testThrow, lights];
 
 /** Only in the owner's menu. */
-export const extras = [mat, strip, logos, naming, discord];
+export const extras = [mat, strip, logos, naming, discord, foundry];
