@@ -29,7 +29,7 @@ from pi_app.app import App, open_table, running
 from pi_app.pins import Pins
 from pi_app.table import News
 from vision.cameras import CameraError, Reconnecting
-from vision.cameras.newest import Newest
+from vision.cameras.newest import NewestFrame
 from vision.demo import DemoTray
 from vision.events import Event, Frame
 from vision.reader import Reader
@@ -108,7 +108,7 @@ def wait_for(condition: Callable[[], T | None]) -> T:
 def live(folder: Path, throws: int, read_every: int, line: Connection) -> None:
     """One life of the server. Sends the call that each move is announced with."""
     cable = LooseCable()
-    camera = Reconnecting(cable.name, lambda: Newest(cable))
+    camera = Reconnecting(cable.name, lambda: NewestFrame(cable))
     with (
         closing(open_table(folder)) as table,
         running(folder, table, camera, Reader(), Pins()) as app,

@@ -19,7 +19,7 @@ from pi_app.app import open_table
 from pi_app.cues.announcer import ColourAnnouncer
 from pi_app.cues.legend import TICK
 from pi_app.cues.light_frames import LightFrame
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.pixels import Light, paint
 from pi_app.table import Table
 from training.simulation.gaming_table import MM, Overlay
@@ -32,7 +32,7 @@ from vision.reader import Reader
 from vision.watcher import Watcher
 
 SEAT = 8  # pixels
-LAYOUT = Layout(tuple(range(SEAT, 7 * SEAT, SEAT)), 7 * SEAT)
+LAYOUT = SeatLayout(tuple(range(SEAT, 7 * SEAT, SEAT)), 7 * SEAT)
 GLOW = 0.9  # how much brighter the table is right beside a light that is fully on
 
 

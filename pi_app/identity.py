@@ -25,7 +25,7 @@ class IdentityError(Exception):
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredIdentity:
     id: str
     born_after: int  # the newest call when the id was made
     name: str = ""
@@ -39,15 +39,15 @@ class Stored:
 class Identity:
     """Gives a table its id and name. Of the flag, the page and the settings, the latest wins."""
 
-    _stored: Stored
+    _stored: StoredIdentity
 
     def __init__(
         self, folder: Path, table: "Table", setting: str = "", flag: str | None = None
     ) -> None:
-        self._file, self._table = JsonFile(folder / "table.json", Stored), table
+        self._file, self._table = JsonFile(folder / "table.json", StoredIdentity), table
         self._lock = threading.Lock()
         found = self._read()
-        stored = found or Stored(secrets.token_hex(6), table.last_call)
+        stored = found or StoredIdentity(secrets.token_hex(6), table.last_call)
         if setting != stored.setting:
             stored = replace(stored, name=clean_name(setting), setting=setting)
         if flag is not None:
@@ -89,11 +89,11 @@ class Identity:
             except IdentityError as error:
                 log.warning("%s", error)
 
-    def _show(self, stored: Stored) -> None:
+    def _show(self, stored: StoredIdentity) -> None:
         self._stored = stored
         self._table.set_name(stored.name or None)
 
-    def _read(self) -> Stored | None:
+    def _read(self) -> StoredIdentity | None:
         try:
             return self._file.load()
         except DamagedFile as error:
@@ -105,7 +105,7 @@ class Identity:
         except UnusableFile as error:
             raise IdentityError(str(error)) from None
 
-    def _save(self, stored: Stored) -> None:
+    def _save(self, stored: StoredIdentity) -> None:
         try:
             self._file.save(stored)
         except OSError as error:

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 MOST_EARLIER = 5  # restarts between the end of a game and its undoing
 
 
-class Stored(Struct):
+class StoredRuns(Struct):
     runs: list[tuple[str, int]]  # each name, with the newest call when it began
 
 
@@ -27,7 +27,7 @@ class Runs:
     """Begins a run. Calls from before any run was noted go under the table's id."""
 
     def __init__(self, folder: Path, table_id: str, last_call: int) -> None:
-        file, stored = JsonFile(folder / "runs.json", Stored), None
+        file, stored = JsonFile(folder / "runs.json", StoredRuns), None
         try:
             stored = file.load()
         except UnusableFile as error:
@@ -37,7 +37,7 @@ class Runs:
         past = stored.runs if stored else [(table_id, 0)]
         self._runs = [*(run for run in past if run[1] < last_call), (self.current, last_call)]
         try:
-            file.save(Stored(self._runs))
+            file.save(StoredRuns(self._runs))
         except OSError as error:  # a full disk must not keep the page from opening
             log.warning("Cannot save %s: %s.", file.path, error.strerror)
 

@@ -53,7 +53,7 @@ class StoredBackdrop(Struct):
             raise ValueError("not a backdrop")
 
 
-class Stored(Struct):
+class StoredCalibration(Struct):
     outline: Annotated[tuple[Pair, ...], Meta(min_length=3)] | None
     astray: bool
     layout: StoredLayout | None
@@ -83,7 +83,7 @@ def save(folder: Path, record: Record) -> None:
     backdrop = None
     if seen := record.backdrop:
         backdrop = StoredBackdrop(seen.ignored.astype(int).tolist(), seen.grey.tobytes())
-    _file(folder).save(Stored(record.outline, record.astray, layout, backdrop))
+    _file(folder).save(StoredCalibration(record.outline, record.astray, layout, backdrop))
 
 
 def forget_picture(folder: Path) -> None:
@@ -95,8 +95,8 @@ def forget_picture(folder: Path) -> None:
         unusable.unlink()
 
 
-def _file(folder: Path) -> JsonFile[Stored]:
-    return JsonFile(folder / NAME, Stored, format_key="version")
+def _file(folder: Path) -> JsonFile[StoredCalibration]:
+    return JsonFile(folder / NAME, StoredCalibration, format_key="version")
 
 
 def _set_aside(file: Path) -> Path:

@@ -31,7 +31,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredChoice:
     in_place_of: str  # a hash of the settings' source, which may hold a password
     source: str
     name: str | None
@@ -44,7 +44,7 @@ class CameraChoice:
     def __init__(self, folder: Path, settings: Settings, flag: str | None = None) -> None:
         """`flag` is what was given after --source, which comes first."""
         self._folder, self._setup = folder, settings.camera.setup
-        self._file = JsonFile(folder / FILE, Stored, private=True)
+        self._file = JsonFile(folder / FILE, StoredChoice, private=True)
         self._in_place_of = sha256(settings.camera.source.encode(errors="replace")).hexdigest()
         self._lock = threading.Lock()
         self._offered: list[Source] = []
@@ -93,7 +93,7 @@ class CameraChoice:
 
     def _keep(self) -> None:
         try:
-            self._file.save(Stored(self._in_place_of, self.chosen.source, self.chosen.name))
+            self._file.save(StoredChoice(self._in_place_of, self.chosen.source, self.chosen.name))
         except OSError as error:
             why = f"That camera is in use, but the choice could not be kept: {error.strerror}."
             raise CameraError(why) from None

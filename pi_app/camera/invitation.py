@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 VALID_SECONDS = 10 * 60
 
 
-class Stored(Struct):
+class StoredTicket(Struct):
     secret: str
 
 
@@ -31,11 +31,11 @@ class CameraInvitation:
 
     def __init__(self, folder: Path, access: Access) -> None:
         self._access, self._lock = access, threading.Lock()
-        self._file = JsonFile(folder / "camera-phone.json", Stored, private=True)
+        self._file = JsonFile(folder / "camera-phone.json", StoredTicket, private=True)
         self._token, self._valid_until = "", -math.inf
         self._secret = secrets.token_hex(16)
         try:
-            self._secret = (self._file.load() or Stored(self._secret)).secret
+            self._secret = (self._file.load() or StoredTicket(self._secret)).secret
         except UnusableFile as error:
             log.warning("%s Invite the camera phone again.", error)
 
@@ -65,7 +65,7 @@ class CameraInvitation:
         self._secret, self._valid_until = secrets.token_hex(16), -math.inf
         try:
             self._file.path.unlink(missing_ok=True)  # even on a full disk, the old ticket must end
-            self._file.save(Stored(self._secret))
+            self._file.save(StoredTicket(self._secret))
         except OSError as error:
             log.warning("After a restart, invite the camera phone again: %s.", error.strerror)
 

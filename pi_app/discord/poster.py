@@ -25,18 +25,18 @@ CLOSING_SECONDS = 3.0
 GONE = "The Discord webhook is gone, so nothing is posted. Give a new one under Set-up, Discord."
 
 
-class Message(Struct, frozen=True):
+class PostedMessage(Struct, frozen=True):
     id: str
     calls: tuple[int, ...]  # the one that was posted, and those that changed it
 
 
-class Stored(Struct, frozen=True):
+class StoredWebhook(Struct, frozen=True):
     url: str | None = None  # if it was given on the page
     every_move: bool = False
     following: str | None = None  # a hash of the URL that the rest is about
     sent: int = 0  # the last call that has been dealt with
     gone: bool = False
-    messages: tuple[Message, ...] = ()
+    messages: tuple[PostedMessage, ...] = ()
 
 
 class DiscordPoster:
@@ -44,14 +44,14 @@ class DiscordPoster:
 
     def __init__(self, folder: Path, table: Table, settings: DiscordSettings) -> None:
         self._table, self._settings = table, settings
-        self._file = JsonFile(folder / "discord.json", Stored, private=True)
+        self._file = JsonFile(folder / "discord.json", StoredWebhook, private=True)
         self._lock = threading.Lock()  # held for each request, so that they go one at a time
         self._wake, self._closing = threading.Event(), threading.Event()
         self._problem: str | None = None
         try:
-            self._stored = self._file.load() or Stored()
+            self._stored = self._file.load() or StoredWebhook()
         except UnusableFile as error:
-            self._stored = Stored()
+            self._stored = StoredWebhook()
             self._tell(f"Discord's file {error.why}. Set it up again under Set-up, Discord.")
         self._webhook: Webhook | None = None
         self._follow(self._stored)
@@ -103,12 +103,12 @@ class DiscordPoster:
     def _every_move(self) -> bool:
         return self._settings.every_move or self._stored.every_move
 
-    def _follow(self, stored: Stored) -> None:
+    def _follow(self, stored: StoredWebhook) -> None:
         """A new webhook begins with the next call, and never hears of the past."""
         url, newest = self._settings.url or stored.url, self._table.last_call
         following = url and sha256(url.encode()).hexdigest()
         if following != stored.following:
-            stored = Stored(stored.url, stored.every_move, following, newest)
+            stored = StoredWebhook(stored.url, stored.every_move, following, newest)
         self._keep(replace(stored, sent=min(stored.sent, newest)))
         self._webhook = Webhook(url) if url and not stored.gone else None
         if stored.gone:
@@ -150,11 +150,11 @@ class DiscordPoster:
         self._keep(replace(stored, sent=calls[0]["id"], messages=posted[-MOST_EDITABLE:]))
 
     def _send(
-        self, webhook: Webhook, call: Call, posted: tuple[Message, ...]
-    ) -> tuple[Message, ...]:
+        self, webhook: Webhook, call: Call, posted: tuple[PostedMessage, ...]
+    ) -> tuple[PostedMessage, ...]:
         """Returns the messages as they are afterwards."""
         if old := next((each for each in posted if call["retracts"] in each.calls), None):
-            new = Message(old.id, (*old.calls, call["id"]))
+            new = PostedMessage(old.id, (*old.calls, call["id"]))
             webhook.edit(old.id, self._text(new.calls))
             return tuple(new if each is old else each for each in posted)
         if not messages.is_news(call, self._every_move):
@@ -166,7 +166,7 @@ class DiscordPoster:
             if picture is None:
                 raise
             id = webhook.post(text)
-        return (*posted, Message(id, (call["id"],))) if id else posted
+        return (*posted, PostedMessage(id, (call["id"],))) if id else posted
 
     def _text(self, ids: tuple[int, ...]) -> str:
         calls = [call for id in ids for call in self._table.calls(id - 1, 1) if call["id"] == id]
@@ -179,7 +179,7 @@ class DiscordPoster:
         jpeg = self._table.picture(address.rpartition("/")[2]) if address else None
         return messages.dice_only(jpeg, call["boxes"]) if jpeg else None
 
-    def _keep(self, stored: Stored) -> None:
+    def _keep(self, stored: StoredWebhook) -> None:
         before, self._stored = self._stored, stored
         try:
             if stored != before:

@@ -33,7 +33,7 @@ class Rejected(WebhookError):
     """This one message will never be taken."""
 
 
-class Answer(msgspec.Struct):
+class DiscordReply(msgspec.Struct):
     id: str | int | None = None
     code: int | None = None
     retry_after: float = 0.0
@@ -59,7 +59,7 @@ class Webhook:
     def edit(self, message: str, text: str) -> None:
         self._request("PATCH", f"/messages/{message}", json=_content(text))
 
-    def _request(self, method: str, path: str, **body: Any) -> Answer:
+    def _request(self, method: str, path: str, **body: Any) -> DiscordReply:
         if (wait := self.free_at - time.monotonic()) > 0:
             raise TryLater(f"Discord has asked for a pause of {wait:.0f} s.")
         parts = urlsplit(self.url)  # its query may name a thread
@@ -77,9 +77,9 @@ class Webhook:
         except urllib3.exceptions.HTTPError:
             raise TryLater("Discord cannot be reached.") from None
         try:
-            answer = msgspec.json.decode(response.data, type=Answer)
+            answer = msgspec.json.decode(response.data, type=DiscordReply)
         except msgspec.DecodeError:
-            answer = Answer()
+            answer = DiscordReply()
         self._keep_to_the_limit(response, answer)
         status = response.status
         if status < 300 or answer.code == UNKNOWN_MESSAGE:
@@ -90,7 +90,7 @@ class Webhook:
             raise Rejected(f"Discord refused a message, with status {status}.")
         raise TryLater(f"Discord answered with status {status}.")
 
-    def _keep_to_the_limit(self, response: urllib3.BaseHTTPResponse, answer: Answer) -> None:
+    def _keep_to_the_limit(self, response: urllib3.BaseHTTPResponse, answer: DiscordReply) -> None:
         headers, wait = response.headers, 0.0
         if response.status == 429:
             wait = answer.retry_after or _seconds(headers.get("Retry-After"))

@@ -11,7 +11,7 @@ from pi_app.cues.light_frames import Glow, LightFrame
 from pi_app.doctor.findings import Finding
 from pi_app.pins import Pins, describe, wiring
 from pi_app.settings import StripSettings, WledSettings
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.lights import links
 from pi_app.strip.strip import Strip
 
@@ -57,7 +57,7 @@ def check_parts(pins: Pins, wired: wiring.Wiring, ask: bool) -> Iterator[Finding
 
 def check_strips(strip: StripSettings, wled: WledSettings, ask: bool) -> Iterator[Finding]:
     for name, (link, settings) in links(strip, wled).items():
-        with closing(Strip(link, settings, Layout.usual(settings.pixels))) as lit:
+        with closing(Strip(link, settings, SeatLayout.usual(settings.pixels))) as lit:
             lit.show(STRIP_TRIAL)
             lit.start()
             finding = _try_strip(name, lit, ask)

@@ -16,7 +16,7 @@ from pi_app.hall.standings import STANDING_COLUMNS, Standings
 from pi_app.hall.store import Store, StoreError
 from pi_app.identity import TABLE_ID
 from pi_app.mqtt import messages
-from pi_app.mqtt.connection import Connection
+from pi_app.mqtt.connection import BrokerConnection
 from pi_app.mqtt.messages import Notice, NoticeKind, Orders, Silence, decode
 from pi_app.settings import Broker
 from pi_app.web.feed import Feed
@@ -50,7 +50,7 @@ class Hall:
         self._closing = threading.Event()
         topics = [messages.topic(broker.prefix, "+", kind) for kind in HEARD]
         client_id = f"dicewatch-hall-{secrets.token_hex(4)}"
-        self._link = Connection(broker, client_id, topics, self._hear, lambda: None)
+        self._link = BrokerConnection(broker, client_id, topics, self._hear, lambda: None)
         for table in self._tables.values():
             self._show(table)
         self._thread = threading.Thread(target=self._run, name="hall", daemon=True)
@@ -165,7 +165,7 @@ class Hall:
                 if not TABLE_ID.fullmatch(table_id):
                     raise ValueError("its topic has no table's id")
                 if kind == messages.STATE:
-                    self._take_state(table_id, decode(message.payload, reports.TableState))
+                    self._take_state(table_id, decode(message.payload, reports.ReportedState))
                 else:
                     self._take(self._tables.get(table_id), kind, message.payload)
             except ValueError as error:
@@ -175,7 +175,7 @@ class Hall:
             except StoreError as error:
                 self._note_problem(error)
 
-    def _take_state(self, table_id: str, state: reports.TableState) -> None:
+    def _take_state(self, table_id: str, state: reports.ReportedState) -> None:
         known, name = self._tables.get(table_id), state.table
         if known is None and len(self._tables) >= MOST_TABLES:
             raise ValueError(f"the hall has {MOST_TABLES} tables already")
@@ -204,11 +204,11 @@ class Hall:
                 table.last_result = beat.result
                 self._catch_up(table)
         else:
-            page = decode(payload, reports.Results)
+            page = decode(payload, reports.ResultsPage)
             if table:
                 self._take_results(table, page, resent=kind == messages.RESENT_RESULTS)
 
-    def _take_results(self, table: KnownTable, page: reports.Results, resent: bool) -> None:
+    def _take_results(self, table: KnownTable, page: reports.ResultsPage, resent: bool) -> None:
         if self.standings.add(table.id, page):
             self._results_changed, self._store_problem = True, None
         table.take_run(page.run)

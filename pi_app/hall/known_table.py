@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from pi_app.hall.reports import TableState
+from pi_app.hall.reports import ReportedState
 from rules.moves import fold
 
 
@@ -14,7 +14,7 @@ from rules.moves import fold
 class KnownTable:
     id: str
     name: str
-    state: TableState | None = None  # None until it is heard, after the hall has restarted
+    state: ReportedState | None = None  # None until it is heard, after the hall has restarted
     online: bool = False
     heard_at: float = 0.0
     run: str | None = None
@@ -24,7 +24,7 @@ class KnownTable:
     game_began: float = 0.0
     last_moved: float = -math.inf
 
-    def take_state(self, state: TableState, now: float) -> bool:
+    def take_state(self, state: ReportedState, now: float) -> bool:
         """True if a move was made in a game."""
         before, self.state, self.name = self.state, state, state.table
         if before is None or before.game_id != state.game_id:

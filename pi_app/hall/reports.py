@@ -16,17 +16,17 @@ Name = Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\
 Number = Annotated[int, Meta(gt=-(2**53), lt=2**53)]
 
 
-class Question(Struct):
+class ReportedQuestion(Struct):
     text: str | None = None
     player: str | None = None
 
 
-class CameraStatus(Struct):
+class ReportedCameraStatus(Struct):
     problem: str | None = None
     advice: str | None = None
 
 
-class Game(Struct, kw_only=True):
+class ReportedGame(Struct, kw_only=True):
     game: Name
     scores: Annotated[dict[Name, Number], Meta(max_length=MOST_LISTED)]
     over: bool
@@ -34,7 +34,7 @@ class Game(Struct, kw_only=True):
     moves: Count
 
 
-class TableState(Game, kw_only=True):
+class ReportedState(ReportedGame, kw_only=True):
     table: Name
     address: str | None = None
     game_id: Count = 0
@@ -48,8 +48,8 @@ class TableState(Game, kw_only=True):
     paused: bool
     silent: bool
     silenced_by: Name | None = None
-    question: Question | None = None
-    camera: CameraStatus | None = None
+    question: ReportedQuestion | None = None
+    camera: ReportedCameraStatus | None = None
     attention: Annotated[list[Name], Meta(max_length=10)]
 
     def __post_init__(self) -> None:
@@ -63,7 +63,7 @@ class TableState(Game, kw_only=True):
             self.address = None
 
 
-class Result(Game, kw_only=True):
+class ReportedResult(ReportedGame, kw_only=True):
     id: Count
     change: Count
     at: Name
@@ -77,7 +77,7 @@ class Result(Game, kw_only=True):
         return players > 1 and (any(self.scores.values()) or self.moves > players)
 
 
-class Results(Struct):
+class ResultsPage(Struct):
     after: Count
-    results: Annotated[list[Result], Meta(max_length=PAGE)]
+    results: Annotated[list[ReportedResult], Meta(max_length=PAGE)]
     run: Run | None = None

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pi_app.hall.reports import Result, Results
+from pi_app.hall.reports import ReportedResult, ResultsPage
 from pi_app.hall.store import Store
 from rules.moves import Refused, fold, quote
 
@@ -28,7 +28,7 @@ class Standings:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def add(self, table_id: str, page: Results) -> bool:
+    def add(self, table_id: str, page: ResultsPage) -> bool:
         """Each result counts once, however often and in whatever order it comes. True if news."""
         with self._store.using() as db:
             before = db.total_changes
@@ -111,7 +111,7 @@ class Standings:
             yield from (row[1:] for row in rows)
 
 
-def _keep(db: sqlite3.Connection, table_id: str, result: Result, is_its_own: bool) -> None:
+def _keep(db: sqlite3.Connection, table_id: str, result: ReportedResult, is_its_own: bool) -> None:
     run, game = result.run or table_id, (result.id, result.at)
     if is_its_own:  # it may first have come under an id that its table shared with a copy
         db.execute(

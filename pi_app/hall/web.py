@@ -25,21 +25,21 @@ from rules.names import clean_name
 TABLE_STATIC = Path(web.__file__).with_name("static")
 
 
-class Hush(Struct):
+class SilenceBody(Struct):
     silent: bodies.Switch
     table: Annotated[str | None, "a table's id, or null for every table"] = None
 
 
-class Notify(Struct):
+class NoticeBody(Struct):
     notice: Annotated[NoticeKind, "five-minutes or time"]
 
 
-class Merge(Struct):
+class MergeBody(Struct):
     names: Annotated[list[str], Meta(min_length=2, max_length=50), "a list of 2 to 50 names"]
     into: bodies.Text
 
 
-class Split(Struct):
+class SplitBody(Struct):
     name: bodies.Text
 
 
@@ -93,20 +93,20 @@ def create_app(hall: Hall, host: str, access: Access, names: Sequence[str]) -> F
     @app.post("/api/silent")
     @owner
     def silence() -> dict[str, Any]:
-        body = bodies.read(Hush)
+        body = bodies.read(SilenceBody)
         hall.silence(body.silent, body.table)
         return tables()
 
     @app.post("/api/notice")
     @owner
     def give_notice() -> dict[str, Any]:
-        hall.give_notice(bodies.read(Notify).notice)
+        hall.give_notice(bodies.read(NoticeBody).notice)
         return tables()
 
     @app.post("/api/names/merge")
     @owner
     def merge_names() -> dict[str, Any]:
-        body = bodies.read(Merge)
+        body = bodies.read(MergeBody)
         hall.standings.merge(body.names, clean_name(body.into))
         hall.show_results()
         return hall.results()
@@ -114,7 +114,7 @@ def create_app(hall: Hall, host: str, access: Access, names: Sequence[str]) -> F
     @app.post("/api/names/split")
     @owner
     def split_name() -> dict[str, Any]:
-        hall.standings.split(bodies.read(Split).name)
+        hall.standings.split(bodies.read(SplitBody).name)
         hall.show_results()
         return hall.results()
 

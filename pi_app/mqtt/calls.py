@@ -22,7 +22,7 @@ BATCH = 10  # Mosquitto lets one client have 20 under way
 HEAD_START = 2.0  # seconds for listeners to return to a restarted broker before calls go on
 
 
-class Stored(Struct):
+class CallsSent(Struct):
     table: str
     sent: int
 
@@ -35,7 +35,7 @@ class CallSender:
     ) -> None:
         self.on_progress: Callable[[], None] = lambda: None
         self._client, self._topic, self._table, self._identity = client, topic, table, identity
-        self._file = JsonFile(folder / "mqtt.json", Stored)
+        self._file = JsonFile(folder / "mqtt.json", CallsSent)
         self._under_way: set[int] = set()  # paho's numbers for the calls of this batch
         self._acknowledged: deque[int] = deque()
         self._missed_until, self._resume_at = 0, 0.0
@@ -94,7 +94,7 @@ class CallSender:
 
     def _save(self) -> None:
         try:
-            self._file.save(Stored(self._identity.id, self.sent))
+            self._file.save(CallsSent(self._identity.id, self.sent))
             self._unsaved = False
         except OSError as error:
             if not self._unsaved:

@@ -24,7 +24,7 @@ BAD_LOGIN = (0x86, 0x87)  # MQTT 5's reason codes
 GOODBYE = ReasonCode(PacketTypes.DISCONNECT, "Disconnect with will message")
 
 
-class Connection:
+class BrokerConnection:
     """paho's client with its own reconnecting loop, and the reason whenever it is not connected.
 
     Callbacks run on paho's thread. `changed` is called when the connection is made or lost.

@@ -19,7 +19,7 @@ ORGANISER = "The organiser"
 NOTICES = {"five-minutes": "Five minutes left.", "time": "Time. Please finish your game."}
 
 
-class Stored(Struct):
+class StoredSilence(Struct):
     silenced: bool
 
 
@@ -28,11 +28,11 @@ class HallOrders:
 
     def __init__(self, folder: Path, table: Table) -> None:
         self._table, self._lock = table, threading.Lock()
-        self._file = JsonFile(folder / "silence.json", Stored)
+        self._file = JsonFile(folder / "silence.json", StoredSilence)
         self._heard_at = -math.inf
         self._notice: messages.Notice | None = None
         try:
-            self._silenced = (self._file.load() or Stored(False)).silenced
+            self._silenced = (self._file.load() or StoredSilence(False)).silenced
         except UnusableFile as error:
             log.warning("%s", error)
             self._silenced = False
@@ -60,6 +60,6 @@ class HallOrders:
             self._silenced = silenced
             self._table.force_silence(ORGANISER if silenced else None)
             try:
-                self._file.save(Stored(silenced))
+                self._file.save(StoredSilence(silenced))
             except OSError as error:
                 log.warning("Cannot save %s: %s.", self._file.path, error.strerror)

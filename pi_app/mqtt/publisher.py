@@ -15,7 +15,7 @@ from paho.mqtt.client import MQTTMessage
 from pi_app.identity import Identity
 from pi_app.mqtt import discovery, messages
 from pi_app.mqtt.calls import CallSender
-from pi_app.mqtt.connection import Connection
+from pi_app.mqtt.connection import BrokerConnection
 from pi_app.mqtt.messages import PAGE, encode, oldest_that_fit
 from pi_app.mqtt.orders import HallOrders
 from pi_app.settings import Broker
@@ -73,7 +73,7 @@ class Publisher:
         topics.append(messages.topic(self._broker.prefix, messages.HALL, messages.ORDERS))
         # Not the table's id: two clients of one name throw each other off the broker for ever.
         name = f"dicewatch-{self._identity.id}-{self._identity.runs.current}"
-        self._link = Connection(self._broker, name, topics, self._note, self._wake.set)
+        self._link = BrokerConnection(self._broker, name, topics, self._note, self._wake.set)
         client, calls = self._link.client, self._topic(messages.CALL)
         client.will_set(self._topic(messages.ONLINE), "offline", qos=1, retain=True)
         self._calls = CallSender(client, calls, self._table, self._identity, self._folder)

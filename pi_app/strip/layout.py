@@ -8,7 +8,7 @@ from pi_app.cues.light_frames import MOST_SEATS, STATUS
 
 
 @dataclass(frozen=True)
-class Layout:
+class SeatLayout:
     """A seat runs up to the next seat along the strip. The status light is all before the first."""
 
     seats: Annotated[tuple[int, ...], "a list of the pixels where the seats begin, from seat 1"]

@@ -10,7 +10,7 @@ from pi_app.cues.light_frames import MOST_SEATS, OWN, STATUS, Glow, LightFrame
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.storage.files import JsonFile, UnusableFile
 from pi_app.strip import pixels
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.spi import SpiLink
 from pi_app.strip.strip import Link, Strip
 from pi_app.strip.wled import WledLink
@@ -87,7 +87,7 @@ class ColourLights:
         too_few = TOO_FEW.format(self._seats, laid_out) if self._seats > laid_out else None
         return status | {"problem": status["problem"] or self._unusable.get(name) or too_few}
 
-    def set_layout(self, name: str, layout: Layout) -> None:
+    def set_layout(self, name: str, layout: SeatLayout) -> None:
         """Raises OSError if it cannot be stored, and then nothing changes."""
         with self._lock:
             self._file(name).save(layout)
@@ -106,17 +106,17 @@ class ColourLights:
         with self._lock:
             self._report("lights", {name: self.status(name) for name in self.strips})
 
-    def _file(self, name: str) -> JsonFile[Layout]:
-        return JsonFile(self._folder / f"{name}-seats.json", Layout)
+    def _file(self, name: str) -> JsonFile[SeatLayout]:
+        return JsonFile(self._folder / f"{name}-seats.json", SeatLayout)
 
-    def _load(self, name: str, count: int) -> Layout:
+    def _load(self, name: str, count: int) -> SeatLayout:
         file = self._file(name)
         try:
-            return (file.load() or Layout.usual(count)).check(count)
+            return (file.load() or SeatLayout.usual(count)).check(count)
         except UnusableFile as error:
             why = f"{error.why}."
         except ValueError as error:
             why = f"cannot be used. {error}"
         self._unusable[name] = f"{file.path.name} {why} Set the strip up again."
         log.warning("%s", self._unusable[name])
-        return Layout.usual(count)
+        return SeatLayout.usual(count)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pi_app.cues.colours import LIGHT_COLOURS
 from pi_app.cues.legend import SIGNALS
 from pi_app.cues.light_frames import LightFrame
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 
 Light = NDArray[np.float64]
 Pixels = NDArray[np.uint8]  # as sent: a row of red, green and blue for each pixel
@@ -20,7 +20,7 @@ LETTER_COLOUR = SIGNALS["letters"].colour_name
 LETTER_LEVEL = 0.35  # dimmer than a signal, which tells them apart without colour
 
 
-def paint(scene: LightFrame, layout: Layout, count: int) -> Light:
+def paint(scene: LightFrame, layout: SeatLayout, count: int) -> Light:
     light = np.zeros((count, 3))
     for number, span in layout.spans().items():
         own, glow = light[span], scene.lights.get(number)

@@ -12,7 +12,7 @@ import numpy as np
 from pi_app.cues.light_frames import LightFrame
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.strip import pixels
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.pixels import Light, Pixels
 
 log = logging.getLogger(__name__)
@@ -50,7 +50,7 @@ class Strip:
         self,
         link: Link,
         settings: StripSettings | WledSettings,
-        layout: Layout,
+        layout: SeatLayout,
         dimmer: Callable[[], int] = lambda: 100,
         on_status: Callable[[], None] = lambda: None,
     ) -> None:

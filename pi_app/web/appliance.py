@@ -13,7 +13,7 @@ from pi_app.web import bodies
 from pi_app.web.roles import owner
 
 
-class Brightness(Struct):
+class BrightnessBody(Struct):
     brightness: Annotated[int, Meta(ge=0, le=100), "a whole number of per cent, up to 100"]
 
 
@@ -33,7 +33,7 @@ def blueprint(pins: Pins, dimmer: Dimmer, colours: ColourLights) -> Blueprint:
     @routes.post("/api/brightness")
     @owner
     def dim() -> dict[str, object]:
-        brightness = bodies.read(Brightness).brightness
+        brightness = bodies.read(BrightnessBody).brightness
         dimmer.set(max(1, brightness))  # never quite dark: in silence the lights are all there is
         return appliance()
 

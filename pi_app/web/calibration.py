@@ -25,7 +25,7 @@ NearShare = Annotated[float, Meta(ge=-1, le=2)]  # a player may sit past the pic
 Millimetres = Annotated[float, Meta(ge=0, le=10**6)]
 
 
-class Tray(Struct):
+class TrayBody(Struct):
     outline: Annotated[
         Annotated[tuple[tuple[Share, Share], ...], Meta(min_length=3, max_length=12)] | None,
         "null, or 3 to 12 [x, y] corners from 0 to 1",
@@ -82,7 +82,7 @@ def blueprint(calibrator: Calibrator) -> Blueprint:
     @routes.post("/api/tray")
     @owner
     def mark_tray() -> Report:
-        body = bodies.read(Tray)
+        body = bodies.read(TrayBody)
         with calibrator.changing() as surveyor:
             surveyor.mark_tray(body.outline, body.size)
         return calibrator.report()

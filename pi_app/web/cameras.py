@@ -15,7 +15,7 @@ from vision.cameras import CameraError
 NO_CHOICE = '"source" must be given, or else "address".'
 
 
-class Choice(Struct):
+class CameraBody(Struct):
     source: Annotated[str | None, "given, as a string"] = None
     address: Annotated[str | None, "given, as a string"] = None
 
@@ -31,7 +31,7 @@ def blueprint(choice: CameraChoice, loop: CameraLoop, invitation: CameraInvitati
     @routes.post("/api/camera")
     @owner
     def choose() -> dict[str, object]:
-        body, was_phone = bodies.read(Choice), loop.phone
+        body, was_phone = bodies.read(CameraBody), loop.phone
         try:
             if body.address is not None:
                 choice.connect(body.address, loop)

@@ -15,7 +15,7 @@ ROLES = {role.word: role for role in Role}
 PATHS = {Role.VIEWER: "/tv", Role.PLAYER: "/", Role.OWNER: "/"}
 
 
-class Change(Struct):
+class CodeBody(Struct):
     role: Annotated[Literal["viewer", "player", "owner"], "viewer, player or owner"]
 
 
@@ -41,7 +41,7 @@ def blueprint(access: Access, host: str, table: Table) -> Blueprint:
     @routes.post("/api/codes")
     @owner
     def change() -> dict[str, Any]:
-        access.change(ROLES[bodies.read(Change).role])
+        access.change(ROLES[bodies.read(CodeBody).role])
         g.remember = True  # the owner who changes their own code stays in
         return codes()
 

@@ -15,7 +15,7 @@ REQUEST_SECONDS = 10.0  # for the whole of a request to arrive
 SLOW_AFTER = 0.5  # seconds. From then on a request needs one of the few places for slow ones
 
 
-class Places:
+class ConnectionQuota:
     """Counts what each address holds, up to a limit for each and one for all together."""
 
     def __init__(self, each: int, total: int) -> None:
@@ -39,7 +39,7 @@ class DeadlineSocket(socket.socket):
     """A socket's own timeout starts again with every byte. This one's is for a whole request."""
 
     began = 0.0
-    slow_places: Places
+    slow_places: ConnectionQuota
     address: str
 
     def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
@@ -81,10 +81,10 @@ class LimitedConnection(HTTPConnection):
             self._socket = DeadlineSocket(fileno=sock.detach())
         self._socket.settimeout(server.timeout)
         self._socket.slow_places = server.slow_places
-        self._place: tuple[Places, str] | None = None
+        self._place: tuple[ConnectionQuota, str] | None = None
         super().__init__(server, self._socket, makefile)
 
-    def admit(self, places: Places) -> bool:
+    def admit(self, places: ConnectionQuota) -> bool:
         """Take one of the address's places, and hold it until the connection closes."""
         address = self._socket.address = self.remote_addr or ""
         if places.take(address):

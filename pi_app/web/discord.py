@@ -11,7 +11,7 @@ from pi_app.web import bodies
 from pi_app.web.roles import owner
 
 
-class Change(Struct):
+class DiscordBody(Struct):
     url: Annotated[str | UnsetType | None, "a webhook's URL, or null to disconnect"] = UNSET
     every_move: Annotated[bool | None, "true or false"] = None
 
@@ -27,7 +27,7 @@ def blueprint(poster: DiscordPoster) -> Blueprint:
     @routes.post("/api/discord")
     @owner
     def change() -> dict[str, object]:
-        body = bodies.read(Change)
+        body = bodies.read(DiscordBody)
         if body.url is not UNSET:
             try:
                 url = None if body.url is None else webhook_url(body.url)

@@ -17,7 +17,7 @@ from pi_app.web.roles import owner, player, viewer
 MODULE = Path(__file__).parents[1] / "foundry"
 
 
-class Decision(Struct):
+class OriginBody(Struct):
     origin: bodies.Text
     allowed: bodies.Switch
 
@@ -54,7 +54,7 @@ def blueprint(table: Table, origins: Origins) -> Blueprint:
     @routes.post("/api/origins")
     @owner
     def decide() -> dict[str, object]:
-        body = bodies.read(Decision)
+        body = bodies.read(OriginBody)
         if body.origin not in origins.asking + origins.approved:
             abort(400, "That site has not asked. Open Foundry with the module switched on.")
         try:

@@ -10,7 +10,7 @@ from pi_app.web import bodies
 from pi_app.web.roles import owner
 
 
-class Name(Struct):
+class NameBody(Struct):
     name: bodies.Text
 
 
@@ -21,7 +21,7 @@ def blueprint(table: Table, identity: Identity, orders: HallOrders | None) -> Bl
     @owner
     def rename() -> State | tuple[dict[str, str], int]:
         try:
-            identity.rename(bodies.read(Name).name)
+            identity.rename(bodies.read(NameBody).name)
         except IdentityError as error:
             return {"error": str(error)}, 507
         return table.state

@@ -6,14 +6,14 @@ from flask import Blueprint, abort
 from msgspec import Struct
 
 from pi_app.strip import pixels
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.lights import EVERY_LIGHT, ColourLights
 from pi_app.strip.strip import Strip
 from pi_app.web import bodies
 from pi_app.web.roles import owner
 
 
-class Preview(Struct):
+class PreviewBody(Struct):
     """With no `end`, the preview is over."""
 
     end: Annotated[int | None, "the number of pixels in use"] = None
@@ -28,9 +28,9 @@ def blueprint(lights: ColourLights) -> Blueprint:
             abort(404, "The settings have no such strip. See [strip] and [wled] there.")
         return lights.strips[name]
 
-    def layout_for(strip: Strip) -> Layout:
+    def layout_for(strip: Strip) -> SeatLayout:
         try:
-            return bodies.read(Layout).check(strip.settings.pixels)
+            return bodies.read(SeatLayout).check(strip.settings.pixels)
         except ValueError as error:
             abort(400, str(error))
 
@@ -59,9 +59,9 @@ def blueprint(lights: ColourLights) -> Blueprint:
     @routes.post("/api/strips/<name>/preview")
     @owner
     def preview(name: str) -> dict[str, object]:
-        strip, body = strip_called(name), bodies.read(Preview)
+        strip, body = strip_called(name), bodies.read(PreviewBody)
         light, count, pixel = None, strip.settings.pixels, body.pixel
-        if body != Preview():
+        if body != PreviewBody():
             light = pixels.paint(EVERY_LIGHT, layout_for(strip), count)
             if pixel is not None:
                 if not 0 <= pixel < count:

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 MOST_ASKING, LONGEST = 5, 200
 
 
-class Stored(Struct):
+class StoredOrigins(Struct):
     approved: tuple[str, ...] = ()
 
 
@@ -24,12 +24,15 @@ class Origins:
     """A site that is let in must still show a code with every request."""
 
     def __init__(self, folder: Path, from_settings: Collection[str]) -> None:
-        self._file, self._from_settings = JsonFile(folder / "origins.json", Stored), from_settings
+        self._file, self._from_settings = (
+            JsonFile(folder / "origins.json", StoredOrigins),
+            from_settings,
+        )
         self._lock = threading.Lock()
         self.asking: tuple[str, ...] = ()
         self.approved: tuple[str, ...] = ()
         try:
-            self.approved = (self._file.load() or Stored()).approved
+            self.approved = (self._file.load() or StoredOrigins()).approved
         except UnusableFile as error:
             log.warning("%s Approve Foundry again.", error)
 
@@ -45,6 +48,6 @@ class Origins:
         """Raises OSError if that cannot be stored, and then nothing changes."""
         with self._lock:
             approved = tuple(each for each in self.approved if each != origin) + (origin,) * allowed
-            self._file.save(Stored(approved))
+            self._file.save(StoredOrigins(approved))
             self.approved = approved
             self.asking = tuple(each for each in self.asking if each != origin)

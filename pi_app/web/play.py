@@ -24,7 +24,7 @@ REASONS: dict[type, str] = {
 }
 
 
-class NewGame(Struct):
+class NewGameBody(Struct):
     game: Text
     players: Annotated[tuple[str, ...], "a list of names"] = ()
     options: Annotated[
@@ -34,18 +34,18 @@ class NewGame(Struct):
     after: Identifier = None
 
 
-class Move(Struct):
+class MoveBody(Struct):
     move: Text
     id: Identifier = None
     question: Identifier = None
     after: Identifier = None
 
 
-class Silence(Struct):
+class SilenceBody(Struct):
     silent: Switch
 
 
-class Cup(Struct):
+class CupBody(Struct):
     cup: Switch
 
 
@@ -67,7 +67,7 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     @routes.post("/api/game")
     @player
     def start_game() -> State:
-        body = bodies.read(NewGame)
+        body = bodies.read(NewGameBody)
         options = {key: str(value) for key, value in (body.options or {}).items()}
         return table.start(
             body.game, body.players, options, request=as_text(body.id), after=as_text(body.after)
@@ -76,7 +76,7 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     @routes.post("/api/move")
     @player
     def move() -> State:
-        body = bodies.read(Move)
+        body = bodies.read(MoveBody)
         return table.move(
             body.move,
             request=as_text(body.id),
@@ -87,12 +87,12 @@ def blueprint(table: Table, pins: Pins, feed: Feed, access: Access) -> Blueprint
     @routes.post("/api/silent")
     @player
     def silence() -> State:
-        return table.set_silent(bodies.read(Silence).silent)
+        return table.set_silent(bodies.read(SilenceBody).silent)
 
     @routes.post("/api/cup")
     @player
     def cup() -> State:
-        return table.set_cup(bodies.read(Cup).cup)
+        return table.set_cup(bodies.read(CupBody).cup)
 
     @routes.get("/api/moves")
     @viewer

@@ -10,7 +10,7 @@ from typing import Any
 from cheroot import wsgi
 from flask import Flask
 
-from pi_app.web.connections import LimitedConnection, Places
+from pi_app.web.connections import ConnectionQuota, LimitedConnection
 from pi_app.web.feed import MOST_STREAMS
 
 log = logging.getLogger(__name__)
@@ -34,9 +34,9 @@ class Server(wsgi.Server):
             shutdown_timeout=1,
         )
         self.max_request_header_size = 32 * 1024
-        self.slow_places = Places(each=SPARE_THREADS // 4, total=SPARE_THREADS // 2)
+        self.slow_places = ConnectionQuota(each=SPARE_THREADS // 4, total=SPARE_THREADS // 2)
         # One address may be a proxy for all the phones, and a process may open only 1,024 files.
-        self._open_places = Places(each=128, total=768)
+        self._open_places = ConnectionQuota(each=128, total=768)
         self._host, self._port, self.tls = host, port, tls
         self._flag = "--https-port" if tls else "--port"
         self.added_environment = {"wsgi.url_scheme": "https"} if tls else {}

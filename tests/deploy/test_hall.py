@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pi_app.hall.mosquitto import Mosquitto
-from pi_app.mqtt.connection import Connection
+from pi_app.mqtt.connection import BrokerConnection
 from pi_app.settings import Broker
 from tests.brokers import need_mosquitto
 from tests.tables import eventually
@@ -31,7 +31,7 @@ def printed_broker(root):
 
 
 def gets_in(url):
-    with closing(Connection(Broker.parse(url), "test", ["a"], print, lambda: None)) as link:
+    with closing(BrokerConnection(Broker.parse(url), "test", ["a"], print, lambda: None)) as link:
         link.open()
         eventually(lambda: link.connected or link.problem)
         return link.connected

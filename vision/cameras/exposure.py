@@ -17,7 +17,7 @@ class Exposure:
         self._held: float | None = None  # the picture's brightness when it was held
         self._since = 0.0  # when metering began, or when the light was last as held
 
-    def see(self, frame: Frame) -> Literal["hold", "meter"] | None:
+    def step(self, frame: Frame) -> Literal["hold", "meter"] | None:
         # The median, which an arm or a card across a third of the picture hardly moves.
         level = float(np.median(frame.image[::32, ::32, 1])) + FLOOR
         if self._held is None:

@@ -11,7 +11,7 @@ STALL_SECONDS = 8.0
 CLOSE_SECONDS = 3.0
 
 
-class Newest:
+class NewestFrame:
     """Drains `camera` on a thread and holds only its latest frame.
 
     With `paced`, each frame is held back until its own time, so a file behaves like a live

@@ -52,7 +52,7 @@ class PiCamera:
                 )
                 width, height = self._small_size  # grey comes first, in rows that may be padded
                 frame = Frame(image, time.monotonic() - began, planes[:height, :width].copy())
-                if step := exposure.see(frame):
+                if step := exposure.step(frame):
                     self._expose(hold=step == "hold")
             except (RuntimeError, OSError) as error:
                 raise CameraError(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from vision.cameras.camera import CameraError
-from vision.cameras.newest import CLOSE_SECONDS, Newest
+from vision.cameras.newest import CLOSE_SECONDS, NewestFrame
 from vision.events import Frame
 
 OPEN_SECONDS = 20.0  # enough for a Zero 2 W to import picamera2 and focus
@@ -14,14 +14,16 @@ OPEN_SECONDS = 20.0  # enough for a Zero 2 W to import picamera2 and focus
 class Reconnecting:
     """Each call of `frames` opens the camera anew, and its clock starts again from zero."""
 
-    def __init__(self, name: str, opener: Callable[[], Newest], first: Newest | None = None):
+    def __init__(
+        self, name: str, opener: Callable[[], NewestFrame], first: NewestFrame | None = None
+    ):
         self.name = first.name if first else name
         self.live = True  # false once the source proves to be a recording, which plays only once
         self._opener = opener
         self._changed = threading.Condition()
-        self._opened: Newest | Exception | None = first
+        self._opened: NewestFrame | Exception | None = first
         self._opening = False
-        self._camera: Newest | None = None
+        self._camera: NewestFrame | None = None
         self._closed = False
 
     @property
@@ -45,10 +47,10 @@ class Reconnecting:
             self._changed.wait_for(lambda: not self._opening, CLOSE_SECONDS)
             cameras = (self._camera, self._opened)
         for camera in cameras:
-            if isinstance(camera, Newest):
+            if isinstance(camera, NewestFrame):
                 camera.close()
 
-    def _take(self) -> Newest | None:
+    def _take(self) -> NewestFrame | None:
         with self._changed:
             # One attempt at a time: a second would only queue behind a driver that hangs.
             if not (self._opened or self._opening or self._closed):
@@ -65,7 +67,7 @@ class Reconnecting:
             return opened
 
     def _open(self) -> None:
-        opened: Newest | Exception
+        opened: NewestFrame | Exception
         try:
             opened = self._opener()
         except Exception as error:
@@ -73,5 +75,5 @@ class Reconnecting:
         with self._changed:
             self._opened, self._opening = opened, False
             self._changed.notify_all()
-        if self._closed and isinstance(opened, Newest):
+        if self._closed and isinstance(opened, NewestFrame):
             opened.close()

@@ -9,7 +9,7 @@ from pathlib import Path
 from vision.cameras import pi, v4l2
 from vision.cameras.camera import USUAL, Camera, CameraError, NoCamera, Setup
 from vision.cameras.file import Recording, VideoFile
-from vision.cameras.newest import Newest
+from vision.cameras.newest import NewestFrame
 from vision.cameras.phone import PhoneCamera
 from vision.cameras.reconnecting import Reconnecting
 from vision.cameras.stream import open_stream, without_secrets
@@ -46,7 +46,7 @@ def open_camera(source: str, paced: bool = True, setup: Setup = USUAL) -> Camera
     if Path(source).is_char_device():
         return open_device(Path(source), source, setup)
     video = VideoFile(source)
-    return Newest(video, paced=True) if paced else video
+    return NewestFrame(video, paced=True) if paced else video
 
 
 def lasting_camera(
@@ -81,10 +81,10 @@ def lasting_stream(url: str) -> Camera:
     if isinstance(first, Recording):
         first.close()
         raise CameraError(f"{first.name} is a recording, not a live camera.")
-    return Reconnecting(first.name, lambda: _newest(open_stream(url)), Newest(first))
+    return Reconnecting(first.name, lambda: _newest(open_stream(url)), NewestFrame(first))
 
 
-def open_attached(setup: Setup = USUAL) -> Newest:
+def open_attached(setup: Setup = USUAL) -> NewestFrame:
     """The first camera that works. NoCamera only if there is none: a busy one is a fault."""
     names = ["pi", *(f"usb:{number}" for number in range(len(usb_devices()) or 1))]
     faults = []
@@ -107,10 +107,10 @@ def attached_cameras() -> dict[str, str]:
     return ({"pi": pi.PiCamera.name} if pi.is_attached() else {}) | usb_cameras()
 
 
-def _opener(source: str, setup: Setup, name: str | None = None) -> Callable[[], Newest] | None:
+def _opener(source: str, setup: Setup, name: str | None = None) -> Callable[[], NewestFrame] | None:
     """For a camera that is plugged into this machine."""
     if source.lower() == "pi":
-        return lambda: Newest(pi.PiCamera(setup))
+        return lambda: NewestFrame(pi.PiCamera(setup))
     if usb := re.fullmatch(r"usb(?::(\d{1,3}))?", source.lower()):
         return partial(open_usb, int(usb[1] or 0), setup)
     if source.startswith((f"{v4l2.DEV}/video", f"{v4l2.DEV}/v4l/")):
@@ -118,8 +118,8 @@ def _opener(source: str, setup: Setup, name: str | None = None) -> Callable[[], 
     return None
 
 
-def _newest(stream: Camera) -> Newest:
-    return Newest(stream, paced=isinstance(stream, Recording))
+def _newest(stream: Camera) -> NewestFrame:
+    return NewestFrame(stream, paced=isinstance(stream, Recording))
 
 
 def _open_demo() -> Camera:

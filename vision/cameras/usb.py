@@ -14,7 +14,7 @@ import PIL.Image
 
 from vision.cameras import macos, v4l2
 from vision.cameras.camera import USUAL, CameraError, NoCamera, Setup
-from vision.cameras.newest import Newest
+from vision.cameras.newest import NewestFrame
 from vision.events import Frame
 from vision.reading import Image
 
@@ -59,7 +59,7 @@ class Webcam:
         self._capture.release()
 
 
-def open_usb(number: int, setup: Setup = USUAL) -> Newest:
+def open_usb(number: int, setup: Setup = USUAL) -> NewestFrame:
     """The USB camera at that place in the list, counting from 0."""
     name = f"usb:{number}"
     missing = f"No camera at {name}. Plug one in, or try the source `demo`."
@@ -98,7 +98,7 @@ def usb_cameras() -> dict[str, str]:
     return found
 
 
-def open_device(device: Path, name: str, setup: Setup) -> Newest:
+def open_device(device: Path, name: str, setup: Setup) -> NewestFrame:
     if not device.exists():
         raise NoCamera(f"No camera at {name}. Plug it in.")
     if not os.access(device, os.R_OK | os.W_OK):
@@ -108,7 +108,7 @@ def open_device(device: Path, name: str, setup: Setup) -> Newest:
     return _start(name, cv2.VideoCapture(str(device), cv2.CAP_V4L2), setup)
 
 
-def _start(name: str, capture: cv2.VideoCapture, setup: Setup) -> Newest:
+def _start(name: str, capture: cv2.VideoCapture, setup: Setup) -> NewestFrame:
     width = setup.width or WIDTH
     # Uncompressed, USB 2 carries this size at under ten frames a second.
     capture.set(cv2.CAP_PROP_FOURCC, MJPG)
@@ -122,7 +122,7 @@ def _start(name: str, capture: cv2.VideoCapture, setup: Setup) -> Newest:
     if _next_image(capture, patience=4 * SILENT_SECONDS) is None:
         capture.release()
         raise CameraError(f"{name} gives no picture. Close any other program that uses it.")
-    return Newest(Webcam(name, capture, "Check its cable."))
+    return NewestFrame(Webcam(name, capture, "Check its cable."))
 
 
 def _next_image(capture: cv2.VideoCapture, patience: float) -> Image | None:

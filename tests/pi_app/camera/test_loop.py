@@ -18,7 +18,7 @@ from pi_app.camera import loop as camera_loop
 from pi_app.camera.loop import CameraLoop
 from tests.tables import PICTURE, eventually, thrown
 from vision.cameras import CameraError, Reconnecting, newest
-from vision.cameras.newest import Newest
+from vision.cameras.newest import NewestFrame
 from vision.events import Frame
 from vision.watcher import Watcher
 
@@ -38,7 +38,7 @@ class Cable:
     def open(self):
         if not self.plugged:
             raise CameraError("No camera.")
-        return Newest(self)
+        return NewestFrame(self)
 
     def frames(self):
         for number in itertools.count():
@@ -121,7 +121,7 @@ def test_dice_takes_the_frames_from_the_tray_and_gives_them_back(rig, table):
 def test_a_recording_on_a_server_is_not_played_twice(table, reader):
     cable = Cable()
     cable.plugged = False
-    camera = Reconnecting("a film", lambda: Newest(cable, paced=True))
+    camera = Reconnecting("a film", lambda: NewestFrame(cable, paced=True))
     with closing(CameraLoop(camera, reader, table, Calibrator(None, table))) as loop:
         loop.start()
         assert loop.wait(20)
@@ -159,7 +159,7 @@ def test_a_switch_closes_the_old_camera_and_asks_about_its_last_throw(rig, table
     waiting, other = [thrown(3, 4)], Cable()
     other.name = "usb:1"
     rig.watcher.finish = lambda: [waiting.pop()] if waiting else []
-    rig.loop.switch(Newest(other))
+    rig.loop.switch(NewestFrame(other))
     eventually(lambda: table.state["question"] and rig.loop.picture())
     assert (table.state["camera"]["name"], table.state["camera"]["problem"]) == ("usb:1", None)
 

@@ -28,7 +28,7 @@ def test_every_state_of_a_full_table_passes(table, game):
         if step % 10 == 0:
             table.see(thrown(3, 4, doubt="A die is blurred"))
         state = public_state(table.state, 0) | {"table": "Red"}
-        assert decode(encode(state), reports.TableState).scores == table.state["scores"]
+        assert decode(encode(state), reports.ReportedState).scores == table.state["scores"]
 
 
 def test_results_of_the_largest_games_are_split_into_messages_that_pass(table):
@@ -36,5 +36,5 @@ def test_results_of_the_largest_games_are_split_into_messages_that_pass(table):
         table.start("hazard", longest_names(100))
         table.move("end")
     page = oldest_that_fit(table.results())
-    kept = decode(encode({"after": 0, "results": page}), reports.Results).results
+    kept = decode(encode({"after": 0, "results": page}), reports.ResultsPage).results
     assert 0 < len(kept) < 5 and len(kept[0].scores) == 100

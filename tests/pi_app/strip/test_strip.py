@@ -12,7 +12,7 @@ from pi_app.doctor import parts
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.settings.addresses import wled_address
 from pi_app.strip import spi, strip, wled
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.lights import ColourLights
 from pi_app.strip.pixels import paint
 from pi_app.strip.spi import SpiLink
@@ -46,7 +46,7 @@ def device(monkeypatch, tmp_path):
 def on_spi(device, opened):
     def on_spi(layout=None, dimmer=100, **settings):
         settings = StripSettings(**{"kind": "ws2812"} | settings)
-        made = Strip(SpiLink(settings), settings, layout or Layout.usual(150), lambda: dimmer)
+        made = Strip(SpiLink(settings), settings, layout or SeatLayout.usual(150), lambda: dimmer)
         made.start()
         return opened(made)
 
@@ -111,7 +111,7 @@ def test_a_light_fades_up_and_down(on_spi, device):
 
 @pytest.mark.parametrize(("milliamps", "brightness"), [(300, 25), (300, 100), (2000, 100)])
 def test_no_frame_draws_more_than_the_cap(on_spi, device, milliamps, brightness):
-    lights = on_spi(Layout((10, 80), 150), milliamps=milliamps, brightness=brightness)
+    lights = on_spi(SeatLayout((10, 80), 150), milliamps=milliamps, brightness=brightness)
     for glows in ({1: Glow("red")}, dict.fromkeys(range(3), WHITE), {2: WHITE}):
         lights.show(LightFrame(glows))
         settled(device)
@@ -122,7 +122,7 @@ def test_no_frame_draws_more_than_the_cap(on_spi, device, milliamps, brightness)
 @pytest.mark.slow
 def test_at_the_cap_a_steady_seat_does_not_throb_while_another_flashes(on_spi, device, monkeypatch):
     monkeypatch.setattr(strip, "CAP_HOLDS", 60)
-    lights, levels = on_spi(Layout((10, 80), 150)), set()
+    lights, levels = on_spi(SeatLayout((10, 80), 150)), set()
     for glows in [{1: WHITE, 2: WHITE}, {1: WHITE}] * 2:
         lights.show(LightFrame(glows))
         levels.add(settled(device)[10, 0])
@@ -159,7 +159,7 @@ def test_a_preview_that_is_left_gives_way_to_the_game(on_spi, device, monkeypatc
 )
 def test_letters_take_part_of_a_seat_that_has_room(pixels, word, held, marks):
     scene = LightFrame({1: Glow("blue")}, letters={1: held}, word_length=word)
-    seat = paint(scene, Layout((1,), pixels + 1), 20)[1 : pixels + 1]
+    seat = paint(scene, SeatLayout((1,), pixels + 1), 20)[1 : pixels + 1]
     assert "".join("m" if red > 0.1 else "b" if blue else "." for red, _, blue in seat) == marks
 
 
@@ -227,7 +227,7 @@ def test_stored_seats_that_cannot_be_used_are_named_and_kept(
     eventually(lambda: lit(far_end.frames) == {1})
     assert words in lights.told["problem"] and file.name in lights.told["problem"]
     assert file.read_bytes() == content
-    lights.set_layout("wled", Layout((3, 6), 9))
+    lights.set_layout("wled", SeatLayout((3, 6), 9))
     eventually(lambda: lit(far_end.frames) == {3, 4, 5} and not lights.told["problem"])
 
 

@@ -9,7 +9,7 @@ from pi_app.cues import announcer
 from pi_app.cues.colours import LIGHT_COLOURS, SEAT_COLOURS
 from pi_app.settings import StripSettings, WledSettings
 from pi_app.strip import strip
-from pi_app.strip.layout import Layout
+from pi_app.strip.layout import SeatLayout
 from pi_app.strip.lights import ColourLights
 from tests.strips import SpiDevice, Wled, lit, shows
 from tests.tables import eventually, thrown
@@ -79,7 +79,7 @@ def watch(request, table, tmp_path, monkeypatch):
         lights = ColourLights(
             tmp_path, *settings, dimmer=lambda: 100, publish=eye.tick, report=lambda *_: None
         )
-        eye.lay_out = lambda *layout: lights.set_layout(name, Layout(*layout))
+        eye.lay_out = lambda *layout: lights.set_layout(name, SeatLayout(*layout))
         with closing(lights):
             table.listen(lights.hear)
             yield eye

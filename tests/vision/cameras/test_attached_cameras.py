@@ -29,7 +29,7 @@ from vision.cameras import (
     reconnecting,
     usb,
 )
-from vision.cameras.newest import Newest
+from vision.cameras.newest import NewestFrame
 from vision.events import Frame
 
 
@@ -149,7 +149,7 @@ def test_neither_a_passing_shadow_nor_a_resting_arm_shifts_the_exposure():
         return image
 
     meter = exposure.Exposure()
-    steps = {at: meter.see(Frame(picture(at), at)) for at in np.arange(0, 45, 0.5)}
+    steps = {at: meter.step(Frame(picture(at), at)) for at in np.arange(0, 45, 0.5)}
     assert {at: step for at, step in steps.items() if step} == {
         1.5: "hold",
         35: "meter",
@@ -403,7 +403,7 @@ def test_a_driver_that_never_returns_is_reported():
         yield Frame(np.zeros((3, 4, 3), np.uint8), 0)
 
     wedged = SimpleNamespace(name="usb:0", frames=frames, close=lambda: None)
-    with closing(Newest(wedged, stall=0.05)) as camera:
+    with closing(NewestFrame(wedged, stall=0.05)) as camera:
         with pytest.raises(CameraError, match="usb:0 stopped"):
             next(camera.frames())
         unwedged.set()
