@@ -117,8 +117,7 @@ class Game(ABC):
         return game._call(game._opening_call(), "start")._set_up()
 
     def play(self, move: Move) -> Self:
-        game = replace(
-            self,
+        game = self._reworded(
             say="",
             events=(),
             dice=move.dice,
@@ -153,7 +152,11 @@ class Game(ABC):
     def open_moves(self) -> list[OpenMove]:
         """The moves that the rules allow now, this game's own first."""
         moves = (*self._own_moves(), *self._common_moves())
-        return [each for each in moves if self.allows(each.example or each.move)]
+        # These need no trying, which is most of the work of a move.
+        sure = ("rematch", "rename") if self.over else ("rematch", "rename", "end")
+        return [
+            each for each in moves if each.move in sure or self.allows(each.example or each.move)
+        ]
 
     def result(self) -> Result:
         names, left = self.names, []
@@ -370,7 +373,7 @@ class Game(ABC):
                 OpenMove("leave", "A player leaves", example=f"leave {last}"),
                 OpenMove("rename", "Rename a player", example=f"rename {last}, {new}"),
             ]
-        return (replace(each, group="common") for each in moves)
+        return (each._replace(group="common") for each in moves)
 
     def _offer(self, text: str, player: str | None = None) -> OpenMove:
         return OpenMove(text, self.label(parse(text)), player or self.thrower or None)
@@ -428,7 +431,16 @@ class Game(ABC):
 
     def _call(self, words: str, kind: str | None = None, player: int | None = None) -> Self:
         events = (*self.events, Event(kind, player)) if kind else self.events
-        return replace(self, say=f"{self.say} {words}".strip(), events=events)
+        return self._reworded(say=f"{self.say} {words}".strip(), events=events)
+
+    def _reworded(self, **call: object) -> Self:
+        """`replace`, for what describes the last move, on which no cached property depends.
+
+        It is several times as quick, and every move does it at least twice.
+        """
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), **call)
+        return game
 
     def _score(self, player: int, points: int = 1) -> Self:
         scores = list(self.scores)

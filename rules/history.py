@@ -152,7 +152,7 @@ class History:
     def _then(self, moves: Sequence[Move]) -> tuple[Self, Refused | None]:
         """Go on with these moves, as far as the first that is refused."""
         game, refusal = self.game, None
-        *whole, (start, since) = self.checkpoints
+        whole, (start, since) = [], self.checkpoints[-1]
         try:
             for move in moves:
                 game, since = game.play(move), (*since, move)
@@ -161,7 +161,8 @@ class History:
                     start, since = game, ()
         except Refused as why:
             refusal = why
-        return replace(self, game=game, checkpoints=(*whole, Checkpoint(start, since))), refusal
+        checkpoints = self.checkpoints[:-1] + (*whole, Checkpoint(start, since))
+        return replace(self, game=game, checkpoints=checkpoints), refusal
 
     def _cut(self, position: int) -> Self:
         """The history as it was before the move at this position."""

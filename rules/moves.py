@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NotRequired, TypedDict, cast
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 from rules.words import listed
 
@@ -55,8 +55,7 @@ class OpenMoveJson(TypedDict):
     question: NotRequired[str]
 
 
-@dataclass(frozen=True)
-class OpenMove:
+class OpenMove(NamedTuple):
     """A move that would be taken now."""
 
     move: str
@@ -67,7 +66,7 @@ class OpenMove:
     question: str | None = None  # the id of what it answers
 
     def as_json(self) -> OpenMoveJson:
-        given = {key: each for key, each in vars(self).items() if each or key == "player"}
+        given = {key: each for key, each in self._asdict().items() if each or key == "player"}
         return cast(OpenMoveJson, given)
 
 

@@ -1,6 +1,6 @@
 """What a step comes to, and the small changes that steps are built from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple, Self
 
 from pi_app.storage.database import as_json
@@ -34,8 +34,7 @@ class Report(NamedTuple):
     answered: tuple[Sighting, Move | None] | None = None  # None for an answer that was undone
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """Each method gives a new outcome, with one more change."""
 
     before: TableState
@@ -54,16 +53,16 @@ class Outcome:
         return self.state.pending.backlog
 
     def change(self, **fields: Any) -> Self:
-        return replace(self, state=replace(self.state, **fields))
+        return self._replace(state=replace(self.state, **fields))
 
     def pend(self, **fields: Any) -> Self:
         return self.change(pending=replace(self.state.pending, **fields))
 
     def write(self, *entries: Entry) -> Self:
-        return replace(self, entries=self.entries + entries)
+        return self._replace(entries=self.entries + entries)
 
     def beyond_undo(self) -> Self:
-        return replace(self, undoable=False)
+        return self._replace(undoable=False)
 
     def forget_actions(self) -> Self:
         return self.write(Forget("actions")).change(undo=None).beyond_undo()
@@ -146,12 +145,12 @@ class Outcome:
         out, game, switches = self, self.state.main.game, self.state.switches
         if game.silent and not game.over and not switches.silent:
             out = self.change(switches=replace(switches, silent=True))
-        return replace(out, reports=(*self.reports, Report(out.state, events, happened)))
+        return out._replace(reports=(*self.reports, Report(out.state, events, happened)))
 
     def answering(self, seen: Sighting, answer: Move | None) -> Self:
         """The last report is of a player's word on what the camera saw."""
         *earlier, last = self.reports
-        return replace(self, reports=(*earlier, last._replace(answered=(seen, answer))))
+        return self._replace(reports=(*earlier, last._replace(answered=(seen, answer))))
 
     def finished(self) -> Self:
         """Add the notes that have changed, and the way back."""

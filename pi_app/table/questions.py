@@ -115,7 +115,7 @@ def answers(seen: Sighting, game: Game) -> list[OpenMove]:
     if _more_to_come(seen, game) and (dice := _as_throw(seen, game)):
         moves.insert(0, OpenMove(dice, "More to come"))
     moves.append(OpenMove("discard", "Not a throw"))
-    return [replace(each, group="answer", question=seen.id) for each in moves]
+    return [each._replace(group="answer", question=seen.id) for each in moves]
 
 
 def question_json(seen: Sighting, game: Game) -> Question:

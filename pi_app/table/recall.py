@@ -39,7 +39,7 @@ def resumed(journal: Journal, messages: Messages) -> Outcome:
     latest = decoded(journal.note("latest"), dict[str, str | None]) or {}
     change = Change(journal.counters.revision, latest.get("happened"), latest.get("move"))
     out = out.change(pending=pending, switches=switches, changes=(change,))
-    out = replace(out, before=out.state)
+    out = out._replace(before=out.state)
 
     match = decoded(journal.note("match"), int)
     saved = journal.latest_game(state.last_match if match is None else match)

@@ -1,7 +1,6 @@
 """The state that every phone and output is shown, and the moves that are open in it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TypedDict, cast
 
 from pi_app.storage.entries import Action
@@ -161,7 +160,7 @@ def _open_moves(state: TableState, last: str | None) -> Iterator[OpenMove]:
         common.append(
             OpenMove("resume", "Resume") if pending.paused else OpenMove("pause", "Pause")
         )
-    yield from (replace(each, group="common") for each in common)
+    yield from (each._replace(group="common") for each in common)
 
 
 def _answers(state: TableState) -> Iterator[OpenMove]:
