@@ -72,7 +72,7 @@ def report(tally: Counter[tuple[str, str]]) -> None:
         outcomes = (f"{n} {outcome}" for (each, outcome), n in tally.most_common() if each == what)
         click.echo(f"  {what}: {', '.join(outcomes)}")
     placements = sum(n for (what, _), n in tally.items() if what.endswith("placement"))
-    click.echo(f"Orders called unaided: {share(('order',), ('unaided',))}")
+    click.echo(f"Orders called unaided: {share(('order', 'first placement'), ('unaided',))}")
     click.echo(f"Needless questions: {tally['question', 'needless']} in {placements} placements")
     click.echo(
         f"Placements judged unaided: {share(('placement', 'wrong placement'), ('unaided',))}"

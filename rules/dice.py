@@ -77,6 +77,7 @@ class DiceGame(Game):
     out: tuple[int, ...] = ()  # of this build
     heirs: tuple[int, ...] = ()  # who matched after someone went out, earliest first
     build: int = 1
+    is_ordered: bool = False  # an order has been called for this build
 
     @property
     def leader(self) -> int:
@@ -136,8 +137,8 @@ class DiceGame(Game):
     def prompt(self) -> str:
         if self.wanted:
             return f"{self.thrower} to match {self.wanted}."
-        if self.calling:
-            return f"Set your anchors. {self.thrower} leads."
+        if self.calling and not self.is_ordered:
+            return f"Set your anchors.{f' {self.thrower} leads.' * (self.build > 1)}"
         return f"{self.thrower} to add any die."
 
     def maker_of(self, move: Move) -> str:
@@ -194,6 +195,7 @@ class DiceGame(Game):
             "lap": self.lap,
             "build": self.build,
             "calling": self.calling,
+            "ordered": self.is_ordered or not self.calling,
         }
 
     def _set_up(self) -> Self:
@@ -226,7 +228,7 @@ class DiceGame(Game):
         if order is None:
             everyone = ", ".join(self.names[player] for player in self.order)
             raise Refused(f"Name everyone who is left, once each, as in: order {everyone}")
-        game = replace(self, order=order, turn=order[0])
+        game = replace(self, order=order, turn=order[0], is_ordered=True)
         return game._call(f"The order is {game._named(order)}.", "order")
 
     def _orders(self, text: str, left: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
@@ -344,7 +346,9 @@ class DiceGame(Game):
         """Seat order, from the first of `leaders` who is still in the game."""
         left = [player for player in self.seats if self.scores[player] < len(self.word)]
         first = left.index(next(player for player in (*leaders, *left) if player in left))
-        game = replace(self, order=(*left[first:], *left[:first]), turn=left[first])
+        game = replace(
+            self, order=(*left[first:], *left[:first]), turn=left[first], is_ordered=False
+        )
         return game._win_game(left[0]) if len(left) == 1 else game
 
     def _letters(self, player: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rules.dice import PLACES, DiceGame
+from rules.dice import PLACES, DiceGame, Piece
 from vision.reader.outputs import KINDS
 from vision.stacking.build import CERTAIN, TOP, Standing
 from vision.stacking.changes import Change
@@ -86,6 +86,16 @@ def moved(game: DiceGame, player: int) -> Call:
     if game.strict:
         return Call((NOTHING, f"moved {name}"), f"Did {name}'s anchor move?")
     return Call((f"moved {name}",))
+
+
+def last_at(build: Sequence[Piece], places: Iterable[str]) -> list[Piece]:
+    """The latest dice of a build that stand at these places, in the order of building."""
+    left, pieces = list(places), []
+    for piece in reversed(build):
+        if piece.place in left:
+            left.remove(piece.place)
+            pieces.append(piece)
+    return pieces[::-1]
 
 
 def _placements(game: DiceGame, place: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Referees DICE by camera, whenever that is the game and the stations are calibrated."""
 
-from pi_app.stacking.sitting import Sitting
+from pi_app.stacking.game_watcher import GameWatcher
 from pi_app.table import Table
 from rules.dice import DiceGame
 from vision.events import Frame
@@ -17,7 +17,7 @@ class Umpire:
 
     def __init__(self, table: Table, reader: Reader) -> None:
         self._table, self._reader = table, reader
-        self._sitting: Sitting | None = None
+        self._watcher: GameWatcher | None = None
         self.advice: str | None = None
 
     @property
@@ -27,23 +27,25 @@ class Umpire:
 
     @property
     def dice(self) -> tuple[Die, ...]:
-        sitting = self._sitting
-        return sitting.dice() if sitting else ()
+        watcher = self._watcher
+        return watcher.dice() if watcher else ()
 
     def see(self, frame: Frame, calibration: Calibration | None) -> list[Change]:
-        news, sitting = self._table.latest, self._sitting
+        news, watcher = self._table.latest, self._watcher
         game = news.game if isinstance(news.game, DiceGame) and not news.game.over else None
         calibration = calibration if calibration and calibration.stations else None
-        if sitting and not (game and calibration and sitting.goes_on(news.state, frame)):
-            sitting.rest()
-            sitting = self._sitting = None
+        if watcher and not (game and calibration and watcher.goes_on(news.state, frame)):
+            watcher.rest()
+            watcher = self._watcher = None
         if game is None or calibration is None or news.state["paused"]:
             # After a pause, the stations are held against how they were before it.
-            if sitting:
-                sitting.rest()
+            if watcher:
+                watcher.rest()
             self.advice = NO_STATIONS if game and not news.state["paused"] else None
             return []
-        sitting = self._sitting = sitting or Sitting(self._table, self._reader, game, news.state)
-        changes = sitting.see(frame, calibration, game, news.state)
-        self.advice = sitting.advice
+        watcher = self._watcher = watcher or GameWatcher(
+            self._table, self._reader, game, news.state
+        )
+        changes = watcher.see(frame, calibration, game, news.state)
+        self.advice = watcher.advice
         return changes

@@ -13,7 +13,7 @@ import numpy as np
 from pi_app.stacking import Umpire
 from pi_app.table import Table
 from rules.dice import DiceGame, Misplaced
-from rules.moves import parse
+from rules.moves import Refused, parse
 from training.render.bodies import yaw
 from training.simulation.gaming_table import RATE, GamingTable
 from training.simulation.stackers import (
@@ -125,6 +125,7 @@ class Trial:
     def _await(self, what: str, move: str, needs_light: bool = False) -> Action:
         """Wait for the table to agree with the truth, and make it if it does not."""
         outcome, note, first = "unaided", move, self.table.game
+        before = self._truths[-2][1] if what == "first placement" else first
         for _ in range(round(PATIENCE * RATE) + 4 * RATE * move.startswith(("fell", "bump"))):
             agrees = _position(self.table.game) == _position(self.truth)
             is_done = agrees and (self._put_right or not needs_light)
@@ -134,13 +135,14 @@ class Trial:
                     self._dismiss()
                 else:
                     outcome, note = "asked", f"{move}: {asked['text']}"
-                    self.table.move(move, question=asked["id"])
+                    with suppress(Refused):  # it asked about something else, which _repair mends
+                        self.table.move(move, question=asked["id"])
                     self._dismiss(needless=False)
                     if needs_light:
                         break
             elif is_done:
                 break
-            elif not agrees and _position(self.table.game) != _position(first):
+            elif not agrees and _position(self.table.game) not in map(_position, (first, before)):
                 outcome = "misjudged"
                 break
             yield
@@ -197,6 +199,12 @@ class Trial:
         else:
             setting = [self.stackers[p].set_anchor(rng.random() < 0.3) for p in order]
             yield from _one_by_one(setting, 0.75)
+            yield from wait(rng.uniform(0.5, 3))
+            # With no fingers, the order is called as the first die is placed.
+            first = f"place {(kind := rng.choice(KINDS[1:]))} top"
+            yield from self.stackers[order[0]].place(kind, "top", 0, lambda: self._happens(first))
+            yield from self._await("first placement", first)
+            return
         yield from wait(1)
         yield from self._await("order", move)
 
@@ -207,6 +215,7 @@ class Trial:
         if not is_at_once:
             setting = [self.stackers[p].set_anchor(rng.random() < 0.3) for p in players]
             yield from _one_by_one(setting, step)
+            yield from wait(rng.choice([0, rng.uniform(1, 4)]))
         for number, player in enumerate(players):
             stacker, fingers = self.stackers[player], (order.index(player) + 1) % 6
             seconds = rng.uniform(1.6, 2) + step * (len(players) - number - 1)

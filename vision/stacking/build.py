@@ -1,5 +1,6 @@
 """What the camera believes to stand at one station, beside what the players have agreed on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
@@ -76,6 +77,8 @@ class Build:
     dice: list[Standing] = field(default_factory=list)  # without the anchor; a tower bottom up
     astray: Array = field(default_factory=lambda: np.zeros(2))  # how far the anchor has moved
     knocked: list[str] = field(default_factory=list)  # sides whose agreed die has been seen to go
+    # Agreed places that were seen to be empty. Each is filled only by a die that is seen to come.
+    to_rebuild: list[str] = field(default_factory=list)
     # Places where the players have overruled the camera. There it goes only by what changes.
     overruled: set[str] = field(default_factory=set)
 
@@ -114,9 +117,14 @@ class Build:
                 owed.remove(die.place)
                 die.chance, die.is_due = 1, False
         self.knocked = [side for side in self.knocked if side in owed]
+        self.to_rebuild = [place for place in owed if place in self.to_rebuild]
         for place in owed:
-            if place not in self.knocked and self._may_be_there(place, sight):
+            if place not in self.knocked + self.to_rebuild and self._may_be_there(place, sight):
                 self.dice.append(Standing(place, is_agreed=True))
+
+    def note_what_is_missing(self, places: Sequence[str]) -> None:
+        missing = Counter(places) - Counter(die.place for die in self.dice)
+        self.to_rebuild = list(missing.elements())
 
     def forget(self, die: Standing) -> None:
         """The players say that this die is not there."""

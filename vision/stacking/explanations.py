@@ -10,7 +10,7 @@ from vision.stacking.outputs import FEWER, MORE, SAME, SWAPPED
 from vision.stacking.sight import BuildSight
 
 POSSIBLE = 0.3  # the probability from which a new die is worth a question
-PLAIN = 0.99  # and from which one picture alone overrules what was believed
+BEYOND_DOUBT = 0.99  # and from which one picture alone overrules what was believed
 # The network learned from pairs of pictures in which most places stay empty. After a hand has
 # been at the station whose turn it is, the awaited places share these better odds.
 AWAITED = 40
@@ -79,7 +79,7 @@ def _growth(sight: BuildSight, build: Build, has_rolled: bool) -> list[float]:
 
 def _one_die(chances: dict[str, float], awaited: Collection[str]) -> dict[str, float]:
     """A turn adds one die or none, so the places compete, unless several are beyond doubt."""
-    if len(plain := {at: p for at, p in chances.items() if p > PLAIN}) > 1:
+    if len(plain := {at: p for at, p in chances.items() if p > BEYOND_DOUBT}) > 1:
         return plain
     odds = {
         at: p / max(1 - p, 1e-6) * (AWAITED / len(awaited) if at in awaited else 1)
@@ -101,7 +101,8 @@ def recount(sight: BuildSight, build: Build) -> Explanation:
         die
         for die in build.dice
         if die.place in trusted & sight.sides.keys()
-        if sight.sides[die.place].occupied < 1 - PLAIN and sight.sides[die.place].die.in_view > 0.7
+        if sight.sides[die.place].occupied < 1 - BEYOND_DOUBT
+        and sight.sides[die.place].die.in_view > 0.7
     )
-    came = {at: p for at, p in chances.items() if p > PLAIN and at in trusted}
-    return Explanation(fewer if fewer > PLAIN and TOP in trusted else 0, gone, came)
+    came = {at: p for at, p in chances.items() if p > BEYOND_DOUBT and at in trusted}
+    return Explanation(fewer if fewer > BEYOND_DOUBT and TOP in trusted else 0, gone, came)

@@ -11,9 +11,9 @@ from vision.stacking.camera import Look, StationCamera
 from vision.stacking.changes import Change
 from vision.stacking.explanations import NOTHING, Explanation, compare
 from vision.stacking.falls import Fall
-from vision.stacking.keeper import BuildKeeper
 from vision.stacking.outputs import FEWER, SAME
 from vision.stacking.sight import BuildSight
+from vision.stacking.tracker import BuildTracker
 from vision.stacking.visit import Visit
 
 # In seconds.
@@ -31,7 +31,7 @@ DOWN = "down"  # the story of a look that shows a fallen tower
 class StationWatcher:
     def __init__(self, reader: Reader, camera: StationCamera) -> None:
         self.camera, self.seat = camera, camera.station.seat
-        self.keeper, self.visit = BuildKeeper(), Visit()
+        self.tracker, self.visit = BuildTracker(), Visit()
         self.fall: Fall | None = None
         self.stood_at = 0.0  # when the tower was last seen standing
         self.shaken_at = -math.inf  # and when it last looked otherwise, with no hand there
@@ -45,7 +45,7 @@ class StationWatcher:
 
     @property
     def build(self) -> Build | None:
-        return self.keeper.build
+        return self.tracker.build
 
     @property
     def is_covered(self) -> bool:
@@ -58,7 +58,7 @@ class StationWatcher:
 
     def start_over(self) -> None:
         """Forget the build, and find what stands there."""
-        self.keeper.build = self.fall = None
+        self.tracker.build = self.fall = None
         self._unsettle()
 
     def see(self, frame: Frame) -> list[Change]:
@@ -68,9 +68,11 @@ class StationWatcher:
         if is_due := has_stirred or self._is_look_due:
             self._take_look(frame, has_stirred)
         assert self._look
-        self.visit.see(frame.at, self._look, self.keeper.expected.palm_from if self.build else None)
+        self.visit.see(
+            frame.at, self._look, self.tracker.expected.palm_from if self.build else None
+        )
         if not self.fall:
-            self.keeper.agree()
+            self.tracker.agree()
         sight, since, changes = self._look.build, self.visit.began, list[Change]()
         if sight is None:
             self._handled_at = frame.at
@@ -109,7 +111,7 @@ class StationWatcher:
         self._unsettled_at = self._at
 
     def _watch(self, frame: Frame, sight: BuildSight, has_stirred: bool) -> Iterator[Change]:
-        keeper, build, visit, was = self.keeper, self.build, self.visit, self._story
+        tracker, build, visit, was = self.tracker, self.build, self.visit, self._story
         news = self._explain(sight, build) if build else NOTHING
         is_down = build is not None and news.fell > 0.5 and self._is_fall(build, sight)
         story = DOWN if is_down else news.outline if build or not sight.has_anchor else "anchor"
@@ -140,21 +142,21 @@ class StationWatcher:
             return
         self.fall, self._is_settled = None, True
         is_untouched = is_same and not visit.is_handled
-        if is_untouched and has_stirred and keeper.rested:
+        if is_untouched and has_stirred and tracker.rested:
             return  # a hand may be on its way, and must not be kept as part of the table
         if build is None:
-            yield from keeper.find(sight, was[1])
+            yield from tracker.find(sight, was[1])
         elif is_untouched:
-            yield from keeper.heal(sight, self._at)
+            yield from tracker.heal(sight, self._at)
         else:
-            yield from keeper.update(
+            yield from tracker.update(
                 sight, news, visit, was[1], sight.anchor - self.camera.aimed_at
             )
         self._rest(frame, sight, has_stirred)
 
     def _explain(self, sight: BuildSight, build: Build) -> Explanation:
         visit = self.visit
-        awaited = self.keeper.expected.awaited if visit.began else ()
+        awaited = self.tracker.expected.awaited if visit.began else ()
         news = compare(sight, build, awaited, visit.is_handled)
         if self._has_grown and TOP not in news.came and visit.may_have_loose:
             # The new die was there, and has come off again.
@@ -166,7 +168,7 @@ class StationWatcher:
         """Whether a lower tower may be a fall. A hand may take a wrong die back, or clear up."""
         if self._has_grown:
             return True
-        if not (self.keeper.expected.has_begun and build.tower):
+        if not (self.tracker.expected.has_begun and build.tower):
             return False
         agreed = sum(die.is_agreed for die in build.tower)
         is_lower = agreed == len(build.tower) or sight.levels[: agreed + 1].sum() > CERTAIN
@@ -178,7 +180,7 @@ class StationWatcher:
                 die.glimpses.append(sight.die_at(die.place))
                 die.box = self.camera.box(die.glimpses[-1])
         self.camera.keep(frame, sight, is_hand_leaving=self._has_hand and has_stirred)
-        self.keeper.rested, self.visit, self._has_grown = sight, Visit(), False
+        self.tracker.rested, self.visit, self._has_grown = sight, Visit(), False
         self._story = NOTHING.outline, self._at - LINGER
 
     def _ripen(self, frame: Frame) -> Iterator[Change]:

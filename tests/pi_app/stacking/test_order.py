@@ -2,7 +2,8 @@
 
 import pytest
 
-from pi_app.stacking.order import likeliest_orders
+from pi_app.stacking.order import LIFTED, CallToPlay, likeliest_orders
+from rules import catalogue
 
 
 def fingers(*numbers):
@@ -39,3 +40,35 @@ def test_one_order_fits(shown, earned, order):
 )
 def test_no_order_is_guessed(counts):
     assert likeliest_orders((0, 1, 2), counts)[0][1] < 0.6
+
+
+def call_of(players):
+    game = catalogue.start("dice", [f"P{seat}" for seat in range(players)], {})
+    return game, CallToPlay(game)
+
+
+def try_it(game, call, at, *counts):
+    for player, count in enumerate(counts):
+        if count is not None:
+            call.show(player, fingers(count), at)
+    return call.order(game, quiet=LIFTED, is_late=False)
+
+
+@pytest.mark.parametrize("afterwards", [None, 0])
+def test_the_sixth_goes_sixth_though_setting_the_anchor_looked_like_a_claim(afterwards):
+    game, call = call_of(6)
+    call.show(2, fingers(1), 1)
+    assert try_it(game, call, 5, 3, 1, afterwards, 2, 5, 4) == (1, 3, 0, 5, 4, 2)
+
+
+def test_a_false_claim_ends_when_it_is_not_shown_again():
+    game, call = call_of(6)
+    assert try_it(game, call, 5, 3, 1, 1, 2, 5, 4) is None
+    assert call.claims(game) == {0: 3, 1: None, 2: None, 3: 2, 4: 5, 5: 4}
+    assert try_it(game, call, 9, None, 1) == (1, 3, 0, 5, 4, 2)
+
+
+def test_after_two_failed_tries_the_page_offers_taps():
+    game, call = call_of(3)
+    phases = [try_it(game, call, at, 1, 1, 3) or call.phase for at in (5, 9)]
+    assert phases == ["unclear", "taps"]

@@ -99,8 +99,10 @@ def towers(anchored):
 def test_the_order_is_that_of_the_anchors_unless_the_page_has_set_it(reopen, reader):
     evening = Evening(reopen, reader)
     evening.set_anchors(CY, ANN, BOB)
-    assert evening.table.state["panel"]["order"] == ["Cy", "Ann", "Bob"]
-    evening.table.move("pass")
+    assert (evening.table.game.moves, evening.table.state["call_to_play"]) == (0, "fingers")
+    evening.place("d8", "right", CY)
+    assert (evening.order, evening.built(CY)) == (["Cy", "Ann", "Bob"], ["d8 right"])
+    evening.table.move("bump")
     evening.wait(0.2)
     evening.table.move("order Bob, Ann, Cy")
     evening.set_anchors(ANN, CY, BOB)
@@ -110,6 +112,7 @@ def test_the_order_is_that_of_the_anchors_unless_the_page_has_set_it(reopen, rea
 def test_fingers_call_the_order_and_the_lights_show_each_place(anchored):
     assert anchored.show_fingers(2, 3, 1) == {"Ann": 2, "Bob": 3, "Cy": 1}
     assert (anchored.order, anchored.table.state["claims"]) == (["Cy", "Ann", "Bob"], None)
+    assert (anchored.table.game.moves, anchored.table.state["prompt"]) == (1, "Cy to add any die.")
     anchored.place("d8", "right", CY)
     assert anchored.table.state["say"] == "Cy adds a d8 on the right."
 
@@ -315,3 +318,27 @@ def test_the_demo_plays_a_game_to_its_end_by_camera(reopen, reader):
     assert table.game.winner is not None
     assert table.game.moves > 3
     assert demo.picture(at + 1).shape == (720, 960, 3)  # the tray is back
+
+
+@pytest.mark.parametrize("mishap", ["an undone fall", "a restart"])
+def test_dice_that_only_restore_a_build_count_for_nothing(towers, mishap):
+    for kind in ("d12", "d6"):
+        towers.place(kind, "top", ANN, BOB, CY)
+    moves, seats = towers.table.game.moves, [ANN]
+    if mishap == "a restart":
+        towers.hands, seats = DemoStations(random.Random(1)), [ANN, BOB, CY]
+        towers.restart()
+    else:
+        towers.hands.topple(ANN)
+        towers.wait(2)
+        towers.table.move("undo")
+    towers.set_anchors(*seats)
+    said = []
+    for kind in ("d20", "d12", "d6"):
+        said.append((towers.table.state["hint"] or {}).get("text"))
+        towers.place(kind, "top", *seats)
+    assert (towers.table.game.moves, towers.choices) == (moves, [])
+    assert said[1:] == ["Ann, put back a d12 on top and a d6 on top.", "Ann, put back a d6 on top."]
+    assert towers.table.state["hint"] is None
+    towers.place("d6", "right", ANN)
+    assert towers.built(ANN) == ["d20 top", "d12 top", "d6 top", "d6 right"]

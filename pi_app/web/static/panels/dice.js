@@ -7,7 +7,7 @@ import { register } from "../panel.js";
 import { openByName } from "../sheet.js";
 
 const PLACES = { top: "on top", left: "on the left", right: "on the right", near: "on the near side", far: "on the far side" };
-const CALL_TO_PLAY = "Rest fingers on your anchor: one to go first, two second, three third. Then all lift together.";
+const STEPS = { fingers: "Rest fingers on your anchor.", unclear: "The order is unclear.", taps: "The order is still unclear." };
 
 /** Only the shape matters, so each die shows its highest face. */
 const shape = (kind) => die(Number(kind.slice(1)), kind);
@@ -15,7 +15,7 @@ const described = ({ kind, place }) => `${kind} ${PLACES[place]}`;
 const isOut = ({ panel }, name) => !panel.order.includes(name) || panel.out.includes(name);
 
 register("dice", {
-  actions({ turn, panel: { next, calling } }) {
+  actions({ turn, call_to_play: step, panel: { next, calling } }) {
     const sheet = (name, words, move, look = "") => {
       const [content, about] = forPlayer(name, words, `controls ${look}`);
       return h("button", { ...about, disabled: !openMove(move), onclick: () => openByName("building", move) }, content);
@@ -23,7 +23,7 @@ register("dice", {
     return [
       next
         ? [playerButton(turn, "Matched", `place ${next.kind} ${next.place}`, "primary controls"), playerButton(turn, `No ${next.kind}`, "no-die", "controls")]
-        : [sheet(turn, "Adds…", "place", "primary"), calling ? sheet(null, "Order…", "order") : playerButton(turn, "Passes", "pass", "controls")],
+        : [sheet(turn, "Adds…", "place", step === "taps" ? "" : "primary"), calling ? sheet(null, "Order…", "order", step === "taps" ? "primary" : "") : playerButton(turn, "Passes", "pass", "controls")],
       sheet(null, "Mishap…", "bump", "narrow"),
     ];
   },
@@ -37,10 +37,11 @@ register("dice", {
   },
 
   note(state, name) {
-    const { order, leader, calling } = state.panel;
+    const { order, leader, calling, ordered, build } = state.panel;
     if (isOut(state, name)) return "Out";
     if (state.over) return null;
     if (calling && state.claims && Object.hasOwn(state.claims, name)) return state.claims[name] ? `Calls ${ordinal(state.claims[name])}` : "Fingers again";
+    if (!ordered && !(build > 1 && name === leader)) return null; // only an earned lead is known yet
     return name === leader ? "Leads" : ordinal(order.indexOf(name) + 1);
   },
 
@@ -54,8 +55,16 @@ register("dice", {
   brief: () => true,
   dice: ({ panel: { next } }) => (next ? { values: [Number(next.kind.slice(1))], kinds: [next.kind] } : {}),
 
-  help({ panel: { next, lap, calling } }) {
-    if (calling) return CALL_TO_PLAY;
+  prompt({ turn, prompt, claims, call_to_play: step, panel }) {
+    const words = STEPS[step] ?? (claims && STEPS.fingers);
+    return { player: (panel.ordered && !words) || panel.build > 1 ? turn : null, words: words || prompt };
+  },
+
+  help({ count, call_to_play: step, panel: { next, lap, ordered, order, build } }) {
+    if (count) return `${count.player}'s palm: ${count.seconds} of 3. Lift it after 3 ${next ? `for no ${next.kind}` : "to pass"}.`;
+    if (step === "taps") return "Tap Order… to set it, or show your fingers once more.";
+    if (step === "unclear") return "Where a light asks, show your fingers again.";
+    if (!ordered) return step === "anchors" ? "Put a d6 on the cross of your card." : fingersHelp(order, build > 1);
     return next && next.place !== "top" && (lap > 1 ? "It must sit against the full face." : "It must touch the anchor.");
   },
 
@@ -65,6 +74,13 @@ register("dice", {
 });
 
 const ordinal = (place) => `${place}${["st", "nd", "rd"][place - 1] ?? "th"}`;
+
+function fingersHelp(order, leadIsEarned) {
+  if (leadIsEarned && order.length < 3) return `${order[0]} has earned the lead, and may begin.`;
+  const [first, most] = [leadIsEarned ? 2 : 1, Math.min(order.length, 5)];
+  const places = `Show ${first} ${most - first > 1 ? "to" : "or"} ${most} fingers for your place${order.length > 5 ? ", or none for sixth" : ""}.`;
+  return `${leadIsEarned ? `${order[0]} has earned the lead. ` : ""}${places} Then all lift together.`;
+}
 
 /** The tower from the side, and next to it the anchor's four sides from above. */
 function build(placed, wanted) {

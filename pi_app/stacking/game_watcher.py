@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from pi_app.stacking import calls
-from pi_app.stacking.order import CallToPlay
+from pi_app.stacking.order import CallToPlay, Phase
 from pi_app.table import State, Table
 from rules.dice import PLACES, DiceGame
 from rules.moves import Refused
@@ -15,14 +15,14 @@ from vision.reader.outputs import KINDS
 from vision.reading import Die
 from vision.stacking.build import CERTAIN, TOP, Standing
 from vision.stacking.changes import Change
-from vision.stacking.keeper import Expected
 from vision.stacking.station import StationWatcher
+from vision.stacking.tracker import Expected
 from vision.stacking.watcher import StackWatcher
 
 MOST_ORDERS = 6  # offered in a question
 
 
-class Sitting:
+class GameWatcher:
     """One stretch of watching one game, with the same players in the same seats."""
 
     def __init__(self, table: Table, reader: Reader, game: DiceGame, state: State) -> None:
@@ -32,6 +32,8 @@ class Sitting:
         self._at = self._hand_at = 0.0
         self._count: tuple[int, int] | None = None
         self._claims: dict[str, int | None] | None = None
+        self._phase: Phase | None = None
+        self._is_rebuilding = False
         self._asked: tuple[str, Standing, StationWatcher] | None = None  # a question about a die
         self._unheard: list[Change] = []
         self._begin(game)
@@ -42,8 +44,6 @@ class Sitting:
         if missing := [game.names[player] for player in game.order if player not in self._stations]:
             players = listed(f"{name} (seat {seats[name]})" for name in missing)
             return f"There is no station for {players}. Calibrate with every card in view."
-        if self._call.is_unclear:
-            return "The order is unclear. Where a light asks, show your fingers again."
         station = self._stations[game.turn]
         if not game.calling and station.is_empty and not self._is_held:
             return f"The camera cannot find {game.thrower}'s anchor. It belongs on the cross."
@@ -55,7 +55,7 @@ class Sitting:
 
     def rest(self) -> None:
         """Nothing is being watched, so the lights must not go on as if it were."""
-        self._show(None, None)
+        self._show(None, None, None)
 
     def dice(self) -> tuple[Die, ...]:
         return tuple(
@@ -91,7 +91,8 @@ class Sitting:
         station = self._stations.get(game.turn)
         claims = {game.names[player]: at for player, at in self._call.claims(game).items()}
         count = (game.turn, station.visit.count) if station and station.visit.count else None
-        self._show(count, claims or None)
+        self._show(count, claims or None, self._call.phase if game.calling else None)
+        self._point_out_rebuilding()
         return changes
 
     @property
@@ -115,12 +116,13 @@ class Sitting:
             self._turn_from = self._at
         for player, station in self._stations.items():
             places = tuple(piece.place for piece in game.build_of(player))
-            is_turn = player == game.turn and self._call.is_over
+            # Until fingers have given an order, the first anchor's player may begin.
+            is_turn = player == (game.turn if self._call.is_settled else self._call.first(game))
             free = [place for place in PLACES if place == TOP or place not in places]
             awaited = ([game.wanted.place] if game.wanted else free) if is_turn else []
             # In the call to play, a hand on an anchor claims a place.
             palm_from = self._turn_from if is_turn and not game.calling else None
-            station.keeper.expected = Expected(places, tuple(awaited), not game.calling, palm_from)
+            station.tracker.expected = Expected(places, tuple(awaited), not game.calling, palm_from)
 
     def _hear(self, change: Change, player: int) -> bool:
         game, die = self._game, change.die
@@ -134,7 +136,7 @@ class Sitting:
         if player not in building:
             return True
         if change.kind == "placed" and die:
-            self._call.show(player, None)
+            self._call.show(player, None, self._at)
             self._placed[die] = change
         elif change.kind in ("taken", "returned"):
             if (hint := self._state["hint"]) and hint["player"] == game.names[player]:
@@ -154,10 +156,25 @@ class Sitting:
             return self._send(call(game, change), player, change)
         return True
 
+    def _point_out_rebuilding(self) -> None:
+        """After a restart or an undone fall, dice that only restore a build count for nothing."""
+        game, was_rebuilding, self._is_rebuilding = self._game, self._is_rebuilding, False
+        for player in game.order:
+            station = self._stations.get(player)
+            if station and station.build and station.build.to_rebuild and player not in game.out:
+                pieces = calls.last_at(game.build_of(player), station.build.to_rebuild)
+                self._is_rebuilding = True
+                self._table.hint(
+                    f"{game.names[player]}, put back {listed(map(str, pieces))}.", player
+                )
+                return
+        if was_rebuilding:
+            self._table.hint(None)
+
     def _count_fingers(self) -> None:
         for player, station in self._stations.items():
             if player in self._game.order and station.visit.fingers is not None:
-                self._call.show(player, station.visit.fingers.tolist())
+                self._call.show(player, station.visit.fingers.tolist(), self._at)
 
     def _call_order(self) -> bool:
         """Whether the order is settled, and the game is still as this frame found it."""
@@ -173,8 +190,8 @@ class Sitting:
         if call.is_unclear and is_late:
             doubt = calls.order(game, [order for order, _ in call.orders(game)[:MOST_ORDERS]])
             if self._table.see_doubt(doubt.question, doubt.moves, after=self._state["revision"]):
-                call.give_up()
-        return call.is_over
+                call.close()
+        return call.is_settled
 
     def _call_placement(self) -> None:
         game, station = self._game, self._stations.get(self._game.turn)
@@ -210,9 +227,16 @@ class Sitting:
             call.question, call.moves, player, change.picture, change.box, after=revision
         )
 
-    def _show(self, count: tuple[int, int] | None, claims: dict[str, int | None] | None) -> None:
+    def _show(
+        self,
+        count: tuple[int, int] | None,
+        claims: dict[str, int | None] | None,
+        phase: Phase | None,
+    ) -> None:
         if count != self._count:
             self._table.show_count(*count or (None,))
         if claims != self._claims:
             self._table.show_status("claims", claims)
-        self._count, self._claims = count, claims
+        if phase != self._phase:
+            self._table.show_status("call_to_play", phase)
+        self._count, self._claims, self._phase = count, claims, phase

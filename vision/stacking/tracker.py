@@ -8,7 +8,7 @@ import numpy as np
 from vision.geometry import Array
 from vision.stacking.build import CERTAIN, TOP, Build, Standing
 from vision.stacking.changes import Change
-from vision.stacking.explanations import PLAIN, POSSIBLE, Explanation, recount
+from vision.stacking.explanations import BEYOND_DOUBT, POSSIBLE, Explanation, recount
 from vision.stacking.sight import BuildSight
 from vision.stacking.visit import FLAT, Visit
 
@@ -25,7 +25,7 @@ class Expected:
     palm_from: float | None = None  # a palm is counted only from this time
 
 
-class BuildKeeper:
+class BuildTracker:
     def __init__(self) -> None:
         self.expected = Expected()
         self.build: Build | None = None
@@ -44,6 +44,7 @@ class BuildKeeper:
         if build is None:
             return
         build.agree(self.expected.places, sight)
+        build.note_what_is_missing(self.expected.places)
         extra = [die for die in build.dice if not die.is_agreed]
         if self.expected.has_begun or (was_empty and len(extra) == 1):
             for die in extra:
@@ -101,7 +102,7 @@ class BuildKeeper:
         self, build: Build, sight: BuildSight, news: Explanation, visit: Visit, at: float
     ) -> None:
         if news.came and not self.expected.has_begun:
-            build.dice = [die for die in build.dice if die.chance > PLAIN]
+            build.dice = [die for die in build.dice if die.chance > BEYOND_DOUBT]
         is_cluttered = bool(build.dice) and not self.expected.has_begun
         for place, chance in news.came.items():
             if visit.palm > FLAT and chance < CERTAIN:
@@ -109,6 +110,7 @@ class BuildKeeper:
             if (doubt := build.at(place)) and not doubt.is_agreed and doubt.chance < CERTAIN:
                 build.dice.remove(doubt)  # what was only suspected gives way to what is seen
             is_short = place == TOP and len(build.tower) < self.expected.places.count(TOP)
+            is_short &= TOP not in build.to_rebuild
             if is_short and sight.levels[build.levels + 2 :].sum() > POSSIBLE:
                 build.dice.append(Standing(TOP))  # the one below it, which the camera had missed
             die = Standing(place, chance, since=at)
