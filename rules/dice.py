@@ -339,16 +339,15 @@ class DiceGame(Game):
         return game._new_build(leaders)
 
     def _new_build(self, leaders: Iterable[int]) -> Self:
-        game = replace(self, builds={}, out=(), heirs=(), build=self.build + 1)._led_by(leaders)
+        game = replace(self, builds={}, out=(), heirs=(), build=self.build + 1, is_ordered=False)
+        game = game._led_by(leaders)
         return game if game.over else game._call(f"{game.thrower} leads.", "lead", game.leader)
 
     def _led_by(self, leaders: Iterable[int]) -> Self:
         """Seat order, from the first of `leaders` who is still in the game."""
         left = [player for player in self.seats if self.scores[player] < len(self.word)]
         first = left.index(next(player for player in (*leaders, *left) if player in left))
-        game = replace(
-            self, order=(*left[first:], *left[:first]), turn=left[first], is_ordered=False
-        )
+        game = replace(self, order=(*left[first:], *left[:first]), turn=left[first])
         return game._win_game(left[0]) if len(left) == 1 else game
 
     def _letters(self, player: int) -> str:

@@ -64,7 +64,7 @@ class CallToPlay:
     """
 
     def __init__(self, game: DiceGame) -> None:
-        self.phase: Phase = "anchors" if game.calling and not game.is_ordered else "closed"
+        self.phase: Phase = "called" if game.is_ordered else "anchors" if game.calling else "closed"
         self._order = game.order  # as it was at first, or as last called
         self._set: dict[int, float | None] = {}  # None for an anchor that was there already
         self._shown: dict[int, Claim] = {}  # since the hands last lifted

@@ -172,4 +172,5 @@ class TableState:
             return f"{messages.silenced_by} has asked for silence."
         if game.silent and not game.over:
             return f"{game.title} is played in silence."
-        return "The table's owner has asked for silence." if messages.always_silent else None
+        by_owner = "The table's owner has asked for silence, with --silent or in the settings."
+        return by_owner if messages.always_silent else None
