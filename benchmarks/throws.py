@@ -1,4 +1,4 @@
-"""Simulated throws, stray dice, pick-ups and demo throws, through the real reader and watcher.
+"""Simulated throws, stray dice, pick-ups, placings and demo throws, through the real watcher.
 
 Run as `python -m benchmarks.throws`. Everything here is rendered, not filmed.
 """
@@ -20,6 +20,7 @@ TRIALS: dict[str, tuple[Callable[[Reader, int, int], Iterator[trials.Trial]], in
     "throws-uncounted": (partial(trials.throws, hint=False), 200),
     "strays": (trials.strays, 200),
     "pick-ups": (trials.pick_ups, 200),
+    "placings": (trials.placings, 300),
     "demo": (trials.demo_throws, 500),
 }
 FINE = ("right", "noticed", "quiet")

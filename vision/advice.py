@@ -1,11 +1,13 @@
 """Says, in players' words, what is wrong with the picture."""
 
+import math
 from collections import deque
 from statistics import median
 
 import cv2
 import numpy as np
 
+from vision.reader import Reader
 from vision.reader.network import Floats
 from vision.reading import Die, Image
 from vision.scaling import cut, shrink
@@ -40,6 +42,13 @@ def fault(image: Image, dice: tuple[Die, ...]) -> str | None:
     if faces and median(map(_sharpness, faces)) < LEAST_SHARPNESS:
         return BLURRED
     return None
+
+
+def _specks(reader: Reader, image: Image) -> tuple[Die, ...]:
+    """The dice that only a much enlarged picture shows. This is dear, so it is seldom done."""
+    spots, _ = reader.glance(image, max(10, math.sqrt(image.size / 3) / 60))
+    small = (spot for spot in spots if spot.heat > 0.5 and spot.size < LEAST_SIZE)
+    return tuple(Die("d6", None, spot.box, spot.heat) for spot in small)
 
 
 def _has_hot_spot(sample: Image, step: int, dice: tuple[Die, ...]) -> bool:
@@ -114,7 +123,10 @@ class Steadiness:
 
 
 class Adviser:
-    def __init__(self) -> None:
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._specks: tuple[Die, ...] | None = None  # dice that are too small to read, if sought
+        self._has_seen_dice = False
         self.steadiness = Steadiness()
         self.advice: str | None = None
         self._checked_at = self._since = -STEADY
@@ -123,8 +135,17 @@ class Adviser:
     def is_due(self, at: float) -> bool:
         return abs(at - self._checked_at) >= 1
 
-    def see(self, image: Image, dice: tuple[Die, ...], at: float) -> None:
-        self._checked_at, found = at, fault(image, dice) or self.steadiness.fault
+    def see(self, image: Image, dice: tuple[Die, ...], at: float, idle: float) -> None:
+        """`idle` is the seconds for which nothing has happened."""
+        self._has_seen_dice |= bool(dice)
+        if idle < 1 or self._has_seen_dice:
+            self._specks = None
+        elif self._specks is None:
+            self._specks = _specks(self._reader, image)
+        self._checked_at, found = (
+            at,
+            fault(image, dice or self._specks or ()) or self.steadiness.fault,
+        )
         if found != self._fault:
             self._fault, self._since = found, at
         if found is None or at - self._since >= STEADY:

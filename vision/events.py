@@ -1,6 +1,6 @@
 """What goes into the watcher, and what comes out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from vision.reading import Die, Image, Reading
@@ -15,6 +15,15 @@ class Frame:
     # The same view in grey, 320 to 640 pixels wide, from a camera that makes one for nothing.
     # Motion is then taken from it, and an idle frame's `image` is never touched.
     small: Image | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Watched:
+    """What a watcher had been told. A recorded clip keeps it, to be watched in the same way."""
+
+    dice: tuple[int, ...] = ()
+    cup: bool = False
+    outline: Outline | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,13 @@ class Event:
     picture: Image | None = field(default=None, repr=False, compare=False)
     kept: tuple[Die, ...] = ()  # those of `lying` that lay there before, and have not moved
     rolled: int = 0  # how many dice were seen to roll, whether or not they came to rest in view
+
+    def doubted(self, *doubts: str | None) -> "Event":
+        """The event with these doubts too, each once."""
+        if self.kind == "lapsed":
+            return self
+        every = dict.fromkeys(doubt for doubt in (*self.reading.doubts, *doubts) if doubt)
+        return replace(self, reading=Reading(self.reading.dice, tuple(every)))
 
     def as_json(self) -> dict[str, object]:
         line: dict[str, object] = {"event": self.kind, "at": round(self.at, 2)}

@@ -15,6 +15,8 @@ Mask = NDArray[np.bool_]
 Shift = tuple[float, float]  # pixels across and down
 PIXELS = 160 * 120
 FAINTEST = 7  # grey levels of change, in good light
+LEAST = 3  # changed pixels that are more than noise
+GRID = np.mgrid[0.12:0.88:5j, 0.12:0.88:5j].reshape(2, -1).T.astype(np.float32)  # points to follow
 SMOOTH = (15, 15)  # pixels over which light is taken to be even
 
 
@@ -22,7 +24,7 @@ def size_for(image: Image, pixels: int = PIXELS) -> tuple[int, int]:
     """The width and height of a copy with about so many pixels."""
     rows, columns = image.shape[:2]
     scale = math.sqrt(pixels / (rows * columns))
-    return max(round(columns * scale), 8), max(round(rows * scale), 8)
+    return max(round(columns * scale), 16), max(round(rows * scale), 16)
 
 
 def colour_thumbnail(image: Image) -> Floats:
@@ -39,10 +41,10 @@ def grey(picture: Floats) -> Floats:
     return cast(Floats, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))
 
 
-def middle(values: Floats) -> float:
-    """The median of a sparse sample, at a fraction of the cost of NumPy's."""
+def middle(values: Floats, share: float = 0.5) -> float:
+    """The median, or another quantile, of a sparse sample, at a fraction of the cost of NumPy's."""
     sample = np.sort(values[::5, ::5], axis=None)
-    return float(sample[len(sample) // 2])
+    return float(sample[int(len(sample) * share)])
 
 
 def is_relit(before: Floats, now: Floats) -> bool:
@@ -71,8 +73,14 @@ def changes(before: Floats, now: Floats) -> Mask:
 
 def camera_shift(before: Floats, now: Floats) -> Shift | None:
     """How far the whole of a grey picture has moved, if it has."""
-    (across, down), _ = cv2.phaseCorrelate(before, now)
-    if not 0.1 < math.hypot(across, down) < len(now) / 3:
+    # Only its detail is followed, since the bands that a lamp makes run down the picture too.
+    before, now = (cast(Floats, each - cv2.blur(each, SMOOTH)) for each in (before, now))
+    points = GRID * np.array(now.shape[::-1], np.float32)
+    pair = cv2.convertScaleAbs(before, beta=128), cv2.convertScaleAbs(now, beta=128)
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(*pair, points, points.copy(), winSize=(25, 25))
+    steps = (ends - points)[found[:, 0] > 0]
+    across, down = np.median(steps, axis=0).tolist() if len(steps) else (0, 0)
+    if not 0.08 < math.hypot(across, down) < len(now) / 3:
         return None
     # A hand that crosses a plain cloth shifts too, but it betters the match in few parts.
     before, now = (cast(Floats, cv2.blur(picture, (3, 3))) for picture in (before, now))
@@ -80,8 +88,8 @@ def camera_shift(before: Floats, now: Floats) -> Shift | None:
         cv2.resize(cv2.absdiff(picture, now), (6, 6), interpolation=cv2.INTER_AREA)
         for picture in (before, shifted(before, (across, down)))
     )
-    better, worse = np.count_nonzero(moved < 0.8 * plain), np.count_nonzero(0.8 * moved > plain)
-    return (across, down) if better > plain.size / 3 and better > 4 * worse else None
+    better, worse = np.count_nonzero(moved < 0.85 * plain), np.count_nonzero(0.85 * moved > plain)
+    return (across, down) if better > plain.size / 4 and better > 3 * worse else None
 
 
 def shifted(picture: Floats, shift: Shift) -> Floats:
@@ -99,6 +107,11 @@ def nearest_match(before: Floats, now: Floats) -> Floats:
 def grown(mask: Mask, pixels: int) -> Mask:
     square = np.ones((2 * pixels + 1,) * 2, np.uint8)
     return np.asarray(cv2.dilate(mask.view(np.uint8), square), np.uint8).view(bool)
+
+
+def without_specks(mask: Mask) -> Mask:
+    _, labels, patches, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    return mask & (patches[:, cv2.CC_STAT_AREA] >= 2 * LEAST)[np.asarray(labels, np.int32)]
 
 
 def mean_of(images: Sequence[Image]) -> Image:

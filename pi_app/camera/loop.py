@@ -19,7 +19,6 @@ from vision.events import Event, Frame
 from vision.reader import Reader
 from vision.reading import Die, Image
 from vision.watcher import Watcher
-from vision.watcher.accounts import doubted
 
 log = logging.getLogger(__name__)
 
@@ -147,7 +146,7 @@ class CameraLoop:
         with self._watching:
             watcher, self._watcher = self._watcher, None
         for event in watcher.finish() if watcher else ():
-            self._table.see(doubted(event, CUT_SHORT) if cut_short else event)
+            self._table.see(event.doubted(CUT_SHORT) if cut_short else event)
 
     def _watch(self, camera: Camera, stopping: threading.Event) -> str | None:
         """Look at frames until they end, and say what went wrong, if anything did."""

@@ -56,13 +56,18 @@ class Player:
         self.studio.gain = self.rng.uniform(0.55, 1.15) * self.rng.uniform(0.9, 1.1, 3)
         yield from self.wait(0.5)
 
-    def _move(self, target: Array, seconds: float, holding: Sequence[Body] = ()) -> Film:
+    def _move(
+        self, target: Array, seconds: float, holding: Sequence[Body] = (), turning: float = 0
+    ) -> Film:
+        """The fingers turn what they are `holding` by so many radians a second."""
+        axis = self.rng.normal(size=3) if turning else np.ones(3)
         start = self._away if self._grip is None else self._grip
         self._grip = start
         for share in np.linspace(0, np.pi, max(round(seconds * self.studio.rate), 2) + 1)[1:]:
             grip = start + (target - start) * (1 - np.cos(share)) / 2
             for die in holding:
                 die["centre"][:2] += (grip - self._grip)[:2]
+                die["turn"] = rotation(axis, turning / self.studio.rate) @ die["turn"]
             self._grip = grip
             yield self.studio.film([self.dice], grip)
 
@@ -91,7 +96,7 @@ class Player:
         self.dice = [die for die in self.dice if all(die is not gone for gone in wanted)]
 
     def _free_place(self, near: Array | None = None, within: float = 0) -> Array:
-        half = np.array(self.studio.half) - 0.8
+        half = self.studio.in_view - 0.8
         while True:
             place = self.rng.uniform(-half, half)
             if near is not None:
@@ -116,9 +121,44 @@ class Player:
             yield from self.wait(0.15)
         yield from self.withdraw()
 
+    def carry_in(self, die: Body | None = None) -> Film:
+        """Set a die down from the fingertips, in plain sight. One that lay there is turned over."""
+        rng, tips = self.rng, self._reach * self.rng.uniform(2.2, 3.6)
+        if die is None:
+            self._grip = self._away if self._grip is None else self._grip
+            die = _posed(
+                self.make, Pose((self._grip + tips) * (1, 1, 0) + (0, 0, 0.5), self._flat())
+            )
+            others, place = list(self.dice), self._free_place()
+            self.dice.append(die)
+        else:
+            others, place = (
+                [d for d in self.dice if d is not die],
+                self._free_place(die["centre"], 2),
+            )
+            yield from self._move(die["centre"] - tips, 0.3)
+        self.dice = [*others, die]
+        for _ in range(rng.integers(3)):
+            waver = place + (*rng.normal(0, 1, 2), 0)
+            yield from self._move(waver - tips, rng.uniform(0.2, 0.5), [die], rng.uniform(0, 6))
+        die["turn"] = self._flat()
+        yield from self._move(place - tips, rng.uniform(0.2, 0.6), [die])
+        yield from self.wait(rng.uniform(0, 0.3))
+
+    def push(self, die: Body) -> Film:
+        """Jog a die, so that it slides on a little by itself."""
+        step = self._free_place(die["centre"], 1.5) - die["centre"]
+        yield from self._move(die["centre"] - self._reach * 3, 0.3)
+        frames, start = max(round(0.15 * self.studio.rate), 2), die["centre"].copy()
+        for share in np.linspace(0, 1, frames + 1)[1:]:
+            die["centre"] = start + step * (1 - (1 - share) ** 2)
+            die["turn"] = yaw(0.5 / frames) @ die["turn"]
+            yield self.studio.film([self.dice], self._grip)
+        yield from self.withdraw()
+
     def throw_from_cup(self, count: int, wanted: list[int] | None = None) -> Film:
         """Slam a cup down, and lift it off dice that were never seen to move."""
-        room = np.maximum(np.array(self.studio.half) - CUP - 1, 0)
+        room = np.maximum(self.studio.in_view - CUP - 1, 0)
         middle = np.array([*self.rng.uniform(-room, room), 0.5])
         self.studio.cup = tuple(self.rng.integers(20, 130, 3).tolist())
         yield from self._move(middle, 0.3)

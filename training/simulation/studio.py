@@ -1,6 +1,7 @@
 """One random set-up: a tray, a lamp, a hand and a cheap camera that films them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -20,13 +21,14 @@ CUP = 1.9  # die widths from a cup's middle, within which its dice lie
 
 class Studio:
     def __init__(self, rng: Random, margin: float = 0.6, texture: Array | None = None) -> None:
-        """`margin` is how many die widths of table show around the tray."""
+        """`margin` is how many die widths of table show around the tray. Under 0, it is cut off."""
         self.rng, self.at, self.rate = rng, 0.0, float(rng.choice([15, 24, 30]))
         pixels = rng.uniform(33, 41) if margin < 2 else rng.uniform(27, 29)
         tilt = np.radians(rng.choice([rng.uniform(0, 8), rng.uniform(20, 32)]))
         self.view = View.of_table(SIZE, pixels, rng.uniform(26, 36), tilt)
         near = self.view.on_table(*SIZE)
         self.half = (near[0] - margin - 0.6, -near[1] - margin - 0.6)
+        self.in_view = np.array(self.half) + min(margin, 0)  # half of the floor that can be seen
         self.light = room_light(rng, self.view)
         self.decals = NO_DECALS  # dice with numerals need the atlas
         self.sway = 0.0  # pixels
@@ -42,6 +44,12 @@ class Studio:
         self._hand, self.bearing = Hand.random(rng), rng.uniform(0, 2 * np.pi)
         self._hand_layers = self._cut_out_hand()
         self.cup: tuple[int, ...] | None = None  # the colour of one that the hand holds
+
+    def camouflage_hand(self) -> None:
+        """Give the hand and its sleeve the table's own colour."""
+        colour = (np.median(self._tray[::8, ::8], axis=(0, 1)) / 255) ** 2
+        self._hand = replace(self._hand, skin=colour, sleeve=colour)
+        self._hand_layers = self._cut_out_hand()
 
     def _walls(self) -> list[Body]:
         (x, y), colour, walls = self.half, colours.wood(self.rng) ** 2, []

@@ -1,7 +1,8 @@
 """Plays simulated throws to a watcher, and says how each was called."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -71,11 +72,11 @@ class Sitting:
         yield from player.wait(0.5)
 
 
-def _stranger(seed: int, margin: float = 0.6) -> Player:
+def stranger(seed: int, margin: float = 0.6) -> Player:
     return Player(Studio(np.random.default_rng([UNSEEN, seed]), margin))
 
 
-def _describe(events: list[Event]) -> str:
+def describe(events: list[Event]) -> str:
     return "; ".join(f"{e.kind} {e.reading.values} {' '.join(e.reading.doubts)}" for e in events)
 
 
@@ -90,7 +91,7 @@ def _outcome(calls: list[Event], thrown: list[int]) -> str:
 
 def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator[Trial]:
     """Throws of one, two or five dice, each followed by fidgeting and collecting."""
-    player, dice, way = _stranger(seed), (2, 5, 1, 2)[seed % 4], WAYS[seed % len(WAYS)]
+    player, dice, way = stranger(seed), (2, 5, 1, 2)[seed % 4], WAYS[seed % len(WAYS)]
     sitting = Sitting(reader, player, (dice,) if hint else ())
     sitting.studio.sway, sitting.watcher.cup = 3.0 * (seed % 10 == 9), way is None
     for _ in range(count):
@@ -100,14 +101,14 @@ def throws(reader: Reader, seed: int, count: int, hint: bool = True) -> Iterator
         calls += sitting.watch(
             player.wait(0.1), sitting.fidget(), player.collect(), player.wait(0.15 if way else 0.5)
         )
-        note = f"{player.thrown}: {_describe(calls)}"
+        note = f"{player.thrown}: {describe(calls)}"
         yield Trial(_outcome(calls, player.thrown), note, way or "cup")
 
 
 def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
     """Throws in which one die jumps the tray, and rests beside it or rolls out of view."""
     beside = seed % 2
-    player, dice = _stranger(seed, margin=2.8 if beside else 0.6), (2, 5, 1, 2, 2)[seed % 5]
+    player, dice = stranger(seed, margin=2.8 if beside else 0.6), (2, 5, 1, 2, 2)[seed % 5]
     sitting = Sitting(reader, player, (dice,))
     sitting.watcher.outline = sitting.studio.outline if beside else None
     for _ in range(count):
@@ -119,18 +120,37 @@ def strays(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
             outcome = "noticed"
         else:
             outcome = "asked" if calls else "silent"
-        yield Trial(outcome, _describe(calls), "beside" if beside else "gone")
+        yield Trial(outcome, describe(calls), "beside" if beside else "gone")
 
 
 def pick_ups(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
     """A hand carries a die out of view, in plain sight half of the time."""
-    player, dice = _stranger(seed), (2, 1)[seed % 2]
+    player, dice = stranger(seed), (2, 1)[seed % 2]
     sitting = Sitting(reader, player, (dice,))
     for _ in range(count):
         sitting.until_called(player.throw(dice))
         calls = sitting.watch(player.collect(), player.wait(2))
         fallen = any(call.kind == "fallen" for call in calls)
-        yield Trial("fallen" if fallen else "called" if calls else "quiet", _describe(calls))
+        yield Trial("fallen" if fallen else "called" if calls else "quiet", describe(calls))
+
+
+def placings(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
+    """Dice are set down, turned over, pushed and picked up. Every other hand matches the table."""
+    player = stranger(seed)
+    if seed % 2:
+        player.studio.camouflage_hand()
+    sitting = Sitting(reader, player, ())
+    acts: list[tuple[str, Callable[[], Film]]] = [
+        ("carry in", player.carry_in),
+        ("turn", lambda: player.carry_in(player.dice[0])),
+        ("set down", lambda: player.set_down(1 + seed % 3)),
+        ("push", lambda: player.push(player.dice[-1])),
+        ("pick up", player.collect),
+    ]
+    for name, act in islice(cycle(acts), count):
+        calls = sitting.watch(act(), player.withdraw(), player.wait(2 if name == "pick up" else 1))
+        is_scored = any(call.kind != "throw" or call.reading.sure for call in calls)
+        yield Trial("scored" if is_scored else "asked" if calls else "quiet", describe(calls), name)
 
 
 def demo_throws(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
@@ -150,4 +170,4 @@ def demo_throws(reader: Reader, seed: int, count: int) -> Iterator[Trial]:
                 calls += [event for event in events if event.kind in (*CALLS, "offer")]
                 until = calls[0].at + 0.5 if calls else until
             shown = reader.read(tray.picture(at)).values  # the demo does not tell its faces
-            yield Trial(_outcome(calls, shown), f"{shown}: {_describe(calls)}")
+            yield Trial(_outcome(calls, shown), f"{shown}: {describe(calls)}")

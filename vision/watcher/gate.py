@@ -7,8 +7,8 @@ import numpy as np
 
 from vision import motion
 from vision.events import Frame
+from vision.motion import LEAST
 from vision.reading import Image
-from vision.watcher.views import LEAST
 
 PIXELS = 128 * 96
 

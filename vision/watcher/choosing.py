@@ -1,0 +1,72 @@
+"""Tells the dice of a throw from those that were only slid aside, knocked or overlooked."""
+
+import math
+from collections.abc import Sequence
+
+from vision.watcher.patches import ALIKE, LOOSELY
+from vision.watcher.signs import NEVER, Evidence
+from vision.watcher.trays import RestingDie
+
+Dice = list[RestingDie]
+SNATCH = 0.5  # seconds in which nobody picks a die up and throws it
+HANDFUL = 0.7  # seconds within which the dice of one throw leave the hand or the cup
+BLINK = 1.6  # seconds in which dice can roll to rest, but can hardly be scooped up or set down
+UNSEEN = "A die was not seen to roll."
+KNOCKED = "The throw knocked a die that was lying in the tray."
+
+
+def arrivals(seen: Evidence) -> Dice:
+    """What has come to rest, without what lay there all along, overlooked or out of focus."""
+    has_any_come = seen.motion.handled_at > -math.inf or max(seen.odds.values(), default=0) > 0
+    return [
+        each
+        for each in (*seen.change.moved, *seen.change.new)
+        if each.familiar < (ALIKE if has_any_come else LOOSELY)
+        or seen.rolled(each) > NEVER / 2
+        or any(each.apart(was) < 1 for was in seen.change.gone)
+    ]
+
+
+def beginning(dice: Dice, seen: Evidence) -> float:
+    """When the first of the things that rolled got free of the hand."""
+    latest = max((each.since for each in dice), default=-math.inf)
+    rolled = (t for t, odds in seen.odds.items() if odds > 0 and t.seen_at > latest - BLINK)
+    free = (next((s.at for s in t.sightings if not s.held), t.moved_at) for t in rolled)
+    return min([*free, latest if dice else seen.motion.at])
+
+
+def thrown(
+    dice: Dice, seen: Evidence, began: float, counts: Sequence[int]
+) -> tuple[Dice, list[str]]:
+    """The dice of a throw, and any doubts. With no count, one that it knocked over is of them."""
+    moved, rolled = seen.change.moved, [each for each in dice if seen.rolled(each) > 0]
+    struck = [was for was in seen.change.gone if began - SNATCH <= was.left_at < math.inf]
+    # One that went just before the throw was only hidden, unless its face then came from afar.
+    afar = [w for e, w in moved.items() if seen.start(e).distance(w.spot) > 2 * w.spot.size]
+    struck = [was for was in struck if was.left_at >= began or was not in afar]
+    slid = [e for e, was in moved.items() if was in struck or (e not in rolled and e.since < began)]
+    changed = [each for each in dice if each not in slid] or dice
+    unstruck = list(changed)
+    for was in [was for was in struck if was not in moved.values()][: len(changed[1:])]:
+        unstruck.remove(min(unstruck, key=lambda each: seen.start(each).distance(was.spot)))
+    strangers = [each for each in changed if each in rolled or each not in moved]
+    chosen = _first_that_fits(counts, changed, unstruck, strangers, dice)
+    is_early = any(each not in rolled and each.since < began - HANDFUL for each in chosen)
+    return chosen, [KNOCKED] * (chosen is unstruck) + [UNSEEN] * is_early
+
+
+def set_down(dice: Dice, seen: Evidence, counts: Sequence[int], cup: bool) -> Dice:
+    """The new ones among dice that were not seen to be thrown."""
+    dice, moved = [each for each in dice if not each.vague], seen.change.moved
+    if strangers := [each for each in dice if each not in moved]:
+        first = min(each.since for each in strangers) - HANDFUL
+        together = [each for each in dice if each in strangers or each.since > first]
+        return _first_that_fits(counts, together, strangers, dice)
+    # The faces are the same, which one throw in six of a single die is too.
+    were_hidden = all(each.since - moved[each].left_at > BLINK for each in dice)
+    may_be_cup = cup and were_hidden and len(dice) in (counts or [len(seen.change.gone)])
+    return dice if may_be_cup or any(seen.rolled(each) > 0 for each in dice) else []
+
+
+def _first_that_fits(counts: Sequence[int], *choices: Dice) -> Dice:
+    return next((dice for dice in choices if len(dice) in counts), choices[0])
