@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from vision.demo.covers import COVERS, Cover, covered
 from vision.demo.rolls import MOST_DICE, Roll, plan
 from vision.demo.sprites import ART, load, paste
 from vision.demo.stations import DemoStations
@@ -29,6 +30,7 @@ class DemoTray:
         self._random = random.Random(seed)
         self._tray = load("tray.jpg")
         self._rolls: list[Roll] = []
+        self._cover: Cover | None = None
         self.stations: DemoStations | None = None  # shown in place of the tray
         self._shown_at = 0.0
         self._again = 0  # how many dice to keep throwing
@@ -43,8 +45,13 @@ class DemoTray:
         kinds = ["d6"] * count if isinstance(count, int) else count
         now = time.monotonic() - self._began
         rolls = plan(kinds, mishap, now + PAUSE, self._random)
-        if not any(now < roll.starts + roll.lasts for roll in self._rolls):
-            self._rolls = rolls
+        ends = [roll.starts + roll.lasts for roll in self._rolls]
+        if now < max([0, *ends, *(self._cover.times if self._cover else ())]):
+            return
+        cover = None
+        if mishap and mishap in COVERS:
+            rolls, cover = covered(rolls, mishap, now + PAUSE)
+        self._rolls, self._cover = rolls, cover
 
     def keep_throwing(self, count: int) -> None:
         """Throw every few seconds, for when there is no page to press Throw on."""
@@ -67,6 +74,8 @@ class DemoTray:
                 x = SPRITE / 2 + (roll.distance - SPRITE / 2) * (1 - left**1.7)
                 y = roll.lane - 45 * left * abs(math.sin(7 * left))
                 paste(picture, _poses(roll.tumble)[:, pose * SPRITE : (pose + 1) * SPRITE], x, y)
+        if self._cover:
+            self._cover.draw(picture, at)
         return picture
 
     def frames(self) -> Iterator[Frame]:

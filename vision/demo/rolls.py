@@ -10,7 +10,7 @@ from vision.demo.sprites import ART
 LANES = (150, 234, 318, 402, 486, 570)  # dice roll along these, so that none collide
 STOPS = (770, 580, 390, 200)  # for dice that share a lane, the furthest first
 MOST_DICE = len(LANES) * len(STOPS)
-MISHAPS = ("cocked", "stacked", "fallen")
+MISHAPS = ("cocked", "stacked", "fallen", "placed", "cup")
 AGAINST_THE_WALL, OFF_THE_TABLE = 852, 1500
 
 
@@ -49,6 +49,8 @@ def _with_mishap(rolls: list[Roll], mishap: str) -> list[Roll]:
     first = rolls[0]
     if mishap == "fallen":
         return [replace(first, distance=OFF_THE_TABLE, lasts=1.8), *rolls[1:]]
+    if mishap in ("placed", "cup"):
+        return rolls
     if mishap == "cocked":
         return [replace(first, tumble=ART / "cocked.webp", distance=AGAINST_THE_WALL), *rolls[1:]]
     top = replace(first, tumble=ART / "stack-top.webp", starts=first.starts + 0.25)

@@ -9,7 +9,7 @@ import { moveButton, openMove } from "./open-moves.js";
 import { panelOf } from "./panel.js";
 import { prefer, preference } from "./preferences.js";
 
-const MISHAPS = { cocked: "Cock a die", stacked: "Stack two", fallen: "Drop one" };
+const MISHAPS = { cocked: "Cock a die", stacked: "Stack two", fallen: "Drop one", placed: "Set them down", cup: "Throw from a cup" };
 const halves = h("div", { id: "halves", hidden: true });
 const view = livePicture();
 view.append(halves);

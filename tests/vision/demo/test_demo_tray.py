@@ -33,6 +33,20 @@ def test_a_mishap_is_called(reader, mishap, called):
     assert [kind for kind in kinds if kind != "stacked"] == [called]
 
 
+@pytest.mark.parametrize(
+    ("way", "cup", "called"), [("placed", 0, "offer"), ("cup", 0, "offer"), ("cup", 1, "throw")]
+)
+@pytest.mark.parametrize("count", [1, 5])
+def test_dice_that_do_not_roll_are_offered_unless_a_cup_is_used(reader, way, cup, called, count):
+    tray, watcher = DemoTray(0), Watcher(reader, cup)
+    tray.throw(count, way)
+    watcher.expected = (count,)
+    frames = (Frame(tray.picture(step / 25), step / 25) for step in range(140))
+    (event,) = [event for frame in frames for event in watcher.see(frame)]
+    assert (event.kind, event.reading.sure) == (called, True)
+    assert event.reading.values == reader.read(tray.picture(AT_REST)).values
+
+
 def test_the_pages_throw_follows_the_expression(tmp_path):
     with served(tmp_path, DemoTray(1)) as app:
         client = Client(app.url)
