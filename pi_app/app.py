@@ -21,6 +21,7 @@ from pi_app.mqtt.publisher import Publisher
 from pi_app.pins import Pins
 from pi_app.pins.button import TableButton
 from pi_app.pins.dimmer import Dimmer
+from pi_app.replays import Recorder, ReplayStore
 from pi_app.settings import Settings
 from pi_app.storage.journal import Journal
 from pi_app.storage.pictures import PictureStore
@@ -38,6 +39,7 @@ from pi_app.web import (
     lights,
     logos,
     phone,
+    replays,
 )
 from pi_app.web.feed import STATE, Feed
 from pi_app.web.https import Https
@@ -116,6 +118,9 @@ def running(
         parts.enter_context(table.attached(face_book))
         poster = DiscordPoster(folder, table, settings.discord)
         parts.enter_context(table.attached(poster))
+        recorder = camera_loop.recorder = Recorder(ReplayStore(folder))
+        table.erasers.append(recorder.erase)
+        parts.enter_context(table.attached(recorder))
         button = TableButton(pins.button, table, access.let_next_in)
         parts.callback(button.close)
         origins = Origins(folder, settings.page.origins)
@@ -133,6 +138,7 @@ def running(
         web.register_blueprint(logos.blueprint(face_book))
         web.register_blueprint(discord.blueprint(poster))
         web.register_blueprint(foundry.blueprint(table, origins))
+        web.register_blueprint(replays.blueprint(recorder))
         server = Server(web, host, port)
         server.open()
         parts.callback(server.close)

@@ -9,13 +9,14 @@ from dataclasses import dataclass
 import cv2
 
 from pi_app.calibration import Calibrator
+from pi_app.replays import Recorder
 from pi_app.stacking import Umpire
 from pi_app.stacking.demo_players import DemoPlayers
 from pi_app.table import Table
 from vision.cameras import Camera, CameraError, PhoneCamera, Reconnecting
 from vision.demo import DemoTray
 from vision.draw import annotate
-from vision.events import Event, Frame
+from vision.events import Event, Frame, Watched
 from vision.reader import Reader
 from vision.reading import Die, Image
 from vision.watcher import Watcher
@@ -39,6 +40,7 @@ class CameraLoop:
         self, camera: Camera, reader: Reader, table: Table, calibrator: Calibrator
     ) -> None:
         self.calibrator = calibrator
+        self.recorder: Recorder | None = None
         self._reader, self._table = reader, table
         self._use(camera)
         self._watcher: Watcher | None = None  # none while DICE has the frames
@@ -134,19 +136,29 @@ class CameraLoop:
             problem = self._watch(camera, stopping)
             if stopping.is_set():
                 return
-            self._finish(cut_short=problem is not None)
+            is_phone = isinstance(camera, PhoneCamera)  # which does its own waiting
+            may_return = is_phone or (isinstance(camera, Reconnecting) and camera.live)
+            self._finish(cut_short=problem is not None, may_return=may_return)
             self._report(problem=problem or f"{camera.name} has ended.")
-            if isinstance(camera, PhoneCamera):
-                continue  # it does its own waiting
-            if not (isinstance(camera, Reconnecting) and camera.live):
+            if not may_return:
                 return
-            stopping.wait(RETRY_SECONDS)
+            stopping.wait(0 if is_phone else RETRY_SECONDS)
 
-    def _finish(self, cut_short: bool) -> None:
+    def _finish(self, cut_short: bool, may_return: bool = False) -> None:
+        """If the camera `may_return`, a throw under way is asked about once its dice are seen."""
         with self._watching:
-            watcher, self._watcher = self._watcher, None
-        for event in watcher.finish() if watcher else ():
-            self._table.see(event.doubted(CUT_SHORT) if cut_short else event)
+            watcher, self._watcher = self._watcher, self._watcher if may_return else None
+            is_over = watcher and not (may_return and watcher.is_in_mid_throw)
+            events = watcher.finish() if watcher and is_over else []
+        for event in events:
+            self._tell(event.doubted(CUT_SHORT) if cut_short else event, self._watched())
+
+    def _tell(self, event: Event, watched: Watched) -> None:
+        if (seen := self._table.see(event)) and self.recorder:
+            self.recorder.cut(seen, watched)
+
+    def _watched(self) -> Watched:
+        return Watched(self._table.expected, self._table.cup, self._table.outline)
 
     def _watch(self, camera: Camera, stopping: threading.Event) -> str | None:
         """Look at frames until they end, and say what went wrong, if anything did."""
@@ -160,6 +172,7 @@ class CameraLoop:
         except CameraError as error:
             return str(error)
         except Exception as error:  # the game must go on by hand, and the players must be told
+            self._watcher = None  # it may have been left half way through a frame
             problem = f"The camera stopped: {type(error).__name__}: {error}"
             if problem != self._status.get("problem"):  # it may recur at every retry
                 log.exception("The camera loop failed.")
@@ -182,15 +195,17 @@ class CameraLoop:
             self._players.act()
 
     def _look_at_the_tray(self, camera: Camera, frame: Frame) -> str | None:
-        table = self._table
+        watched = self._watched()
         with self._watching:
             watcher = self._watcher = self._watcher or Watcher(self._reader)
-            watcher.expected, watcher.outline = table.expected, table.outline
-            watcher.pose, watcher.cup = self.calibrator.pose, table.cup
+            watcher.expected, watcher.outline = watched.dice, watched.outline
+            watcher.pose, watcher.cup = self.calibrator.pose, watched.cup
             events = watcher.see(frame)
             self._view = View(frame, watcher.dice, camera)
+        if self.recorder:
+            self.recorder.see(frame, watcher.is_idle)
         for event in events:
-            table.see(event)
+            self._tell(event, watched)
         return watcher.advice
 
     def _tray_now(self) -> Event | None:

@@ -28,15 +28,17 @@ SOURCE = {
 
 
 class Shelf:
-    """A folder of pictures that drops its oldest to stay under a size and a number."""
+    """A folder of files that drops its oldest to stay under a size and a number."""
 
-    def __init__(self, folder: Path, most_bytes: int, most_files: int) -> None:
+    def __init__(
+        self, folder: Path, most_bytes: int, most_files: int, pattern: str = "*.jpg"
+    ) -> None:
         self.folder = folder
         self._most_bytes, self._most_files = most_bytes, most_files
         with _forgiving():
             for draft in folder.glob(".*.tmp"):  # left by a kill
                 draft.unlink()
-        found = sorted((file.stat().st_mtime, file) for file in folder.glob("*.jpg"))
+        found = sorted((file.stat().st_mtime, file) for file in folder.glob(pattern))
         self._newest = found[-1][0] if found else 0.0
         self._sizes = {file.name: file.stat().st_size for _, file in found}
 
@@ -105,7 +107,7 @@ class PictureStore:
             return
         label = {
             "file": name_of(seen),
-            "dice": [{"kind": kind, "value": value} for kind, value in _dice_shown(seen, answer)],
+            "dice": [{"kind": kind, "value": value} for kind, value in dice_shown(seen, answer)],
             "labelled_by": "player",
             "answer": str(answer),
             "read": [die.value for die in seen.dice],
@@ -146,7 +148,7 @@ def name_of(seen: Sighting) -> str:
     return f"{seen.id}.jpg"
 
 
-def _dice_shown(seen: Sighting, answer: Move) -> list[tuple[str, int | None]]:
+def dice_shown(seen: Sighting, answer: Move) -> list[tuple[str, int | None]]:
     """Every die in the picture. An answer such as `void` leaves the thrown values unknown."""
     thrown: list[tuple[str, int | None]]
     thrown = list(zip(answer.kinds or ["d6"] * len(answer.dice), answer.dice, strict=True))

@@ -49,6 +49,7 @@ class Table(Records):
         self._tray_now: Callable[[], tray.Event | None] | None = None
         self._announcement_timer: threading.Timer | None = None
         self._pictures = PictureQueue(pictures)
+        self.erasers: list[Callable[[], None]] = []  # of whatever else goes with the history
         try:
             self._resume(Messages(always_silent=silent))
             if journal.half_erased:
@@ -283,23 +284,26 @@ class Table(Records):
             self._tray_now = look
             self._show(can_read=look is not None)
 
-    def see(self, event: tray.Event) -> None:
+    def see(self, event: tray.Event) -> Sighting | None:
+        """Gives what the table has made of a throw, an offer, a void or a fall that it took."""
         if event.kind in ("stacked", "toppled"):
-            return
+            return None
+        seen = None
         with self._locked():
             pending, watching = self._state.pending, self.game.thrown or self.game.over
             if event.kind == "offer" and watching and not pending.paused:
-                self._apply_even_unsaved(inputs.Offered(self._sighting(event)))
+                self._apply_even_unsaved(inputs.Offered(seen := self._sighting(event)))
             elif pending.offer:
                 self._apply_even_unsaved(inputs.Offered(None))
             if event.kind == "cleared":  # not worth a wait for the disk, with a throw to come
                 self._take(step(self._state, inputs.Cleared()), saved=False)
             if event.kind not in ("throw", "void", "fallen") or not watching:
-                return
+                return seen
             if pending.paused:
                 self._apply(inputs.Remark(questions.practice(Sighting.of(event))))
             else:
-                self._hand_over(self._sighting(event))
+                self._hand_over(seen := self._sighting(event))
+        return seen
 
     def see_move(
         self,
@@ -480,7 +484,8 @@ class Table(Records):
         journal, state, failure = self._journal, self._state, None
         with journal.erasing():
             try:
-                self._pictures.erase()
+                for erase in (self._pictures.erase, *self.erasers):
+                    erase()
             except OSError as error:
                 failure = error
             journal.erase(vars(state.switches), state.counters.next("revision"))

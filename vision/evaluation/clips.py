@@ -11,7 +11,7 @@ from typing import Literal, Protocol
 from vision.cameras import VideoFile
 from vision.evaluation.conditions import under
 from vision.evaluation.labels import ClipLabel, LabelledThrow
-from vision.events import Event, Frame
+from vision.events import Event, Frame, Outline
 from vision.reading import Die
 
 EARLY = 0.25  # seconds that a call may precede its label's rest, which is judged by eye
@@ -22,6 +22,8 @@ FallOutcome = Literal["noticed", "asked", "scored", "silent"]
 
 class Watches(Protocol):
     expected: tuple[int, ...]
+    cup: bool
+    outline: Outline | None
 
     def see(self, frame: Frame, /) -> list[Event]: ...
 
@@ -70,6 +72,8 @@ def watch_clip(
         for throw, following in pairwise(label.throws)
     ]
     events, rests = [], [throw.rest_at for throw in label.throws]
+    if told := label.watched:
+        watcher.expected, watcher.cup, watcher.outline = told.dice, told.cup, told.outline
     if hint and label.fall:
         watcher.expected = (label.fall.thrown,)
     with closing(VideoFile(label.path)) as video:

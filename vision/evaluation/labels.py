@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
+from vision.events import Watched
 from vision.reading import Box
 
 LABELS = "labels.jsonl"
@@ -62,6 +65,7 @@ class ClipLabel:
     throws: tuple[LabelledThrow, ...]
     rendered: bool = False
     fall: LabelledFall | None = None
+    watched: Watched | None = None
 
 
 @dataclass(frozen=True)
@@ -126,11 +130,15 @@ def _label(line: Any, source: Path) -> Label:
     rendered = line.get("labelled_by") == "renderer"
     if "game" in line:
         return GameLabel(path, source, line, rendered)
+    try:
+        watched = msgspec.convert(line.get("watched"), Watched | None)
+    except msgspec.ValidationError as error:
+        raise ValueError(f'"watched" is wrong: {error}') from None
     if "fallen" in line:
-        return ClipLabel(path, source, (), rendered, _fall(line))
+        return ClipLabel(path, source, (), rendered, _fall(line), watched)
     if "throws" in line:
         throws = sorted(map(_throw, _objects(line, "throws")), key=lambda throw: throw.rest_at)
-        return ClipLabel(path, source, tuple(throws), rendered)
+        return ClipLabel(path, source, tuple(throws), rendered, watched=watched)
     if "dice" in line:
         dice = tuple(map(_die, _objects(line, "dice")))
     elif "top_values" in line:

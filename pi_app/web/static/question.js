@@ -4,6 +4,7 @@ import { play } from "./api.js";
 import { dice, die } from "./dice.js";
 import { $, fill, h, onChange, setText, toTop } from "./dom.js";
 import { marked } from "./photo.js";
+import { watchAgain } from "./replay.js";
 import { settle } from "./settle.js";
 
 const MOST_SHOWN = 6; // of the waiting throws
@@ -35,7 +36,7 @@ const drawQuestion = onChange((question) => {
   const photo = question.picture && h("div", { class: "evidence" }, marked(question, question.kind === "choice" && question.dice[0]?.box));
   const [evidence, counting] = plain ? [photo] : settle(question, answer);
   $("question").classList.toggle("choice", plain);
-  fill($("question"), remark, whose, h("h2", {}, question.text), evidence);
+  fill($("question"), remark, h("div", { class: "lead" }, whose, question.kind !== "choice" && watchAgain(question.picture)), h("h2", {}, question.text), evidence);
   fill($("answers"), counting, question.kind === "throw" && question.choices && whichKept(question, answer), question.kind === "choice" ? aboutBuild(question, button) : otherAnswers(question, button));
   toTop();
 });

@@ -6,6 +6,7 @@ import { dice } from "./dice.js";
 import { $, fill, h, icon, onChange } from "./dom.js";
 import { forPlayer, moveButton, openMove } from "./open-moves.js";
 import { closeUp, marked } from "./photo.js";
+import { watchAgain } from "./replay.js";
 import { settle } from "./settle.js";
 import { openWhile } from "./sheet.js";
 
@@ -40,7 +41,7 @@ function didNotCount(thrown) {
       draw(body, done, foot) {
         const countable = openMove("overrule") && thrown.counts.length > 0;
         const [choosing, counting] = countable ? settle(thrown, overrule) : [thrown.picture && marked(thrown)];
-        fill(body, h("p", {}, thrown.text), choosing);
+        fill(body, h("div", { class: "lead" }, h("p", {}, thrown.text), watchAgain(thrown.picture)), choosing);
         fill(foot, counting);
       },
     });

@@ -6,6 +6,7 @@ import { fill, h } from "../dom.js";
 import { faces } from "../faces.js";
 import { state } from "../feed.js";
 import { openMove } from "../open-moves.js";
+import { watchAgain } from "../replay.js";
 import { openSheet, openWhile } from "../sheet.js";
 
 /** `revision` is that of the list which showed the move, or null if it cannot be corrected. */
@@ -18,7 +19,7 @@ export function open(move, revision = null) {
 function evidence({ picture, say }) {
   const gone = h("small", {}, "There is no photo of this throw.");
   const photo = picture && h("img", { class: "photo", src: picture, alt: "The throw", onerror: () => photo.replaceWith(gone) });
-  return [photo ?? gone, h("p", {}, say)];
+  return [photo ?? gone, h("div", { class: "lead" }, h("p", {}, say), watchAgain(picture))];
 }
 
 function correct(move, after, body, done, foot) {

@@ -1,5 +1,6 @@
 // Setting a table up. A step is { title, draw(body, done, foot) }, as `begin` in sheet.js describes.
 
+import { clips } from "../sheets/clips.js";
 import { logos } from "../sheets/logos.js";
 import { aim } from "./aim.js";
 import { calibration } from "./calibration.js";
@@ -16,4 +17,4 @@ import { testThrow } from "./test-throw.js";
 export const guide = [camera, aim, calibration, testThrow, lights];
 
 /** Only in the owner's menu. */
-export const extras = [mat, strip, logos, naming, discord, foundry];
+export const extras = [mat, strip, logos, clips, naming, discord, foundry];
