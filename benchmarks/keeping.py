@@ -117,7 +117,7 @@ class SimulatedGame:
 @click.argument("names", nargs=-1, type=click.Choice(list(WAYS)))
 @click.option("--games", default=30, show_default=True, help="Of each name.")
 @click.option("--turns", type=int, help="End each game after so many turns.")
-@click.option("--seed", default=9000, show_default=True, help="The first game's.")
+@click.option("--seed", default=9102, show_default=True, help="The first game's.")
 def main(names: tuple[str, ...], games: int, turns: int | None, seed: int) -> None:
     cv2.setNumThreads(1)
     reader = Reader()

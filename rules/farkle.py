@@ -1,7 +1,7 @@
 """Farkle: keep dice that score, and throw the rest or bank, until a throw scores nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
@@ -112,6 +112,13 @@ class Farkle(KeepingGame):
         if not self.may_bank:
             return f"{self.thrower} needs {int(self.options['opening']):,} to bank. Throw on."
         return f"{self.thrower} may bank {self.at_stake:,}, or throw on."
+
+    def kept_choices(self, thrown: int, lying: Sequence[int]) -> list[Dice]:
+        """A throw's move gives no kept dice. But those in view must be a keep that scores."""
+        kept = tuple((Counter(lying) - Counter(self.set_aside)).elements())
+        in_view = thrown + len(lying)
+        fits = not lying or in_view < DICE or (in_view == DICE and points_of(kept))
+        return [()] if fits else []
 
     def panel(self) -> dict[str, object]:
         scoring = max(best_keeps(self.lying).values(), key=len, default=())

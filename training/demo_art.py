@@ -13,9 +13,9 @@ from training.render import colours, decals, dice, numerals, surfaces
 from training.render.bodies import POLYHEDRON, Array, Body, Random, box, hull, rotation, yaw
 from training.render.stage import LIGHT, View, draw
 from vision.demo import ART, POSES, SPRITE
+from vision.demo.rolls import TUMBLES
 from vision.reader.outputs import TEXTS
 
-TUMBLES = 3  # for each face of the pipped die
 PIXELS, TILT = 54, np.radians(20)
 HUES = {"d4": 0.08, "d8": 0.6, "d10": 0.78, "d100": 0.9, "d12": 0.66, "d20": 0.0}
 

@@ -68,7 +68,9 @@ def blueprint(table: Table, camera_loop: CameraLoop) -> Blueprint:
             abort(409, "A real camera is watching. Throw real dice, or start with --source demo.")
         asked = bodies.read(DemoThrow) if request.content_length else DemoThrow()
         try:
-            camera_loop.demo.throw(_dice_wanted(table.playing, len(asked.keep)), asked.mishap)
+            camera_loop.demo.throw(
+                _dice_wanted(table.playing, len(asked.keep)), asked.mishap, asked.keep
+            )
         except ValueError as why:
             abort(400, str(why))
         return table.state

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from vision.demo.covers import COVERS, Cover, covered
-from vision.demo.rolls import MOST_DICE, Roll, plan
+from vision.demo.rolls import MOST_DICE, Roll, plan, showing
 from vision.demo.sprites import ART, load, paste
 from vision.demo.stations import DemoStations
 from vision.events import Frame
@@ -37,21 +37,25 @@ class DemoTray:
         self._began = time.monotonic()
         self._closed = threading.Event()
 
-    def throw(self, count: int | Sequence[str], mishap: str | None = None) -> None:
+    def throw(
+        self, count: int | Sequence[str], mishap: str | None = None, keep: Sequence[int] = ()
+    ) -> None:
         """Clear the tray and throw dice, unless the last ones are still rolling.
 
         `count` is a number of pipped dice, or the kind of each die. `mishap` is one of MISHAPS.
+        Dice that show the values in `keep` are left lying.
         """
         kinds = ["d6"] * count if isinstance(count, int) else count
         now = time.monotonic() - self._began
-        rolls = plan(kinds, mishap, now + PAUSE, self._random)
+        kept = showing(keep, self._rolls)
+        rolls = plan(kinds, mishap, now + PAUSE, self._random, kept)
         ends = [roll.starts + roll.lasts for roll in self._rolls]
         if now < max([0, *ends, *(self._cover.times if self._cover else ())]):
             return
         cover = None
         if mishap and mishap in COVERS:
             rolls, cover = covered(rolls, mishap, now + PAUSE)
-        self._rolls, self._cover = rolls, cover
+        self._rolls, self._cover = kept + rolls, cover
 
     def keep_throwing(self, count: int) -> None:
         """Throw every few seconds, for when there is no page to press Throw on."""

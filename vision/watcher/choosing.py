@@ -11,6 +11,8 @@ Dice = list[RestingDie]
 SNATCH = 0.5  # seconds in which nobody picks a die up and throws it
 HANDFUL = 0.7  # seconds within which the dice of one throw leave the hand or the cup
 BLINK = 1.6  # seconds in which dice can roll to rest, but can hardly be scooped up or set down
+AT_ONCE = 0.1  # seconds in which no thrown die comes to rest
+MAY_BE_KEPT = "One of these may be a kept die that was knocked or slid."
 UNSEEN = "A die was not seen to roll."
 KNOCKED = "The throw knocked a die that was lying in the tray."
 
@@ -52,7 +54,11 @@ def thrown(
     strangers = [each for each in changed if each in rolled or each not in moved]
     chosen = _first_that_fits(counts, changed, unstruck, strangers, dice)
     is_early = any(each not in rolled and each.since < began - HANDFUL for each in chosen)
-    return chosen, [KNOCKED] * (chosen is unstruck) + [UNSEEN] * is_early
+    # Where fewer dice would be a throw too, their number cannot give away one that was kept.
+    kept = [e for e in chosen if e not in unstruck or (e in moved and e.since < began + AT_ONCE)]
+    may_be_kept = bool(kept) and len(chosen) - len(kept) in counts
+    doubts = [KNOCKED] * (chosen is unstruck) + [UNSEEN] * is_early
+    return chosen, doubts or [MAY_BE_KEPT] * may_be_kept
 
 
 def set_down(dice: Dice, seen: Evidence, counts: Sequence[int], cup: bool) -> Dice:

@@ -127,3 +127,9 @@ def test_after_a_void_throw_as_many_must_be_thrown_again(farkle):
     farkle.move("void")
     farkle.see(beside([1, 1], 2, 2, 2, 4))
     assert farkle.state["panel"]["at_stake"] == 400
+
+
+@pytest.mark.parametrize("lying", [[1, 1, 5], [1, 3]], ids=["seven dice", "no such keep"])
+def test_kept_dice_that_belie_the_number_thrown_are_asked_about(farkle, lying):
+    farkle.see(beside(lying, 5, 2, 3, 4))
+    assert farkle.state["question"] and farkle.state["moves"] == 1

@@ -74,3 +74,13 @@ def test_the_pages_throw_has_as_many_dice_as_are_wanted(tmp_path, monkeypatch):
                 client.move(move)
                 assert client.ask("/api/demo/throw", {})[0] == 200
     assert counts == [24, 6, 4, 2, 3, 5, 2, 3]
+
+
+def test_dice_that_are_kept_stay_in_the_tray(reader):
+    tray = DemoTray(2)
+    tray.throw(5)
+    before = reader.read(tray.picture(AT_REST)).dice
+    tray._began -= AT_REST  # so that they have long been at rest
+    tray.throw(3, keep=[die.value for die in before[:2]])
+    between, after = (reader.read(tray.picture(at)).values for at in (AT_REST, 2 * AT_REST))
+    assert (between, len(after)) == (sorted(die.value for die in before[:2]), 5)
