@@ -12,6 +12,7 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import median
 from tempfile import NamedTemporaryFile
+from typing import Any
 
 import click
 import cv2
@@ -81,6 +82,8 @@ def millions(image: Image) -> float:
     for part in (reader.detector, reader.crops, describer.numerals, describer.stances.towers):
         part.network = counting = Counting(part.network.path)
         networks.append(counting)
+    reader.crops.opinion = counting = Counting(reader.crops.opinion.path)
+    networks.append(counting)
     reader.read(image)
     return sum(network.spent for network in networks) / 1e6
 
@@ -103,16 +106,24 @@ def rendered(count: int, kinds: Sequence[str] = ()) -> Image:
     )[0]
 
 
+def _of_five_dice(data: Path) -> list[PhotoLabel]:
+    labels = read_labels(data / "photos" / "pips")
+    return [label for label in labels if isinstance(label, PhotoLabel) and len(label.dice) == 5]
+
+
 def five_dice_photos(data: Path) -> Iterator[Image]:
     """The real photos of five dice, padded to 1280×960."""
-    for label in read_labels(data / "photos" / "pips"):
-        if isinstance(label, PhotoLabel) and len(label.dice) == 5:
-            photo = load_photo(label.path)
-            scale = min(SIZE[0] / photo.shape[1], SIZE[1] / photo.shape[0])
-            fitted = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            gaps = (0, SIZE[1] - fitted.shape[0], 0, SIZE[0] - fitted.shape[1])
-            padded = cv2.copyMakeBorder(fitted, *gaps, cv2.BORDER_CONSTANT, value=cv2.mean(photo))
-            yield np.asarray(padded, np.uint8)
+    for label in _of_five_dice(data):
+        photo = load_photo(label.path)
+        scale = min(SIZE[0] / photo.shape[1], SIZE[1] / photo.shape[0])
+        fitted = cv2.resize(photo, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        gaps = (0, SIZE[1] - fitted.shape[0], 0, SIZE[0] - fitted.shape[1])
+        padded = cv2.copyMakeBorder(fitted, *gaps, cv2.BORDER_CONSTANT, value=cv2.mean(photo))
+        yield np.asarray(padded, np.uint8)
+
+
+def _from_file(read: Callable[[Image], object], load: Callable[[str], Any], file: Path) -> None:
+    read(load(str(file)))
 
 
 def _blob_reader(data: Path) -> Callable[[Image], object]:
@@ -144,6 +155,10 @@ def main(data: Path) -> None:
             f"quicker on {quicker} of {len(images)}; {median(costs):.0f} M multiply-adds, "
             f"{sum(cost <= 500 for cost in costs)} within 500 M, most {max(costs):.0f} M"
         )
+    files = [label.path for label in _of_five_dice(data)]
+    ours = [milliseconds(partial(_from_file, reader.read, load_photo, file), 5) for file in files]
+    theirs = [milliseconds(partial(_from_file, blobs, cv2.imread, file), 5) for file in files]
+    click.echo(f"5 real dice, from the file: {median(ours):.1f} ms, blobs {median(theirs):.1f} ms")
     click.echo(
         f"weights: {sum(path.stat().st_size for path in WEIGHTS.rglob('*.onnx')) / 1e6:.1f} MB"
     )

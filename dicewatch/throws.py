@@ -4,10 +4,10 @@ import os
 from collections.abc import Generator
 from contextlib import closing
 
-from dicewatch.photos import shared_reader
 from vision.cameras import open_camera
 from vision.demo import DemoTray
 from vision.events import Event
+from vision.reader import Reader
 from vision.watcher import Watcher
 
 
@@ -26,7 +26,7 @@ def watch(
     """
     if dice is not None and dice < 1:
         raise ValueError(f"A throw has one die or more, not {dice}.")
-    watcher = Watcher(shared_reader(logo), cup=cup)
+    watcher = Watcher(Reader(logo=logo, live=True), cup=cup)
     watcher.expected = (dice,) if dice else ()
     with closing(open_camera(os.fspath(source), paced=False)) as camera:
         if isinstance(camera, DemoTray):

@@ -12,7 +12,7 @@ import click
 from rich.progress import track
 
 from training import pictures
-from training.recipe import COURSES, SHARDS, Recipe
+from training.recipe import COURSES, SHARDS, USUAL, Recipe
 from vision.reader.network import WEIGHTS
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -53,7 +53,18 @@ def _run(title: str, tasks: Sequence[Callable[[], None]]) -> None:
     type=click.FloatRange(0.001),
     help="Multiplies the scenes and steps; 0.002 is a quick trial.",
 )
-def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None:
+@click.option(
+    "--network",
+    "names",
+    type=click.Choice(list(COURSES)),
+    multiple=True,
+    default=USUAL,
+    show_default=True,
+    help="A network to train. The others stay as they are.",
+)
+def main(
+    seed: int, work: Path, data: Path, weights: Path, scale: float, names: tuple[str, ...]
+) -> None:
     """Make the training scenes, fit the networks, and export them."""
     photos, work = data / "photos" / "train", work.resolve()
     if not photos.is_dir():
@@ -64,9 +75,11 @@ def main(seed: int, work: Path, data: Path, weights: Path, scale: float) -> None
     pictures.fetch(work)
     for sort, (count, _) in SHARDS.items():
         _run(f"Scenes: {sort}", [partial(recipe.make, sort, number) for number in range(count)])
-    _run("Fitting", [partial(recipe.fit, name) for name in COURSES])
+    _run("Fitting", [partial(recipe.fit, name) for name in names])
     weights.mkdir(parents=True, exist_ok=True)
-    _run("Rounding to 8 bits", [partial(recipe.ship, name, weights) for name in COURSES])
+    for name in COURSES.keys() - set(names):
+        shutil.copy(recipe.start / f"{name}.onnx", weights)
+    _run("Rounding to 8 bits", [partial(recipe.ship, name, weights) for name in names])
     _run("Fitting the confidence", [partial(recipe.fit_confidence, weights)])
 
 

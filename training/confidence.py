@@ -101,6 +101,8 @@ def photographed(findings: list[Finding], dice: list[dict[str, Any]]) -> Case:
     """These photos list their dice without boxes, so the likeliest findings are taken for them."""
     is_known = all(die["value"] for die in dice)
     faces: list[Face | None] = [_printed(die["kind"], die["value"]) for die in dice]
+    if any(spare.signs["cut"] and spare.signs["crop"] > 0 for spare in findings[len(dice) :]):
+        return Case(findings, [], None)  # sources leave out some of the dice that the edge cuts
     examples: list[Example] = [("die", f.signs, i < len(dice)) for i, f in enumerate(findings)]
     left = Counter(faces)
     for finding in sorted(findings[: len(dice)], key=lambda each: -each.top.signs["face"]):

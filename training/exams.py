@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from training import confidence, pictures
@@ -45,7 +46,11 @@ def cases(
     for exam in exams:
         findings = confidence.findings_in(reader, exam.picture, exam.pose)
         yield confidence.rendered(findings, exam.labels, exam.picture.shape[1::-1])
-    for photo, label in pictures.labelled(photos):
-        # The networks learned these very photos, so they are shown through another camera.
-        changed = np.asarray(sensor.photograph(rng, photo, max(photo.shape) / 400))
-        yield confidence.photographed(confidence.findings_in(reader, changed, None), label["dice"])
+    for number, (photo, label) in enumerate(pictures.labelled(photos)):
+        # The networks learned most of these photos, so the others count for more, and all are
+        # shown through another camera.
+        for _ in range(4 if label["source"] in pictures.HELD_OUT else number % 3 > 0):
+            changed = sensor.photograph(rng, photo, max(photo.shape) / 400)
+            changed = np.asarray(cv2.flip(changed, 1)) if rng.random() < 0.2 else changed
+            findings = confidence.findings_in(reader, changed, None)
+            yield confidence.photographed(findings, label["dice"])

@@ -26,13 +26,13 @@ class _Examples(quantization.CalibrationDataReader):
 def quantise(trained: Path, shipped: Path, batch: Batches) -> None:
     graph = onnx.load(trained).graph
     made_by = {node.output[0]: node for node in graph.node}
-    activated = {node.input[0] for node in graph.node if node.op_type == "Relu"}
+    activated = {name for n in graph.node if n.op_type in ("Relu", "Add") for name in n.input}
     # Only the inner layers. The last ones give the answers, whose small differences matter.
     inner: list[onnx.NodeProto] = []
     for node in graph.node:
         follows = all(made_by.get(name) in inner for name in node.input[:1])
         is_layer = node.op_type == "Conv" and node.output[0] in activated
-        if is_layer or (node.op_type in ("Relu", "Add", "Resize", "Concat") and follows):
+        if is_layer or (node.op_type in ("Relu", "Add", "Resize", "Concat", "MaxPool") and follows):
             inner.append(node)
     logging.disable(logging.WARNING)  # advice to optimise first, which export has done
     quantization.quantize_static(

@@ -42,9 +42,11 @@ SHARDS = {
 COURSES = {
     "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, kept=0.2),
     "numerals": Course(networks.NumeralReader, lessons.numerals, 5000, 0.0012, kept=0.2),
-    "opinion": Course(networks.SecondOpinion, lessons.crops, 6000, 0.0012, kept=None),
+    "opinion": Course(networks.SecondOpinion, lessons.crops, 4500, 0.0012, kept=None),
     "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, kept=0.5),
+    "towers": Course(networks.TowerReader, lessons.towers, 3000, 0.001, kept=0.2),
 }
+USUAL = ("opinion", "detector", "numerals")  # the others stay as they are, unless asked for
 EXAMS = 130  # rounds of them, to which the confidence is fitted
 
 

@@ -14,6 +14,7 @@ from vision.reader import Reader
 pytestmark = pytest.mark.slow
 FLOORS = tomllib.loads(Path(__file__).with_name("photo_floors.toml").read_text())
 NOT_YET, SHORT = FLOORS.pop("sure_and_wrong"), FLOORS.pop("short")
+NOT_YET_MIRRORED = FLOORS.pop("sure_and_wrong_when_mirrored")
 FOLDERS = [name for name in FLOORS if name != "logos"]
 
 
@@ -36,7 +37,9 @@ def figures(scored, logos, folder):
     if folder == "logos":
         return {how: tally.sure for how, tally in logos().items()}
     tally = PhotoTally.of(scored(folder))
-    return vars(tally) | {"percent_right": round(100 * tally.dice_right / max(tally.dice, 1), 1)}
+    counted = sum(len(score.reading.dice) == len(score.label.dice) for score in scored(folder))
+    right = round(100 * tally.dice_right / max(tally.dice, 1), 1)
+    return vars(tally) | {"percent_right": right, "counted": counted}
 
 
 @pytest.mark.parametrize("folder", FLOORS)
@@ -59,6 +62,14 @@ def test_asking_about_slanted_d20s_leaves_as_many_photos_sure(scored):
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_no_photo_is_sure_and_wrong(scored, folder):
     assert {_name(score) for score in scored(folder) if score.sure_and_wrong} <= set(NOT_YET)
+
+
+@pytest.mark.parametrize("folder", ["polyhedral", "field", "fresh"])
+def test_nor_is_any_photo_of_numerals_when_mirrored(data, reader, folder):
+    labels = read_labels(data / "photos" / folder)
+    mirrored = (score_photo(at, reader.read(load_photo(at.path)[:, ::-1].copy())) for at in labels)
+    wrong = {_name(score) for score in mirrored if score.sure_and_wrong}
+    assert wrong == {name for name in (*NOT_YET, *NOT_YET_MIRRORED) if name.startswith(folder)}
 
 
 @pytest.mark.xfail(reason="the shipped weights are sure of a wrong reading", strict=True)

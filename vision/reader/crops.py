@@ -1,12 +1,18 @@
-"""Looks closely at each spot, from several framings, and says what is there."""
+"""Looks closely at each spot, and says what is there.
+
+The small crop reader settles plain pips by itself. The rest get more framings, and a second opinion
+from a larger network that was pretrained on photos of the world, and so knows more of it.
+"""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from vision.reader import outputs
+from vision.reader.confidence import logit
 from vision.reader.detector import Spot
 from vision.reader.network import Floats, Network, sigmoid, softmax
 from vision.reader.outputs import (
@@ -25,12 +31,14 @@ from vision.reader.outputs import (
 from vision.reading import Image
 from vision.scaling import Pyramid
 
-# Each framing's zoom, and whether it is mirrored. None turns the crop over: in a view from the
-# side, up is what tells the top face from the others.
+Framing = tuple[float, bool]  # a zoom, and whether the crop is mirrored
+# None turns the crop over: in a view from the side, up is what tells the top face from the others.
 FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
 AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
 UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
 DOUBTFUL = 0.15  # nor is one this unlikely after two framings
+WARM = 0.3  # the detector's heat, from which a spot is not dismissed on one network's word
+FLOOR = 1e-4  # under each probability, so that neither network can rule anything out
 TALL = 1.25  # a box this many times as high as it is wide may hold two dice
 BATCH = 16  # crops at a time, which bounds the memory used
 _CELLS = np.indices((outputs.CELLS, outputs.CELLS))[::-1].reshape(2, -1) + (1 - outputs.CELLS) / 2
@@ -42,23 +50,51 @@ class Verdict:
 
     spot: Spot
     answers: list[Floats] = field(default_factory=list)  # one for each framing, as probabilities
+    opinions: list[Floats] = field(default_factory=list)  # the same, from the second opinion
     # For each framing, where the numeral may be. A row is a probability, a place and a shape.
     numerals: list[Floats] = field(default_factory=list)
     turns: int = 0  # quarter turns, anticlockwise, by which its crops are set upright
+    mean: Floats = field(init=False)
 
     @property
     def votes(self) -> Floats:
         return np.array(self.answers)[:, FACE]
 
+    def sum_up(self) -> None:
+        """The two networks' odds are averaged. The crop reader alone gives places and angles."""
+        self.mean = _mean(self.answers).copy()
+        if self.opinions:
+            own, second = self.mean, _mean(self.opinions)
+            for part, share in (
+                (slice(1, FACE.stop), 0.3),
+                (KIND, 0.5),
+            ):  # it counts pips less well
+                both = (own[part] + FLOOR) ** (1 - share) * (second[part] + FLOOR) ** share
+                own[part] = both / both.sum()
+            for column in (NO_DIE, COCKED, RAISED):
+                odds = math.exp((logit(own[column]) + logit(second[column])) / 2)
+                own[column] = odds / (1 + odds)
+            own[1 : FACE.stop] *= 1 - own[NO_DIE]
+
+    def dissent(self, column: int) -> float:
+        """By how much the second opinion exceeds the crop reader's own, in log odds."""
+        if not self.opinions:
+            return 0
+        return logit(_mean(self.opinions)[column]) - logit(_mean(self.answers)[column])
+
     @property
-    def mean(self) -> Floats:
-        first, *rest = self.answers
-        return np.asarray(sum(rest, first) / len(self.answers)) if rest else first
+    def needs_opinion(self) -> bool:
+        """All but plain pips and faint nothings. A one is never plain: so is any word from afar."""
+        if self.presence < UNLIKELY:
+            return self.spot.heat > WARM
+        return not self.is_plain or self.mean[FACE].argmax() not in range(2, 7)
 
     @property
     def is_plain(self) -> bool:
         """Whether every framing so far is all but certain of the same thing."""
         least = np.min(self.answers, axis=0)
+        if self.opinions and self.opinions[-1][least[FACE].argmax()] < 0.5:
+            return False
         if least[FACE].argmax() == NUMERAL:
             return len(self.answers) > 1 and min(least[NUMERAL], least[KIND].max()) > PLAIN
         return bool(least[FACE].max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
@@ -107,9 +143,11 @@ class Verdict:
 class CropReader:
     def __init__(self, weights: Path) -> None:
         self.network = Network(weights / "crops.onnx")
+        self.opinion = Network(weights / "opinion.onnx")
 
     def judge(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
         verdicts = [self._uppermost(picture, verdict) for verdict in self.glance(picture, spots)]
+        self._consult(picture, [v for v in verdicts if v.needs_opinion], FRAMINGS[0])
         unclear = [verdict for verdict in verdicts if verdict.presence > UNLIKELY]
         for verdict in unclear:
             verdict.spot = _fitted(verdict.spot, verdict.answers[0])
@@ -117,8 +155,10 @@ class CropReader:
         self._look(picture, unclear, FRAMINGS[1:2])
         unclear = [v for v in unclear if v.presence > DOUBTFUL and not v.is_plain]
         self._look(picture, unclear, FRAMINGS[2:])
+        self._consult(picture, unclear, FRAMINGS[1])
         for verdict in unclear:
             del verdict.answers[0]  # it was framed by the detector's rougher box
+            verdict.sum_up()
         return verdicts
 
     def _uppermost(self, picture: Pyramid, verdict: Verdict) -> Verdict:
@@ -135,6 +175,7 @@ class CropReader:
         """A fresh verdict on the same spot, from crops that are turned."""
         fresh = Verdict(verdict.spot, turns=turns)
         self._look(picture, [fresh], FRAMINGS[:4])
+        self._consult(picture, [fresh], FRAMINGS[0])
         return fresh
 
     def glance(self, picture: Pyramid, spots: list[Spot]) -> list[Verdict]:
@@ -144,29 +185,56 @@ class CropReader:
         return verdicts
 
     def look_again(self, picture: Pyramid, verdict: Verdict) -> None:
-        """Make sure that a verdict rests on several framings."""
+        """Make sure that a verdict rests on several framings, and on both networks."""
         if len(verdict.answers) < 3:
             self._look(picture, [verdict], FRAMINGS[2:4])
+        if not verdict.opinions:
+            self._consult(picture, [verdict], FRAMINGS[0])
 
     def _look(
-        self, picture: Pyramid, verdicts: list[Verdict], framings: tuple[tuple[float, bool], ...]
+        self, picture: Pyramid, verdicts: list[Verdict], framings: tuple[Framing, ...]
     ) -> None:
         looks = [(verdict, framing) for verdict in verdicts for framing in framings]
-        for start in range(0, len(looks), BATCH):
-            batch = looks[start : start + BATCH]
-            answers = self.network(np.array([_crop(picture, v, *how) for v, how in batch]))
-            answers[:, FACE], answers[:, KIND] = (
-                softmax(answers[:, FACE]),
-                softmax(answers[:, KIND]),
-            )
-            answers[:, [COCKED, RAISED]] = sigmoid(answers[:, [COCKED, RAISED]])
-            for (verdict, (zoom, mirrored)), answer in zip(batch, answers, strict=True):
-                answer[UP.start] *= -1 if mirrored else 1
-                for _ in range(verdict.turns):
-                    answer[UP] = answer[UP][::-1] * (-1, 1)
-                verdict.answers.append(answer[: outputs.COLUMNS])
-                if answer[NUMERAL] > 0.02 and not verdict.turns:
-                    verdict.numerals.append(_numerals(answer, verdict.spot, zoom, mirrored))
+        answers = _answers(self.network, picture, looks)
+        for (verdict, framing), answer in zip(looks, answers, strict=True):
+            verdict.answers.append(answer[: outputs.COLUMNS])
+            verdict.sum_up()
+            if answer[NUMERAL] > 0.02 and not verdict.turns:
+                verdict.numerals.append(_numerals(answer, verdict.spot, *framing))
+
+    def _consult(self, picture: Pyramid, verdicts: list[Verdict], framing: Framing) -> None:
+        """Not on what the picture's edge cuts, where it takes any clutter for part of a die."""
+        rows, columns = picture.image.shape[:2]
+        whole = Spot.of((0, 0, columns, rows))
+        verdicts = [verdict for verdict in verdicts if verdict.spot.overlap(whole) > 0.85]
+        answers = _answers(self.opinion, picture, [(verdict, framing) for verdict in verdicts])
+        for verdict, answer in zip(verdicts, answers, strict=True):
+            verdict.opinions.append(answer[: outputs.COLUMNS])
+            verdict.sum_up()
+            if answer[NUMERAL] > 0.02 and not verdict.turns and not verdict.numerals:
+                verdict.numerals.append(_numerals(answer, verdict.spot, *framing))
+
+
+def _answers(
+    network: Network, picture: Pyramid, looks: list[tuple[Verdict, Framing]]
+) -> Iterator[Floats]:
+    """As probabilities, and with directions as they are in the picture."""
+    for start in range(0, len(looks), BATCH):
+        batch = looks[start : start + BATCH]
+        answers = network(np.array([_crop(picture, verdict, *how) for verdict, how in batch]))
+        for part in (FACE, KIND):
+            answers[:, part] = softmax(answers[:, part])
+        answers[:, [COCKED, RAISED]] = sigmoid(answers[:, [COCKED, RAISED]])
+        for (verdict, (_, mirrored)), answer in zip(batch, answers, strict=True):
+            answer[UP.start] *= -1 if mirrored else 1
+            for _ in range(verdict.turns):
+                answer[UP] = answer[UP][::-1] * (-1, 1)
+            yield answer
+
+
+def _mean(answers: list[Floats]) -> Floats:
+    first, *rest = answers
+    return np.asarray(sum(rest, first) / len(answers)) if rest else first
 
 
 def _width(spot: Spot, zoom: float) -> float:

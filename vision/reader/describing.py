@@ -3,16 +3,18 @@
 import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import cv2
 import numpy as np
 
+from vision.geometry import Array
 from vision.reader.confidence import Question, Signs, logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
 from vision.reader.memory import Memory, Recollection, look_of
-from vision.reader.numerals import NumeralReader, places
+from vision.reader.mirror import Mirror
+from vision.reader.numerals import Glimpses, NumeralReader, places
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
 from vision.reader.searching import PLAIN
 from vision.reader.stance import Stance, StanceJudge, Vertical, may_lean
@@ -27,6 +29,7 @@ CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 ASLANT = 0.5  # the sine of a view in which a d20's top face looks like any of its neighbours
 LEGIBLE = 4.0  # that sign, for a mark that is plainly a numeral and no logo
+WORDY = 0.15  # the second opinion's chance of a logo, from which a 1 may be a line of writing
 HARD_TO_READ = "A die is hard to read."
 COVERED = "A die is under another."
 UNKNOWN_LOGO = "A die shows a logo instead of pips."
@@ -55,7 +58,17 @@ class Finding:
     signs: Signs  # that it is a die at all
     stance: Stance = field(default_factory=Stance)
     pile: tuple[Top, tuple[Die, ...]] | None = None  # if it tops a tower: itself, and those beneath
+    is_scrap: bool = False  # too little of it is in the picture to tell even its shape
     is_disputed: bool = False  # the two networks disagree on whether it is a die
+
+
+@dataclass(frozen=True)
+class View:
+    """How one thing is seen."""
+
+    picture: Pyramid
+    vertical: Vertical
+    mirrored: float  # the log odds of that
 
 
 class Describer:
@@ -65,22 +78,48 @@ class Describer:
         self.stances = StanceJudge(weights, crops)
 
     def describe(
+        self, picture: Pyramid, verticals: dict[Verdict, Vertical], flat: bool, mirror: Mirror
+    ) -> list[Finding]:
+        """A finding for each verdict. Their numerals together say if the picture is mirrored."""
+        seen = {each: self._numeral(picture, each, verticals[each]) for each in verticals}
+        signs = {each: glimpses.mirrored if glimpses else 0 for each, glimpses in seen.items()}
+        mirrored, found = mirror.log_odds + sum(signs.values()), []
+        mirror.learn(sum(signs.values()))
+        for verdict, vertical in verticals.items():
+            view = View(picture, vertical, mirrored - signs[verdict])
+            others = [other for other in verticals if other is not verdict]
+            found.append(self._finding(view, verdict, seen[verdict], others, flat))
+        return found
+
+    def _finding(
         self,
-        picture: Pyramid,
+        view: View,
         verdict: Verdict,
+        numeral: Glimpses | None,
         others: list[Verdict],
-        vertical: Vertical,
         flat: bool,
     ) -> Finding:
+        picture, vertical = view.picture, view.vertical
         verdict = self._set_upright(picture, verdict, vertical)
-        top, stance, pile = self._top(picture, verdict, vertical), Stance(), None
+        top, stance, pile = self._top(view, verdict, numeral), Stance(), None
         if verdict.presence > WORTH_READING and not flat:
             stance = self.stances.judge(picture, verdict, vertical)
         if stance.tower:
-            reframed = self._top(picture, stance.top, vertical) if stance.top else top
-            pile = reframed, self._beneath(picture, stance.tower)
+            afresh = stance.top and self._top(
+                view, stance.top, self._numeral(picture, stance.top, vertical)
+            )
+            pile = afresh or top, self._beneath(picture, stance.tower)
         signs = _signs_of_a_die(verdict, top, others)
-        return Finding(top, signs, stance, pile, _is_disputed(picture, verdict.spot, signs))
+        is_scrap = top.signs["cut"] > 1 and top.value is None and verdict.kinds.max() < 0.85
+        return Finding(
+            top, signs, stance, pile, bool(is_scrap), _is_disputed(picture, verdict.spot, signs)
+        )
+
+    def _numeral(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Glimpses | None:
+        has_numeral = verdict.faces.argmax() == NUMERAL and verdict.numerals
+        if not has_numeral or verdict.presence <= WORTH_READING:
+            return None
+        return self.numerals.look(picture, verdict, _up(verdict, vertical))
 
     def _set_upright(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Verdict:
         """The crop reader expects a die's side below its top, and takes others for cocked."""
@@ -94,15 +133,15 @@ class Describer:
         turned = self._crops.turned(picture, verdict, turns)
         return turned if turned.is_die else verdict
 
-    def _top(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
+    def _top(self, view: View, verdict: Verdict, numeral: Glimpses | None) -> Top:
         """What the networks read, set against what the players have said of that face."""
-        top = self._read(picture, verdict, vertical)
+        top = self._read(view, verdict, numeral)
         is_plain = verdict.faces[1:7].max() > 0.99 and verdict.presence > 0.99
         is_wanted = not is_plain or self._memory.was_misread((top.kind, top.value))
         if not (is_wanted and self._memory.lessons and verdict.presence > WORTH_READING):
             return top
-        up = vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
-        known = self._memory.recall(look_of(picture, verdict, next(places(verdict, up), None)))
+        place = next(places(verdict, _up(verdict, view.vertical)), None)
+        known = self._memory.recall(look_of(view.picture, verdict, place))
         if known is None:
             return top
         is_read = known.face == (top.kind, top.value)
@@ -113,21 +152,23 @@ class Describer:
         is_contested = not is_read and known.misread == (top.kind, top.value)
         return replace(top, doubt=top.doubt or CORRECTED) if is_contested else top
 
-    def _read(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Top:
+    def _read(self, view: View, verdict: Verdict, numeral: Glimpses | None) -> Top:
         spot, faces = verdict.spot, verdict.faces.tolist()
-        face, box = faces.index(max(faces)), _box(spot, picture.image)
+        face, box = faces.index(max(faces)), _box(spot, view.picture.image)
         lost = 1 - min((box[2] - box[0]) / spot.width, (box[3] - box[1]) / spot.height)
         doubt = "A die is too small in the picture to read." if spot.size < FEWEST_PIXELS else None
         doubt = "A die is cut by the picture's edge." if lost > CUT else doubt
         signs = {"cut": min(max(lost, 0) / CUT, 2), "small": max(math.log(40 / spot.size), 0)}
         logo = self._logo if face == LOGO and verdict.kind == "d6" and verdict.is_die else None
-        if face == NUMERAL and verdict.numerals and verdict.presence > WORTH_READING:
-            up = vertical.up_at(spot.x, spot.y) if vertical else None
-            kind, likely, more = self.numerals.read(picture, verdict, up)
-            if kind == "d20" and up is None and math.hypot(*verdict.up) > ASLANT:
+        if numeral:
+            kind, likely, more = numeral.read(view.mirrored)
+            if kind == "d20" and view.vertical is None and math.hypot(*verdict.up) > ASLANT:
                 doubt = doubt or "A d20 is seen from one side, so its top is hard to tell."
+            if (kind, likely[0]) == ("d6", 1) and any(o[LOGO] > WORDY for o in verdict.opinions):
+                doubt = doubt or HARD_TO_READ
             return Top(box, kind, likely[0], likely, "numeral", signs | more, doubt)
         worst = float(verdict.votes[:, face].min() / (1.001 - verdict.votes[:, NO_DIE].min()))
+        signs["dissent"] = verdict.dissent(face)
         if logo:  # the players' word settles that it is no numeral
             face, faces[logo] = logo, faces[logo] + faces[LOGO] + faces[NUMERAL]
             worst = faces[logo]
@@ -156,6 +197,10 @@ class Describer:
         return tuple(dice)
 
 
+def _up(verdict: Verdict, vertical: Vertical) -> Array | None:
+    return vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
+
+
 def _bears_out(known: Recollection, top: Top, verdict: Verdict) -> bool:
     """Whether a die is as like a learned face as it must be, given what the networks make of it."""
     kind, value = known.face
@@ -179,13 +224,18 @@ def _box(spot: Spot, image: Image) -> Box:
 
 
 def _is_disputed(picture: Pyramid, spot: Spot, signs: Signs) -> bool:
-    """Whether the detector saw one more die like the rest, and the crop reader a bead or a blur.
+    """Whether there seems to be one more die like the rest, though the fit may dismiss it.
 
-    That is how it sees a round die that shows a one. The fit would take its word, since the fit
-    has only met dice of makes that both networks know.
+    The fit has only met makes that the networks know. They can take a die in a row for half a
+    domino, and a round die that shows a one for a bead.
     """
-    is_alike = signs.get("odd size", 1) < 0.1 and signs["overlap"] < 0.1 and spot.heat > HOT
-    if not is_alike or signs["hidden"] + signs["one pip"] < 0.8:
+    if signs.get("odd size", 1) > 0.1 or signs["cut"] > 0.9:
+        return False
+    kinder = signs["crop"] + abs(signs["dissent"]) / 2  # of the two networks
+    if signs["clear pips"] > 2 and signs["one pip"] < 0.5 and kinder > -1.5:
+        return True
+    is_bare = signs["hidden"] + signs["one pip"] + signs["logo"] > 0.7
+    if not is_bare or signs["overlap"] > 0.1 or spot.heat < HOT:
         return False
     # Shadows and stains look the same to it, but have no sharp mark in their middle.
     middle = picture.crop(spot.x, spot.y, 0.6 * spot.size, 12).astype(np.float32)
@@ -197,6 +247,7 @@ def _signs_of_a_die(verdict: Verdict, top: Top, others: list[Verdict]) -> Signs:
     spot, faces = verdict.spot, verdict.faces.tolist()
     signs = {
         "crop": logit(1 - float(verdict.mean[NO_DIE])),
+        "dissent": -verdict.dissent(NO_DIE),
         "heat": logit(spot.heat),
         "hot": max(logit(spot.heat), 0),
         "small": top.signs["small"],
@@ -216,6 +267,8 @@ def _signs_of_a_die(verdict: Verdict, top: Top, others: list[Verdict]) -> Signs:
         )
         signs["dimmer"] = max(median(each.heat for each in plain) - spot.heat, 0)
         signs["in company"] = 1
+        pipped = fmean(o.faces[1:7].sum() for o in others if o.presence > PLAIN)
+        signs["odd sort"] = pipped * (faces[NUMERAL] + faces[HIDDEN])
     likelier = (other.spot for other in others if other.presence > verdict.presence)
     signs["overlap"] = max(map(spot.overlap, likelier), default=0)
     return signs

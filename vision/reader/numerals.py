@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from vision.reader import squaring
 from vision.reader.confidence import Signs, logit
 from vision.reader.crops import Verdict
 from vision.reader.network import Network, softmax
-from vision.reader.outputs import KINDS, NOT_UPRIGHT, NUMERAL, TEXTS, TURNS
+from vision.reader.outputs import KIND, KINDS, NOT_UPRIGHT, NUMERAL, TEXTS, TURNS
 from vision.scaling import Pyramid
 
 Face = tuple[str, int]  # a kind and a value
@@ -29,6 +30,9 @@ _SHAPES = [KINDS.index(kind.replace("d100", "d10")) for kind, _ in PRINTED]
 _TEXTS = [TEXTS.index(text) for text in PRINTED.values()]
 _CUBE = [list(PRINTED).index(("d6", value)) for value in range(1, 7)]
 _SHARES = 1 / np.bincount(_SHAPES)[_SHAPES]  # of its shape's faces
+# A 2 in a mirror is too like a 5 for either to show whether there is one.
+_HANDED = [index for index, text in enumerate(TEXTS) if text not in ("2", "5")]
+_FAINT = np.full(2, 0.05)  # evidence for either hand that is as good as none
 
 RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
 REACH = 0.4  # from the middle of a die to its top, in widths of its box
@@ -38,30 +42,31 @@ SMUDGE = 0.0005  # the evidence that any face has, even when nothing can be read
 ILLEGIBLE = 0.012  # a numeral with no more evidence than this is as likely misread as not
 
 
-class NumeralReader:
-    def __init__(self, weights: Path) -> None:
-        self.network = Network(weights / "numerals.onnx")
+@dataclass(frozen=True)
+class Glimpses:
+    """What could be read on one die."""
 
-    def read(
-        self, picture: Pyramid, verdict: Verdict, up: Array | None
-    ) -> tuple[str, tuple[int, ...], Signs]:
+    verdict: Verdict
+    shares: list[float]  # how likely it is that the numeral is at each place, likeliest first
+    texts: list[Array]  # at the first few: the evidence for each text, as it is and mirrored
+
+    @property
+    def mirrored(self) -> float:
+        """The log odds that this die gives for a mirrored picture."""
+        places = zip(self.shares, self.texts, strict=False)
+        plain, mirrored = sum((share * t[:, _HANDED].sum(axis=1) for share, t in places), _FAINT)
+        return math.log(mirrored / plain)
+
+    def read(self, mirrored: float) -> tuple[str, tuple[int, ...], Signs]:
         """The die's kind, its faces from the likeliest down, and the signs that this is right.
 
-        `up` is the vertical, if it is known. It tells a top face from its neighbours.
+        `mirrored` is the log odds of that, going by everything but this die.
         """
-        found = list(places(verdict, up))
-        prior, total = (verdict.kinds[_SHAPES] + 0.002) * _SHARES, sum(p[0] for p in found)
+        verdict, hands = self.verdict, np.exp(np.minimum((-mirrored, mirrored), 0))
         chances, plainest = np.zeros(len(PRINTED)), 0.0
-        for share, centre, shape in found:
-            axes = squaring.axes_of(shape)
-            texts = self._texts(picture, centre, axes)
-            if _faces(texts, prior).max() < PLAIN and share > 0.2:  # look closer, between the turns
-                closer = 0.88 * axes @ squaring.turn(math.pi / TURNS)
-                texts = (texts + self._texts(picture, centre, closer)) / 2
-            chances += share / total * _faces(texts, prior)
-            plainest = max(plainest, share * float(texts.max()))
-            if chances.max() > 0.95:
-                break
+        for share, texts in zip(self.shares, self.texts, strict=False):
+            chances += share / sum(self.shares) * _faces(hands @ texts, verdict)
+            plainest = max(plainest, share * float((hands[:, None] * texts).max()))
         either = chances * verdict.faces[NUMERAL]
         either[_CUBE] += verdict.faces[1:7]  # a smudge that is no clear numeral may well be pips
         ranked = [list(PRINTED)[index] for index in np.argsort(-either)]
@@ -72,31 +77,54 @@ class NumeralReader:
             "legible": math.log1p(plainest / ILLEGIBLE),
             "numeral": logit(float(verdict.faces[NUMERAL])),
             "shape": logit(float(verdict.kinds[_SHAPES[best]])),
-            "place": logit(min(found[0][0], 1)) if found else 0,
+            "shape dissent": abs(verdict.dissent(KIND.start + _SHAPES[best])),
+            "place": logit(min(self.shares[0], 1)) if self.shares else 0,
             kind: 1,
         }
         return kind, tuple(value for each, value in ranked if each == kind), signs
 
+
+class NumeralReader:
+    def __init__(self, weights: Path) -> None:
+        self.network = Network(weights / "numerals.onnx")
+
+    def look(self, picture: Pyramid, verdict: Verdict, up: Array | None) -> Glimpses:
+        """`up` is the vertical, if it is known. It tells a top face from its neighbours."""
+        found, read = list(places(verdict, up)), []
+        for share, centre, shape in found:
+            axes = squaring.axes_of(shape)
+            texts = self._texts(picture, centre, axes)
+            if share > 0.2 and _faces(texts.max(axis=0), verdict).max() < PLAIN:
+                closer = 0.88 * axes @ squaring.turn(math.pi / TURNS)  # and between the turns
+                texts = (texts + self._texts(picture, centre, closer)) / 2
+            read.append(texts)
+            if share * _faces(texts.max(axis=0), verdict).max() > PLAIN:
+                break
+        return Glimpses(verdict, [share for share, _, _ in found], read)
+
     def find(self, picture: Pyramid, verdict: Verdict, face: Face) -> Place | None:
         """Where a face's numeral can be read on a die, if anywhere."""
-        text = TEXTS.index(PRINTED[face])
-        evidence = [
-            (self._texts(picture, centre, squaring.axes_of(shape))[text], (share, centre, shape))
-            for share, centre, shape in places(verdict)
-        ]
-        most, place = max(evidence, key=lambda each: each[0], default=(0, None))
-        return place if most > 10 * ILLEGIBLE else None
+        text, found = TEXTS.index(PRINTED[face]), list(places(verdict))
+        texts = (self._texts(picture, centre, squaring.axes_of(s)) for _, centre, s in found)
+        evidence = [float(each[:, text].max()) for each in texts]
+        return (
+            found[int(np.argmax(evidence))] if max(evidence, default=0) > 10 * ILLEGIBLE else None
+        )
 
     def _texts(self, picture: Pyramid, centre: Array, axes: Array) -> Array:
-        """The evidence for each text: its odds against not being upright, at every turn."""
+        """The evidence for each text: its odds against not being upright, at every turn.
+
+        The first row is for the picture as it is, and the second for its mirror image.
+        """
         turns = (axes @ squaring.turn(2 * math.pi * step / TURNS) for step in range(TURNS))
         patches = np.array([squaring.patch(picture, centre, turned) for turned in turns])
-        answers = softmax(self.network(patches))
+        answers = softmax(self.network(np.concatenate([patches, patches[:, :, ::-1]])))
         odds = answers[:, :NOT_UPRIGHT] / (1 + answers[:, NOT_UPRIGHT:] / CEILING)
-        return np.asarray(odds.sum(axis=0), float)
+        return np.asarray(odds.reshape(2, TURNS, -1).sum(axis=1), float)
 
 
-def _faces(texts: Array, prior: Array) -> Array:
+def _faces(texts: Array, verdict: Verdict) -> Array:
+    prior = (verdict.kinds[_SHAPES] + 0.002) * _SHARES
     evidence = prior * (texts[_TEXTS] + SMUDGE)
     return np.asarray(evidence / (evidence.sum() + ILLEGIBLE * prior.max()))
 

@@ -11,10 +11,12 @@ from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import Describer, Finding
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.memory import Bearing, Lesson, Memory, backdrop_of, look_of
+from vision.reader.mirror import Mirror
 from vision.reader.network import WEIGHTS, Floats
 from vision.reader.numerals import REACH, Face, places
 from vision.reader.outputs import KINDS
 from vision.reader.searching import BEST, search
+from vision.reader.stance import Vertical
 from vision.reader.vertical import EstimatedVertical, top_direction
 from vision.reader.weighing import weigh
 from vision.reading import Box, Image, Reading
@@ -22,11 +24,17 @@ from vision.scaling import Pyramid
 
 
 class Reader:
-    def __init__(self, weights: Path = WEIGHTS, *, logo: int | None = None) -> None:
-        """`logo` is the value of the face on which a d6 has a logo instead of pips."""
+    def __init__(
+        self, weights: Path = WEIGHTS, *, logo: int | None = None, live: bool = False
+    ) -> None:
+        """`logo` is the value of the face on which a d6 has a logo instead of pips.
+
+        A `live` reader sees only one camera's pictures, and so remembers if they are mirrored.
+        """
         if logo not in (None, *range(1, 7)):
             raise ValueError(f"A logo stands for a face from 1 to 6, not {logo!r}.")
         self.logo, self.memory = logo, Memory()
+        self._mirror = Mirror() if live else None
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
         self.describer = Describer(weights, self.crops, self.memory, logo)
@@ -49,7 +57,8 @@ class Reader:
         """
         picture = Pyramid(image)
         verdicts = search(self.detector, self.crops, picture, regions, die_size)
-        return weigh(self.findings(picture, verdicts, pose, flat), self.fits, regions is None)
+        findings = self.findings(picture, verdicts, pose, flat)
+        return weigh(findings, self.fits, regions is None)
 
     def glance(self, image: Image, die_size: float | None = None) -> tuple[list[Spot], Floats]:
         """Where dice may be, even in motion, and a small map of how likely each place is a hand.
@@ -92,15 +101,19 @@ class Reader:
         return search(self.detector, self.crops, picture)
 
     def findings(
-        self, picture: Pyramid, verdicts: list[Verdict], pose: Pose | None, flat: bool = False
+        self,
+        picture: Pyramid,
+        verdicts: list[Verdict],
+        pose: Pose | None,
+        flat: bool = False,
     ) -> list[Finding]:
         """All the evidence about those things, not yet weighed."""
-        directions, found = {v: top_direction(v) for v in verdicts}, []
+        directions = {verdict: top_direction(verdict) for verdict in verdicts}
+        verticals: dict[Verdict, Vertical] = {}
         for verdict in verdicts:
-            others = [other for other in verdicts if other is not verdict]
-            level = [direction for other in others if (direction := directions[other])]
+            level = [way for other, way in directions.items() if way and other is not verdict]
             vertical = pose or EstimatedVertical.near(verdict.spot, level, picture.image)
             if vertical is None and verdict.kind != "d6":
                 vertical = self.memory.vertical_near(verdict.spot, picture.image)
-            found.append(self.describer.describe(picture, verdict, others, vertical, flat))
-        return found
+            verticals[verdict] = vertical
+        return self.describer.describe(picture, verticals, flat, self._mirror or Mirror())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 from statistics import median_low
 
-from vision.reader.crops import CropReader, Verdict
+from vision.reader.crops import WARM, CropReader, Verdict
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
 from vision.reader.outputs import NUMERAL
 from vision.reading import Box
@@ -17,10 +17,10 @@ QUICK, CLOSEST = (0.72, 0.24), 1.7  # zooms
 # size, at which it finds dice cheaply, at which it parts those that touch, and at which it finds
 # one that is half hidden.
 AMPLE, BEST, CLOSE, BEHIND = 18, 26, 36, 46
-WARM, CLEAR = 0.3, 0.5  # the detector's heat
-FAINT_SPOTS = 3  # that are judged as well as the warm ones, since a missed die is a wrong score
+CLEAR = 0.55  # the detector's heat
+FAINT_SPOTS = 5  # that are judged as well as the warm ones, since a missed die is a wrong score
 SPECK = 12  # pixels across, below which any fleck passes for a die
-SLANT = 0.42  # the sine of a view from which one die can hide part of another
+SLANT = 0.42  # the sine of a view from which one die can hide part of another, or lie far off
 PLAIN = 0.95  # presence
 
 
@@ -33,13 +33,11 @@ def search(
 ) -> list[Verdict]:
     """What the crop reader makes of every separate thing that might be a die."""
 
-    def look(
-        scales: Sequence[float], known: list[Verdict], near: Sequence[Box] = (), grey: bool = False
-    ) -> list[Verdict]:
+    def look(scales: Sequence[float], known: list[Verdict], grey: bool = False) -> list[Verdict]:
         plain = [verdict for verdict in known if verdict.presence > PLAIN]
-        spots = detector.find(picture, scales, near if near and not regions else regions, grey)
+        spots = detector.find(picture, scales, regions, grey)
         spots = [spot for spot in spots if spot.size >= SPECK]
-        spots = spots[: sum(spot.heat > WARM for spot in spots) + (0 if plain else FAINT_SPOTS)]
+        spots = spots[: sum(spot.heat > WARM for spot in spots) + FAINT_SPOTS]
         again = [verdict for verdict in plain if any(map(verdict.spot.is_twin, spots))]
         new = [spot for spot in spots if not any(v.spot.is_twin(spot) for v in again)]
         return separate(again + crops.judge(picture, new))
@@ -48,19 +46,20 @@ def search(
     scales = [BEST / die_size] if die_size else [zoom * usual for zoom in QUICK]
     first = look(scales, [])
     sizes = [v.spot.size for v in first if v.presence > PLAIN]
-    slanted = [v.spot for v in first if v.presence > PLAIN and _is_slanted(v)]
+    slanted = any(v.presence > PLAIN and _is_slanted(v) for v in first)
     is_tidy = _is_tidy(first, scales[0]) and bool(sizes or die_size)
     if is_tidy and not slanted:
         return first
     closest = max(CLOSEST * usual, 1.8 * scales[0])
     if size := median_low(sizes) if sizes else die_size:
-        near = [_scaled(spot, 2.2).box for spot in slanted if is_tidy]
-        second = look([min((BEHIND if slanted else CLOSE) / size, closest)], first, near)
+        # A lone box may be around two dice, each of them smaller.
+        pixels = 1.6 * CLOSE if len(sizes) == 1 else BEHIND if slanted else CLOSE
+        second = look([min(pixels / size, closest)], first)
     else:  # a die can hide in loud colours
         second = look([closest, 0.3 * closest], first, grey=True)
     found = [verdict.spot for verdict in second if verdict.presence > PLAIN]
     if not found and not sizes:  # a die in a ring or on a grille is boxed with it
-        hottest = distinct([verdict.spot for verdict in first + second])[:FAINT_SPOTS]
+        hottest = distinct([verdict.spot for verdict in first + second])[:3]
         inner = [_scaled(spot, 0.6) for spot in hottest]
         second += [verdict for verdict in crops.judge(picture, inner) if verdict.presence > PLAIN]
     # What the first pass took for one die may have been two.
@@ -97,11 +96,21 @@ def separate(verdicts: list[Verdict]) -> list[Verdict]:
     verdicts = [v for v in verdicts if not any(_holds(v.spot, spot, 3.5) for spot in held)]
     whole = [v.spot for v in plain if v in verdicts]
     kept: list[Verdict] = []
-    for verdict in sorted(verdicts, key=lambda verdict: -verdict.presence):
+    # Where no box seems to hold a die, the detector's best is the one that is worth doubting.
+    for verdict in sorted(verdicts, key=lambda v: -max(v.presence, v.spot.heat / 2)):
         is_part = any(_holds(spot, verdict.spot, 2.2) for spot in whole)
-        if not is_part and not any(verdict.spot.overlaps(other.spot) for other in kept):
+        # A doubtful fleck may be a pip, and so must not rule out the die around it.
+        rivals = (v for v in kept if v.presence > PLAIN or not _holds(verdict.spot, v.spot, 2.2))
+        if not is_part and not any(_is_same_die(verdict, rival) for rival in rivals):
             kept.append(verdict)
     return kept
+
+
+def _is_same_die(one: Verdict, other: Verdict) -> bool:
+    """A die close behind another lies mostly within its box, but shows other pips."""
+    pips = [v.faces[1:7] * (v.presence > PLAIN) for v in (one, other)]
+    differ = min(map(max, pips)) > 0.98 and pips[0].argmax() != pips[1].argmax()
+    return one.spot.overlap(other.spot) > 0.75 if differ else one.spot.overlaps(other.spot)
 
 
 def _holds(large: Spot, small: Spot, times: float) -> bool:

@@ -11,8 +11,11 @@ from vision.reading import Die, Reading
 # The chances from which a die is asked about as cocked, and called so, which voids a throw. Each
 # call's is as low as it can be while it voids under one flat tray in a hundred.
 CALIBRATED, UNCALIBRATED = (0.3, 0.7), (0.07, 0.3)
-LISTED = 0.65  # that a thing is a die. Real clutter passes for one more often than rendered does
+LISTED = 0.5  # the chance that a thing is a die
 DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
+# A face that is less likely than this to be read right is asked about. The fit for whole readings
+# would pass some, since the networks know the training photos too well.
+LEAST_READ = 0.86
 LEARNED = 0.998  # the least chance that a die is right, when it shows a face that was taught
 ANOTHER = "Something in the picture may be another die."
 
@@ -84,6 +87,8 @@ def _account(finding: Finding, fits: Fits) -> Account:
     }
     weakness, doubt = max(risks, key=risks.__getitem__), top.doubt
     chance = math.prod(1 - risk for risk in risks.values()) * (top.value is not None)
+    if read < LEAST_READ:
+        doubt = doubt or HARD_TO_READ
     may_lean, leans = CALIBRATED if "calibrated" in (stance.cocked or ()) else UNCALIBRATED
     if beneath or cocked > leans:
         doubt = "A die is sitting on another." if beneath else "A die is cocked."
@@ -103,7 +108,7 @@ def _account(finding: Finding, fits: Fits) -> Account:
         beneath=beneath,
         presence=presence,
     )
-    listed = presence > LISTED or bool(beneath)
+    listed = (presence > LISTED and not finding.is_scrap) or bool(beneath)
     return Account(die, listed, chance if listed else 1 - presence, weakness)
 
 

@@ -1,11 +1,13 @@
 """Dice with numerals, on renders."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from tests.rendered import camera, die, numbered, photo, pose
 from training.render import decals, numerals
-from vision.reader import outputs, squaring
+from vision.reader import Reader, outputs, squaring
 from vision.reader.numerals import PRINTED
 from vision.reader.outputs import TEXTS
 
@@ -93,3 +95,36 @@ def test_a_slanted_square_is_recovered_whatever_its_turn():
     for angle in (0, 1, 4):
         shape = squaring.shape_of((slanted @ squaring.turn(angle)).T)
         assert shape == pytest.approx((2.5, 0.2, -0.1))
+
+
+def showing(kind, text, make, angle):
+    body = numbered(kind, make, angle=angle)
+    top = (body["normal"][: body["faces"]] @ body["turn"][2]).argmax()
+    first = body["decal"][top] - (body["decal"][top] - decals.NUMERALS) % len(decals.SET)
+    body["decal"][top] = first + decals.SET.index(text)
+    return photo([body], pixels=PIXELS)
+
+
+@pytest.mark.parametrize("text", ["2", "5", "12", "3"])
+def test_a_mirrored_numeral_is_read_right_or_asked_about(reader, text):
+    readings = [reader.read(showing("d12", text, n, n)[:, ::-1].copy()) for n in range(6)]
+    assert all(each.values == [int(text)] for each in readings if each.sure)
+    assert sum(each.values == [int(text)] for each in readings) >= 5
+
+
+@pytest.mark.parametrize("way", [1, -1], ids=["plain", "mirrored"])
+def test_a_live_reader_works_out_which_way_round_its_camera_is(way):
+    reader = Reader(live=True)
+    for text in ("4", "7", "3"):
+        reader.read(showing("d12", text, 0, 0)[:, ::way].copy())
+    for text, make in product(("2", "5"), range(4)):
+        reading = reader.read(showing("d12", text, make, make)[:, ::way].copy())
+        assert (reading.values, reading.doubts) == ([int(text)], ())
+
+
+@pytest.mark.parametrize("kind", ["d6", "d12", "d20"])
+def test_an_ornate_die_is_found(reader, kind):
+    for seed in range(4):
+        body = numbered(kind, seed, angle=seed)
+        numerals.engrave(np.random.default_rng(seed), body)
+        assert len(reader.read(photo([body], (235, 235, 235), tilt=2, pixels=110)).dice) == 1

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from tests.rendered import BLACK, FELT, IVORY, NOT_YET, RED, die, photo
-from training.render import clutter, surfaces
+from training.render import clutter, sensor, surfaces
 from training.render.bodies import TOP
-from training.render.decals import DISCS, LOGOS
+from training.render.decals import DISCS, LOGOS, WORDS
 from vision.calibration import artwork, sheets
 from vision.reader import Reader
 
@@ -209,3 +209,24 @@ def test_a_picture_with_dark_corners_is_not_one_die(reader):
     picture = photo([die(3, (-2, 2), colour=RED, ink=IVORY), die(5, (2, -2))], (215, 215, 215))
     out = np.hypot(*np.indices((480, 480)) - 240)[..., None] / 340
     assert reader.read((picture[:, 80:560] * (1 - 0.7 * out**3)).astype(np.uint8)).values == [3, 5]
+
+
+def test_a_word_on_a_face_is_never_scored_as_a_one(reader):
+    for word in range(12):
+        worded = die(1, angle=word, decal_size=0.36, decal_ink=BLACK)
+        worded["pips"][TOP], worded["decal"][TOP] = 0, WORDS + word
+        assert not reader.read(photo([worded, die(3, (3, 0))], pixels=34)).sure, word
+
+
+@pytest.mark.parametrize("value", [2, 3, 4, 5, 6])
+def test_the_pips_that_glare_leaves_are_not_scored(reader, value):
+    picture = photo([die(value)], tilt=0)
+    for seed, corner in enumerate([(-12, -12), (12, -12), (-12, 12), (12, 12)]):
+        centre = np.add((320, 240), corner)
+        reading = reader.read(sensor.glare(np.random.default_rng(seed), picture, centre, 11, 1))
+        assert reading.values == [value] or not reading.sure, corner
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_dice_on_a_chequerboard_are_all_found(reader, seed):
+    assert reader.read(photo(six_dice(), table=cloth(surfaces.tiles, seed))).values == FACES
