@@ -54,9 +54,10 @@ def test_floors_not_reached(figures, folder, name):
     assert figures[name] >= FLOORS[folder][name]
 
 
-@pytest.mark.xfail(reason="a d20 seen from one side is asked about, right or wrong", strict=True)
-def test_asking_about_slanted_d20s_leaves_as_many_photos_sure(scored):
-    assert PhotoTally.of(scored("polyhedral")).sure >= 141
+@pytest.mark.xfail(reason="more is asked about, right or wrong, so that less is wrong", strict=True)
+@pytest.mark.parametrize("least", [139, 141])
+def test_asking_about_doubtful_numerals_leaves_as_many_photos_sure(scored, least):
+    assert PhotoTally.of(scored("polyhedral")).sure >= least
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -58,7 +58,7 @@ class Finding:
     signs: Signs  # that it is a die at all
     stance: Stance = field(default_factory=Stance)
     pile: tuple[Top, tuple[Die, ...]] | None = None  # if it tops a tower: itself, and those beneath
-    is_scrap: bool = False  # too little of it is in the picture to tell even its shape
+    is_scrap: bool = False  # the edge cuts it, and it is no cube, so even its kind is a guess
     is_disputed: bool = False  # the two networks disagree on whether it is a die
 
 
@@ -110,9 +110,9 @@ class Describer:
             )
             pile = afresh or top, self._beneath(picture, stance.tower)
         signs = _signs_of_a_die(verdict, top, others)
-        is_scrap = top.signs["cut"] > 1 and top.value is None and verdict.kinds.max() < 0.85
+        is_scrap = top.signs["cut"] > 1 and top.value is None and top.kind != "d6"
         return Finding(
-            top, signs, stance, pile, bool(is_scrap), _is_disputed(picture, verdict.spot, signs)
+            top, signs, stance, pile, is_scrap, _is_disputed(picture, verdict.spot, signs)
         )
 
     def _numeral(self, picture: Pyramid, verdict: Verdict, vertical: Vertical) -> Glimpses | None:
