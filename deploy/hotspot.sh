@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Starts the hotspot whenever the Pi has been without Wi-Fi for a while. Runs for ever.
 set -u
-export LC_ALL=C
+export LC_ALL=C.UTF-8 # English, and with the accents in the names of networks
 
 HOTSPOT=dicewatch-hotspot # the NetworkManager profile that install.sh writes
 TICK=10                   # seconds, as are the next three
