@@ -10,6 +10,7 @@ from rules.words import count_dice
 
 WHICH_KEPT = "Which dice were kept?"
 KNOCKED_OVER = "Was a kept die knocked over? Give the dice as they should be."
+NOT_ALL_ROLLED = "A die was not seen to roll. If it was kept, leave it out."
 LOST = "More dice rolled than came to rest. Did one leave the tray?"
 
 
@@ -35,12 +36,14 @@ def doubts(seen: Sighting, game: Game, again: int) -> tuple[str, ...]:
     thrown, fitting = len(seen.dice), choices(seen, game)
     if has_lost_one(seen):
         return (LOST,)
+    if _may_include_a_kept_die(seen, game):
+        return (NOT_ALL_ROLLED,)
     if not game.in_play or thrown >= max(game.dice_rolled):
         return ()
     if again not in (0, thrown) and not seen.held:
         return (f"All {count_dice(again)} were to be thrown again, and {count_dice(thrown)} came.",)
     moved = Counter(_known(seen.lying)) - Counter(_known(seen.kept))
-    if not fitting or not moved <= Counter(game.in_play) or 0 < seen.rolled < thrown:
+    if not fitting or not moved <= Counter(game.in_play):
         return (KNOCKED_OVER,)
     return (WHICH_KEPT,) if fitting[1:] else ()
 
@@ -52,6 +55,15 @@ def thrown_part(seen: Sighting, answer: Move) -> Move | None:
     held, thrown = answer.dice[: len(seen.held)], answer.dice[len(seen.held) :]
     is_about_them = held == seen.held and seen.doubts != (WHICH_KEPT,)
     return Move(THROW, thrown) if is_about_them else None
+
+
+def _may_include_a_kept_die(seen: Sighting, game: Game) -> bool:
+    """It matters where the number thrown decides, and all the game's dice are in view."""
+    thrown, lying = len(seen.dice), _known(seen.lying)
+    if seen.held or not 0 < seen.rolled < thrown or thrown + len(lying) != max(game.dice_rolled):
+        return False
+    values = (die.value for die in seen.dice if die.value in game.in_play)
+    return any(value and game.kept_choices(thrown - 1, [*lying, value]) for value in values)
 
 
 def _known(values: tuple[int | None, ...]) -> list[int]:

@@ -85,7 +85,8 @@ def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fi
 
     same, thrown = seen.change.same, dice_of(dice)
     lying = [each for each in inside if each not in dice and not each.vague]
-    event = Event("throw", motion.at, Reading(thrown), rolled=len(thrown) * is_thrown)
+    rolled = max(1, sum(seen.rolled(each) > 0 for each in dice)) if dice else 0
+    event = Event("throw", motion.at, Reading(thrown), rolled=rolled * is_thrown)
     event = replace(event, lying=dice_of(same.get(each, each) for each in lying))
     event = replace(event, kept=dice_of(same[each] for each in lying if each in same))
     is_full = len(thrown) >= max(counts, default=math.inf)
@@ -115,7 +116,7 @@ def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fi
             jumped = Reading(dice_of(arrived), ("A die is outside the tray.",))
             return verdict(replace(event, kind="void", reading=jumped), LOST)
         if fell >= FELL:
-            return verdict(replace(event, kind="fallen", rolled=event.rolled + 1), WAIT_FALLEN)
+            return verdict(replace(event, kind="fallen", rolled=len(thrown) + 1), WAIT_FALLEN)
     if not dice:
         best = max(seen.odds, key=seen.odds.__getitem__, default=None)
         is_unseen = any(

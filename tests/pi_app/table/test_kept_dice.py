@@ -74,7 +74,6 @@ def test_a_doubtful_die_is_answered_with_all_five_and_labelled_alone(yatzy, tmp_
     [
         (beside([1], 5, 5, 5, 5, rolled=5), "More dice rolled"),
         (beside([1, 4], 5, 5, 5, moved=True), "knocked over"),
-        (beside([1], 5, 5, 5, 5, rolled=3), "knocked over"),
     ],
 )
 def test_a_lost_or_knocked_die_is_asked_about(request, game, event, asked):
@@ -133,3 +132,9 @@ def test_after_a_void_throw_as_many_must_be_thrown_again(farkle):
 def test_kept_dice_that_belie_the_number_thrown_are_asked_about(farkle, lying):
     farkle.see(beside(lying, 5, 2, 3, 4))
     assert farkle.state["question"] and farkle.state["moves"] == 1
+
+
+@pytest.mark.parametrize(("last", "asked"), [(1, True), (6, False)])
+def test_a_die_that_was_not_seen_to_roll_is_asked_about_if_it_could_be_kept(farkle, last, asked):
+    farkle.see(beside([], 2, 2, 2, 4, 4, last, rolled=5))
+    assert bool(farkle.state["question"]) == asked
