@@ -40,7 +40,7 @@ DOUBTFUL = 0.15  # nor is one this unlikely after two framings
 WARM = 0.3  # the detector's heat, from which a spot is not dismissed on one network's word
 FLOOR = 1e-4  # under each probability, so that neither network can rule anything out
 TALL = 1.25  # a box this many times as high as it is wide may hold two dice
-BATCH = 16  # crops at a time, which bounds the memory used
+BATCH = 8  # crops at a time, which bounds the memory used
 _CELLS = np.indices((outputs.CELLS, outputs.CELLS))[::-1].reshape(2, -1) + (1 - outputs.CELLS) / 2
 
 
@@ -55,6 +55,7 @@ class Verdict:
     numerals: list[Floats] = field(default_factory=list)
     turns: int = 0  # quarter turns, anticlockwise, by which its crops are set upright
     mean: Floats = field(init=False)
+    faces: Floats = field(init=False)  # the probability of each class, given that this is a die
 
     @property
     def votes(self) -> Floats:
@@ -75,6 +76,9 @@ class Verdict:
                 odds = math.exp((logit(own[column]) + logit(second[column])) / 2)
                 own[column] = odds / (1 + odds)
             own[1 : FACE.stop] *= 1 - own[NO_DIE]
+        self.faces = self.mean[FACE].copy()
+        self.faces[NO_DIE] = 0
+        self.faces /= max(self.faces.sum(), 1e-9)
 
     def dissent(self, column: int) -> float:
         """By how much the second opinion exceeds the crop reader's own, in log odds."""
@@ -98,13 +102,6 @@ class Verdict:
         if least[FACE].argmax() == NUMERAL:
             return len(self.answers) > 1 and min(least[NUMERAL], least[KIND].max()) > PLAIN
         return bool(least[FACE].max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
-
-    @property
-    def faces(self) -> Floats:
-        """The probability of each class, given that this is a die."""
-        faces = self.mean[FACE].copy()
-        faces[NO_DIE] = 0
-        return np.asarray(faces / max(faces.sum(), 1e-9))
 
     @property
     def presence(self) -> float:

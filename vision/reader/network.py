@@ -22,6 +22,7 @@ class Network:
         """Loaded on first use, so that a table with no numerals or towers never pays for them."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the other cores are for the camera and the page
+        options.enable_cpu_mem_arena = False  # or it hoards memory for its largest batch
         options.log_severity_level = 3
         return onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
 

@@ -108,9 +108,11 @@ def separate(verdicts: list[Verdict]) -> list[Verdict]:
 
 def _is_same_die(one: Verdict, other: Verdict) -> bool:
     """A die close behind another lies mostly within its box, but shows other pips."""
+    if not one.spot.overlaps(other.spot):
+        return False
     pips = [v.faces[1:7] * (v.presence > PLAIN) for v in (one, other)]
     differ = min(map(max, pips)) > 0.98 and pips[0].argmax() != pips[1].argmax()
-    return one.spot.overlap(other.spot) > 0.75 if differ else one.spot.overlaps(other.spot)
+    return not differ or one.spot.overlap(other.spot) > 0.75
 
 
 def _holds(large: Spot, small: Spot, times: float) -> bool:
