@@ -62,7 +62,7 @@ class Verdict:
         return np.array(self.answers)[:, FACE]
 
     def sum_up(self) -> None:
-        """The two networks' odds are averaged. The crop reader alone gives places and angles."""
+        """The two networks' odds are averaged. The crop reader alone gives places and poses."""
         self.mean = _mean(self.answers).copy()
         if self.opinions:
             own, second = self.mean, _mean(self.opinions)
@@ -72,9 +72,8 @@ class Verdict:
             ):  # it counts pips less well
                 both = (own[part] + FLOOR) ** (1 - share) * (second[part] + FLOOR) ** share
                 own[part] = both / both.sum()
-            for column in (NO_DIE, COCKED, RAISED):
-                odds = math.exp((logit(own[column]) + logit(second[column])) / 2)
-                own[column] = odds / (1 + odds)
+            odds = math.exp((logit(own[NO_DIE]) + logit(second[NO_DIE])) / 2)
+            own[NO_DIE] = odds / (1 + odds)
             own[1 : FACE.stop] *= 1 - own[NO_DIE]
         self.faces = self.mean[FACE].copy()
         self.faces[NO_DIE] = 0

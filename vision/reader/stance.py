@@ -10,7 +10,6 @@ from vision.geometry import Pose
 from vision.reader.confidence import Signs, logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
-from vision.reader.outputs import COCKED
 from vision.reader.towers import Tower, TowerReader
 from vision.reader.vertical import EstimatedVertical, upright
 from vision.scaling import Pyramid
@@ -43,7 +42,7 @@ class StanceJudge:
         if degrees is not None:
             how = "calibrated" if isinstance(vertical, Pose) else "estimated"
             cocked |= {how: 1, f"{how} lean": min(degrees, 35) / 10}
-        cocked |= {"not a cube": verdict.kind != "d6", "dissent": verdict.dissent(COCKED)}
+        cocked["not a cube"] = verdict.kind != "d6"
         if verdict.raised < SUSPECT:
             return Stance(cocked)
         # Cameras are mostly upright, which settles it when the die's own word is weak.
