@@ -28,7 +28,6 @@ FEWEST_PIXELS = 16  # across a die, below which pips merge
 CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide a pip
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 ASLANT = 0.5  # the sine of a view in which a d20's top face looks like any of its neighbours
-LEGIBLE = 4.0  # that sign, for a mark that is plainly a numeral and no logo
 WORDY = 0.15  # the second opinion's chance of a logo, from which a 1 may be a line of writing
 HARD_TO_READ = "A die is hard to read."
 COVERED = "A die is under another."
@@ -207,13 +206,14 @@ def _bears_out(known: Recollection, top: Top, verdict: Verdict) -> bool:
     is_read = known.face == (top.kind, top.value)
     if verdict.faces[1:7].sum() > 0.5:  # a four is much like a five, so pips are never overruled
         return is_read and known.likeness > 0.9
-    if kind == verdict.kind == "d6" and (is_read or top.signs.get("legible", 0) < LEGIBLE):
+    is_logo = top.question == "pips" or top.signs["face"] < logit(0.8)  # or a poor numeral
+    if kind == verdict.kind == "d6" and (is_read or is_logo):
         return True
     if top.signs.get("place", 0) < logit(0.7):  # it may be the numeral of a face beside the top
         return False
     if value in (6, 9) and kind not in ("d6", "d8"):  # only a dot tells these apart
-        return is_read and top.signs["lead"] > logit(0.9)
-    return is_read or known.likeness > 0.9
+        return is_read and top.signs["lead"] > logit(0.97)
+    return known.likeness > (0.8 if is_read else 0.92)
 
 
 def _box(spot: Spot, image: Image) -> Box:
