@@ -43,7 +43,6 @@ AGAINST = (
     "reached",
     "hemmed",
     "taken",
-    "sliding",
     "speeding",
     "pauses",
     "same",

@@ -61,7 +61,7 @@ def thrown(
     return chosen, doubts or [MAY_BE_KEPT] * may_be_kept
 
 
-def set_down(dice: Dice, seen: Evidence, counts: Sequence[int], cup: bool) -> Dice:
+def set_down(dice: Dice, seen: Evidence, counts: Sequence[int]) -> Dice:
     """The new ones among dice that were not seen to be thrown."""
     dice, moved = [each for each in dice if not each.vague], seen.change.moved
     if strangers := [each for each in dice if each not in moved]:
@@ -69,9 +69,10 @@ def set_down(dice: Dice, seen: Evidence, counts: Sequence[int], cup: bool) -> Di
         together = [each for each in dice if each in strangers or each.since > first]
         return _first_that_fits(counts, together, strangers, dice)
     # The faces are the same, which one throw in six of a single die is too.
-    were_hidden = all(each.since - moved[each].left_at > BLINK for each in dice)
-    may_be_cup = cup and were_hidden and len(dice) in (counts or [len(seen.change.gone)])
-    return dice if may_be_cup or any(seen.rolled(each) > 0 for each in dice) else []
+    carried = (each for each in dice if each.apart(moved[each]) > 2.5)
+    were_hidden = any(each.since - moved[each].left_at > 2 * SNATCH for each in carried)
+    may_be_new = were_hidden and len(dice) in (counts or [len(seen.change.gone)])
+    return dice if may_be_new or any(seen.rolled(each) > 0 for each in dice) else []
 
 
 def _first_that_fits(counts: Sequence[int], *choices: Dice) -> Dice:

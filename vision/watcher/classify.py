@@ -78,7 +78,7 @@ def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fi
     if is_thrown:
         dice, doubts = choosing.thrown(dice, seen, began, counts)
     else:
-        dice, doubts = choosing.set_down(dice, seen, counts, wanted.cup), []
+        dice, doubts = choosing.set_down(dice, seen, counts), []
     parts = len(dice), len(wanted.offered)
     if sum(parts) in counts and not {*parts} & {0, *counts}:  # neither part would do by itself
         dice, doubts = [*wanted.offered, *dice], doubts + [UNSEEN] * is_thrown

@@ -64,7 +64,7 @@ def of_a_track(track: Track) -> Signs:
         "turns, clear": 3 * sum(each.turn for each in clear),
         "turns, last": 3 * sum(each.turn for each in last),
         "later pauses": len(bouts) - 1 - bouts.index(seen),
-        "way, sliding": sum(min(each.step, 2) for each in seen if each.turn < 0.15),
+        "way, reached": sum(min(each.step, 2) for each in seen if each.reached),
         "speeding up": sum(max(b - a, 0) for a, b in pairwise(speeds)) / 5,
         "pauses": 3 * (seen[-1].at - seen[0].at - sum(each.seconds for each in seen)),
     }
@@ -98,17 +98,17 @@ class Evidence:
     def of_a_throw(self, dice: Sequence[RestingDie]) -> Signs:
         first, moved = min(die.since for die in dice), self.change.moved
         lately = [odds for track, odds in self.odds.items() if track.moved_at > first - 1]
-        way = max(self.start(die).distance(die.spot) / die.spot.size for die in dice)
+        tracks = [track for die in dice if (track := self.track_to(die))]
+        sightings = [each for track in tracks for each in track.sightings]
         is_handled = self.motion.handled_at > first - 0.5
         may_be_slid = is_handled and all(die in moved for die in dice)
         return {
             "best": max(map(self.rolled, dice)),
-            "mean": fmean(map(self.rolled, dice)),
             "best of all": max(lately, default=NEVER),
+            "always reached": not any(each.step and not each.reached for each in sightings),
             "same faces": may_be_slid,
             "same places": may_be_slid and all(die.apart(moved[die]) < 2 for die in dice),
             "no hand": not is_handled,
-            "way, no hand": (self.motion.handled_at < first - 2) * min(way, 2),
             "vague only": all(die.vague for die in dice),
         }
 
