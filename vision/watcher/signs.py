@@ -118,13 +118,16 @@ class Evidence:
         """The evidence that more was rolling than the `dice` that have come to rest."""
         ends = {self.track_to(die) for die in dice}
         tracks = [track for track in self.odds if track.moved_at > since or track in ends]
+        surplus = _surplus([t for t in tracks if t in ends or self.odds[t] > -2], ends, len(dice))
+        # A track that a gap cut short has gone nowhere. Only their number can tell of a loss.
+        gaps = self.motion.gaps
+        tracks = [t for t in tracks if not any(g.start - LOST < t.seen_at < g.end for g in gaps)]
         # A die's shadow or its reflection lies against it, and a mark on the cloth is smaller.
         strays = [t for t in tracks if t not in ends and all(_is_fellow(t.spot, d) for d in dice)]
         vague = [each for each in vague if all(_is_fellow(each.spot, die) for die in dice)]
         still = [track for track in strays if track.seen_at == self.motion.at]
         lost = (self._of_an_exit(t) for t in tracks if t not in ends and t.seen_at < self.motion.at)
         exit = max(lost, key=lambda signs: signs["exit"], default={"exit": 0})
-        surplus = _surplus([t for t in tracks if t in ends or self.odds[t] > -2], ends, len(dice))
         return exit | {
             "dice taken": any(was.left_at <= self.motion.handled_at for was in self.change.gone),
             "surplus": math.log1p(30 * surplus),
