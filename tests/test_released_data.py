@@ -22,7 +22,7 @@ from tests.strips import Wled
 from tests.tables import Client, EmptyTray, eventually
 
 HERE = Path(__file__).parent / "released"
-FOLDERS = {"39cbbca": HERE, "49887f2": HERE / "49887f2"}
+FOLDERS = {name: HERE / name for name in ("39cbbca", "49887f2")}
 ANSWERS = {name: json.loads((each / "answers.json").read_bytes()) for name, each in FOLDERS.items()}
 SCENE = np.full((1080, 1920, 3), 120, np.uint8)
 pytestmark = pytest.mark.slow

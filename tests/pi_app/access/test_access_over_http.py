@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 
 # Everything that is not listed here must need the owner's code.
 WATCHING = {
+    "GET /api/replays/x",
     *("GET /foundry/module.json", "GET /foundry/dicewatch.zip"),
     *("GET /", "GET /tv", "GET /overlay", "GET /static/x", "GET /api/state", "GET /api/events"),
     *("GET /api/moves", "GET /api/pins", "GET /api/picture.jpg", "GET /api/pictures/x"),

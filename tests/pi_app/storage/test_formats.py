@@ -10,7 +10,7 @@ import pytest
 
 from tests.pi_app.storage.test_journal import edit
 
-RELEASED = Path(__file__).parents[2] / "released/data"
+RELEASED = Path(__file__).parents[2] / "released/39cbbca/data"
 SHIP = ("ship-captain-crew", ["Ann", "Bob", "Cy"], {"limit": "point", "ante": "1"})
 HAZARD = ("hazard", ["Ann", "Bob"], {"main": "standing", "pass": "loss"})
 
