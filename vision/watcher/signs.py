@@ -125,8 +125,8 @@ class Evidence:
         # A die's shadow or its reflection lies against it, and a mark on the cloth is smaller.
         strays = [t for t in tracks if t not in ends and all(_is_fellow(t.spot, d) for d in dice)]
         vague = [each for each in vague if all(_is_fellow(each.spot, die) for die in dice)]
-        still = [track for track in strays if track.seen_at == self.motion.at]
-        lost = (self._of_an_exit(t) for t in tracks if t not in ends and t.seen_at < self.motion.at)
+        still = [track for track in strays if self._is_in_view(track)]
+        lost = (self._of_an_exit(t) for t in tracks if t not in ends and not self._is_in_view(t))
         exit = max(lost, key=lambda signs: signs["exit"], default={"exit": 0})
         return exit | {
             "dice taken": any(was.left_at <= self.motion.handled_at for was in self.change.gone),
@@ -135,6 +135,11 @@ class Evidence:
             "stray, still": max([0, *(self.odds[track] * track.spot.heat for track in still)]),
             "vague": max([0, *(each.die.presence for each in vague)]),
         }
+
+    def _is_in_view(self, track: Track) -> bool:
+        """One whose middle is past the edge is not, though its patch there matches for ever."""
+        (width, height), spot = self.motion.size, track.spot
+        return track.seen_at == self.motion.at and 0 <= spot.x < width and 0 <= spot.y < height
 
     def _of_an_exit(self, track: Track) -> Signs:
         """How like a die that left the picture for good a lost track is."""
@@ -152,8 +157,9 @@ class Evidence:
             or (each.at < last.at + LOST / 2 and apart < min(each.step, 1.5))
             for each, apart in later
         )
+        has_stopped = last.at + 0.1 <= track.seen_at < self.motion.at
         gone = max(1 - inside(track.heading_for(track.seen_at + 0.05)) / 2, 0)
-        gone *= max(spot.heat for spot in seen) * (not is_back and track.seen_at - last.at < 0.1)
+        gone *= max(spot.heat for spot in seen) * (not (is_back or has_stopped))
         depth = max((inside(spot) for spot in seen if spot.heat > WARM), default=0)
         return {
             "exit": gone * (self.odds[track] - NEVER + 0.1) / 2,
