@@ -112,9 +112,11 @@ def test_the_lobby_splits_a_list_of_names_and_keeps_it_when_its_sheet_closes(pag
 
 def test_a_pause_hides_nobody_s_turn_and_a_finished_game_offers_no_seat(page, app):
     start(page, app, "dice")
+    app.table.move(f"order {', '.join(app.table.state['players'])}")
+    catch_up(page, app.table)
     tap(page, "Pause")
     expect(page.locator("#remark")).to_have_text("Paused: the camera counts nothing.")
-    expect(page.locator("#prompt")).to_contain_text("Ann leads")
+    expect(page.locator("#prompt")).to_contain_text("Ann to add any die")
     tap(page, "More", "Type a move")
     hints = page.locator("dialog .chip").all_text_contents()
     assert "pass" in hints and not {"3 4", "stand", "void"} & set(hints)
