@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import DOUBLE_TAP, button, phone, tap, tap_later, too_wide
+from tests.browser import DOUBLE_TAP, button, catch_up, phone, tap, tap_later, too_wide
 from tests.scenes import cocked
 from tests.tables import eventually, rolled, thrown
 from vision.events import Event
