@@ -4,6 +4,7 @@ import ctypes
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from importlib.util import find_spec
@@ -25,7 +26,8 @@ def _stand_in():
     """Loads lgpio's C library behind the stand-in, which then gets its calls and no others."""
     real = find_spec("_lgpio")
     if not (real and shutil.which("cc")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("lgpio or a C compiler is missing")
+        is_required = os.environ.get("CI") and sys.version_info < (3, 13)  # a PC's last wheel
+        (pytest.fail if is_required else pytest.skip)("lgpio or a C compiler is missing")
     with tempfile.TemporaryDirectory() as folder:
         source, built = Path(__file__).with_name("lgpio_chip.c"), Path(folder, "chip.so")
         link = ["-shared", "-fPIC", "-Wl,--no-as-needed", real.origin]
