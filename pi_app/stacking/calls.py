@@ -12,7 +12,7 @@ from vision.stacking.changes import Change
 
 NOTHING = "discard"
 MATCHING = 50  # before looking, the odds of the wanted kind against any one other
-LEADERS_KIND = 0.85  # the probability from which the kind of the leader's die is called unasked
+LEADERS_KIND = 0.8  # the probability from which the kind of the leader's die is called unasked
 
 
 @dataclass(frozen=True)
