@@ -193,4 +193,6 @@ def _is_cut(dice: Dice, seen: Evidence, began: float, is_counted: bool, is_full:
     if not is_counted:
         is_late &= bool(new) and all(seen.rolled(each) > NEVER / 2 for each in dice)
         return is_late or any(gap.busy and gap.end <= since for gap in gaps for since in new)
-    return is_late or any(gap.seconds > BLINK or (gap.spoilt and not is_full) for gap in gaps)
+    # With no count to go by, a hand that is there after a gap may have taken dice away.
+    unsafe = (gap.spoilt or seen.motion.handled_at >= gap.end + LOST for gap in gaps)
+    return is_late or any(gap.seconds > BLINK for gap in gaps) or (not is_full and any(unsafe))

@@ -2,8 +2,8 @@
 // A frame for which the link has no room is dropped, never queued.
 
 const LONGEST_SIDE = 1280;
-const QUALITY = 0.6;
-const UNDER_WAY = 2; // one is sent while the answer to the last comes back
+const QUALITY = 0.7;
+const UNDER_WAY = 3; // two are sent while the answer to the first comes back
 const SHORTEST_GAP = 0.025; // seconds
 const STILL_GAP = 0.3;
 const BUSY_FOR = 1.5; // after the last movement, since dice are called as they stop
