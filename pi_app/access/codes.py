@@ -128,7 +128,7 @@ class Access:
         with self._lock:
             self._refuse_if_guessing(address)
             kept = self._current()
-            role = next((role for role in Role if _same(given, kept.of(role))), None)
+            role = next((role for role in Role if same_secret(given, kept.of(role))), None)
             if role is None:
                 self._guesses.append(Guess(self._clock(), address))
             return role
@@ -141,7 +141,7 @@ class Access:
         return hmac.new(kept.secret.encode(), kept.of(role).encode(), "sha256").hexdigest()
 
     def holder_of(self, ticket: str) -> Role | None:
-        return next((role for role in Role if _same(ticket, self.ticket(role))), None)
+        return next((role for role in Role if same_secret(ticket, self.ticket(role))), None)
 
     # The button.
 
@@ -224,7 +224,7 @@ def _new_code(role: Role) -> str:
     return "".join(secrets.choice(LETTERS) for _ in range(CODE_LENGTHS[role]))
 
 
-def _same(given: str, kept: str) -> bool:
+def same_secret(given: str, kept: str) -> bool:
     return hmac.compare_digest(given.encode(errors="replace"), kept.encode(errors="replace"))
 
 

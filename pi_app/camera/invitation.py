@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pi_app.access import Access, Role
+from pi_app.access.codes import same_secret
 from pi_app.storage.files import JsonFile, UnusableFile
 
 log = logging.getLogger(__name__)
@@ -49,13 +50,13 @@ class CameraInvitation:
     def accept(self, token: str) -> str | None:
         """The ticket, if the token is good."""
         with self._lock:
-            if time.monotonic() >= self._valid_until or not _same(token, self._token):
+            if time.monotonic() >= self._valid_until or not same_secret(token, self._token):
                 return None
             self._renew()
             return self._ticket()
 
     def admits(self, ticket: str) -> bool:
-        return _same(ticket, self._ticket())
+        return same_secret(ticket, self._ticket())
 
     def withdraw(self) -> None:
         with self._lock:
@@ -72,7 +73,3 @@ class CameraInvitation:
     def _ticket(self) -> str:
         owner = self._access.ticket(Role.OWNER)
         return hmac.new(self._secret.encode(), owner.encode(), "sha256").hexdigest()
-
-
-def _same(given: str, kept: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), kept.encode())

@@ -12,23 +12,11 @@ import pytest
 from playwright.sync_api import expect
 
 from pi_app.access import Role
-from tests.browser import SIZES, chromium, layout_faults, phone, tap
-from tests.tables import ELSEWHERE, Client, eventually, served, thrown
+from tests.browser import SIZES, layout_faults, phone, tap
+from tests.tables import ELSEWHERE, Client, eventually, thrown
 
 pytestmark = pytest.mark.slow
 PAGE = '<body><script src="foundry.js"></script><script type="module" src="dicewatch.mjs"></script>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def app(tmp_path):
-    with served(tmp_path / "data") as app:
-        yield app
 
 
 @contextmanager
