@@ -71,7 +71,8 @@ def assert_same_rows(client, route, text):
 
 def test_json(client, release):
     for route, released in ANSWERS[release]["json"].items():
-        _, answer = client.ask(route)
+        status, answer = client.ask(route)
+        assert (status == 200) == bool(released), route  # a refusal was recorded as {}
         if route == "/api/legend":
             del answer["signals"][len(released["signals"]) :]
         if route == "/api/strips":  # the rest tells how the WLED was faring

@@ -213,7 +213,8 @@ def test_a_full_book_says_so(sit_down, monkeypatch):
 def test_an_unreadable_file_is_set_aside_and_not_lost(sit_down, tmp_path, caplog, content):
     (tmp_path / "logos.json").write_text(content)
     with sit_down() as evening:
-        assert "logos.json " in caplog.text and "will be asked about" in caplog.text
+        why = "was written by a newer dicewatch" if '"format": 3' in content else "is damaged"
+        assert f"logos.json {why}" in caplog.text and "will be asked about" in caplog.text
         evening.teach(SKULL, 1)
     assert (tmp_path / "logos.unreadable").read_text() == content
     assert json.loads((tmp_path / "logos.json").read_text())["format"] == 2

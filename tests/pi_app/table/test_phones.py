@@ -73,9 +73,7 @@ class Evening:
         action()
         self.follow_the_calls()
         assert self.state["revision"] >= revision
-        assert self.state["revision"] > revision or (
-            in_play(self.state) == in_play(before) or action == self.fail
-        )
+        assert self.state["revision"] > revision or in_play(self.state) == in_play(before)
 
     # Phones.
 
@@ -245,4 +243,4 @@ def test_every_tap_lands_where_it_was_meant(name, seed, reopen):
     for _ in range(STEPS):
         evening.step()
     assert evening.calls_agree()
-    assert set(+evening.tried) >= {"stale", "repeated", "undone", "asked", "restarted", "failed"}
+    assert set(+evening.tried) == {"stale", "repeated", "undone", "asked", "restarted", "failed"}

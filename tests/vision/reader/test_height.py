@@ -57,7 +57,7 @@ def test_a_row_that_looks_like_a_tower_is_flat(reader, sure):
         reading = reader.read(photo(row, tilt=35), calibration)
         assert [(found.level, found.cocked) for found in reading.dice] == [(0, False)] * 4
         assert reading.values == [1, 2, 3, 4]
-        assert reading.sure or not sure
+        assert reading.doubts == () or not sure
 
 
 @pytest.mark.parametrize(
