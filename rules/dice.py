@@ -198,6 +198,9 @@ class DiceGame(Game):
             "ordered": self.is_ordered or not self.calling,
         }
 
+    def _opening_call(self) -> str:
+        return "Call to play."  # who starts is yet to be settled
+
     def _set_up(self) -> Self:
         return replace(self, order=self.seats)
 

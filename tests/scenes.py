@@ -98,8 +98,16 @@ def set_pieces(table):
     play(table, *["place d6 top"] * 6, "fell Bob")
     play(table, *["place d8 left"] * 6, *["place d12 top"] * 6, "place d20 near")
     yield "dice is matched"
+    table.show_count(1, 2)
+    yield "dice counts a palm"
+    table.show_count(None)
+    table.hint("Christopher, put back a d6 on top, a d8 on the left and a d12 on top.", 2)
+    yield "dice is rebuilt"
     table.see_doubt("Which die did Bob add?", [*PIECES, "fell Bob", "moved Bob"], player=1)
     yield "dice asks"
+    table.start("dice", FOUR, {"word": "RUMPELSTILTSKIN"})
+    play(table, *["place d6 top", "fell Christopher", "order " + ", ".join(FOUR)] * 11)
+    yield "dice with a long word"
     table.start("dice", TWELVE)
     play(table, "place d4 top", "no-die", "pause")
     yield "dice paused"

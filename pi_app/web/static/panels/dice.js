@@ -7,6 +7,7 @@ import { register } from "../panel.js";
 import { openByName } from "../sheet.js";
 
 const PLACES = { top: "on top", left: "on the left", right: "on the right", near: "on the near side", far: "on the far side" };
+const SPELT_OUT = 5; // letters that fit a card. Of a longer word, it shows the latest one and a count
 const STEPS = { fingers: "Rest fingers on your anchor.", unclear: "The order is unclear.", taps: "The order is still unclear." };
 
 /** Only the shape matters, so each die shows its highest face. */
@@ -32,8 +33,9 @@ register("dice", {
 
   score(state, name) {
     const [{ word }, held] = [state.panel, state.scores[name]];
-    const about = { class: `letters${word.length < 6 ? " short" : ""}`, role: "img", "aria-label": `Letters: ${word.slice(0, held).join("-") || "none"}` };
-    return h("span", about, word.map((letter, place) => h("span", { class: place < held && "held" }, letter)));
+    const about = { class: "letters", role: "img", "aria-label": `Letters: ${word.slice(0, held).join("-") || "none"}` };
+    const drawn = word.map((letter, place) => h("span", { class: place < held && "held" }, letter));
+    return h("span", about, word.length > SPELT_OUT ? [drawn[held - 1], h("b", {}, `${held}/${word.length}`)] : drawn);
   },
 
   note(state, name) {
@@ -53,7 +55,8 @@ register("dice", {
 
   out: isOut,
   brief: () => true,
-  dice: ({ panel: { next } }) => (next ? { values: [Number(next.kind.slice(1))], kinds: [next.kind] } : {}),
+  // Words about what to put right need the room.
+  dice: ({ hint, panel: { next } }) => (next && !hint ? { values: [Number(next.kind.slice(1))], kinds: [next.kind] } : {}),
 
   prompt({ turn, prompt, claims, call_to_play: step, panel }) {
     const words = STEPS[step] ?? (claims && STEPS.fingers);
