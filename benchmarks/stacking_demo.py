@@ -1,4 +1,4 @@
-"""The demo's game of DICE, with pauses and restarts, held against what its players really did.
+"""The demo's game of DICE, with pauses, restarts and undone falls, against what its players did.
 
 Run as `python -m benchmarks.stacking_demo`. It runs on the demo's own clock, as fast as it can.
 """
@@ -26,6 +26,7 @@ from vision.reader import Reader
 NAMES = ("Ann", "Bob", "Cy", "Dee", "Eve", "Flo")
 RATE = 8  # frames a second
 PAUSE_EVERY, NEW_GAME_EVERY, RESTART_EVERY = 70, 300, 150  # seconds, on average
+FORGIVEN = 0.25  # the share of falls that are undone, so that the tower is rebuilt
 
 
 class Witness:
@@ -60,7 +61,15 @@ class Witness:
             self._mark("fall or palm", has_fallen if "fell" in game.say else is_palm, now)
         elif kinds:
             self._mark("moved anchor or bump", False, now)  # the demo has neither
-        elif now.state["hint"] and now.state["hint"] != was.state["hint"]:
+        elif not (hint := now.state["hint"]) or hint == was.state["hint"]:
+            return
+        elif "put back" in hint["text"]:
+            player = game.find(hint["player"])
+            standing = [
+                piece for piece in stations.builds.get(player + 1, [])[1:] if not piece.fall
+            ]
+            self._mark("rebuilding", len(standing) < len(game.build_of(player)), now)
+        else:
             extra = built[len(before.build_of(before.turn)) :]
             self._mark("wrong die", bool(extra) and extra != [before.wanted], now)
 
@@ -98,6 +107,10 @@ def run(table: Table, reader: Reader, luck: random.Random, seconds: float) -> Co
         if demo.stations:
             witness.watch(demo.stations)
             witness.check(was, table.latest, demo.stations)
+        has_fallen = table.game.moves > was.game.moves and "fell" in table.game.say
+        if has_fallen and luck.random() < FORGIVEN:
+            table.move("undo")
+            tally["undone fall"] += 1
         if question := table.state["question"]:
             click.echo(f"question: {question['text']}")
             tally["question"] += 1

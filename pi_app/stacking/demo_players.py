@@ -61,9 +61,10 @@ def _show_fingers(stations: DemoStations, seats: list[int], is_lead_earned: bool
     """The sixth player shows none, and takes the place that is left."""
     rest = seats[is_lead_earned:]
     order = seats[:is_lead_earned] + stations.luck.sample(rest, len(rest))
+    pause = stations.luck.uniform(0, 3)  # after the anchors, as people look round the table
     for fingers, seat in enumerate(order[:WHOLE_HAND], 1):
         late = stations.luck.uniform(0, 0.6)
-        stations.rest_fingers(seat, fingers, after=3.1 + late, seconds=4 - late)
+        stations.rest_fingers(seat, fingers, after=3.1 + pause + late, seconds=4 - late)
 
 
 def _catch_up(stations: DemoStations, game: DiceGame, seats: dict[int, int]) -> bool:

@@ -20,6 +20,7 @@ Action = Iterator[None]
 MATERIAL = ("colour", "vein", "vein_scale", "vein_contrast", "vein_rarity", "clear", "metal")
 INK = ("decal_ink", "gloss", "shine", "pip_metal")
 PINCH, FLAT = 0.85, 0.08  # how far the fingers are curled
+TALLEST = 6  # dice in a tower
 AWAY = 17  # how far a hand draws back
 
 
@@ -45,10 +46,25 @@ class Stacker:
         self.sides: dict[str, Body] = {}
         self.fallen: list[Body] = []
         self.spares: list[Body] = []
+        self._bag: list[tuple[str, Body, Body]] = []  # each die's kind, as made and as last used
         for _ in range(rng.integers(4)):
             self.put_spare_down()
 
     def pick(self, kind: str) -> Body:
+        """One of the player's dice that is not on the table."""
+        rng, in_use = self.rng, {id(die) for die in self.table.dice}
+        free = [n for n, own in enumerate(self._bag) if own[0] == kind and id(own[2]) not in in_use]
+        is_used = free and rng.random() < 0.75
+        made = self._bag.pop(rng.choice(free))[1] if is_used else self._new_die(kind)
+        die = made.copy()
+        if die["decal"].any():
+            numerals.rolled(rng, die)
+        elif is_used:
+            dice.show(rng, die, int(rng.integers(1, 7)))
+        self._bag.append((kind, made, die))
+        return die
+
+    def _new_die(self, kind: str) -> Body:
         rng = self.rng
         size = self.size * rng.uniform(0.95, 1.05)
         if kind == "d6" and rng.random() < 0.5:
@@ -56,7 +72,6 @@ class Stacker:
         die = numerals.numbered(rng, kind, size)
         while kind == "d4" and die["faces"] != 4:
             die = numerals.numbered(rng, kind, size)
-        numerals.rolled(rng, die)
         if self._set is not None:
             for part in MATERIAL + INK:
                 die[part] = self._set[part]
@@ -74,6 +89,13 @@ class Stacker:
     @property
     def built(self) -> list[Body]:
         return [*self.tower, *self.sides.values()]
+
+    @property
+    def free_places(self) -> list[str]:
+        """To choose from at random, so the top comes as often as all the sides and more."""
+        sides = [side for side in towers.SIDES if side not in self.sides]
+        is_flat = self.tower[-1]["faces"] > 4 and len(self.tower) < TALLEST
+        return sides + ["top"] * 5 * int(is_flat)
 
     def remove(self, gone: Sequence[Body]) -> None:
         def kept(bodies: Sequence[Body]) -> list[Body]:
@@ -140,6 +162,10 @@ class Stacker:
 
     def clear(self) -> Action:
         yield from self.reach(self.spot + (0, 0, 1), 0.4, leaving=self._sweep)
+
+    def gather(self) -> Action:
+        """Pick up the dice that have fallen."""
+        yield from self.reach(self.spot + (0, 0, 1), 0.6, leaving=lambda: self.remove(self.fallen))
 
     def _sweep(self) -> None:
         self.remove([*self.built, *self.fallen])

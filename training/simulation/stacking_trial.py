@@ -25,14 +25,12 @@ from training.simulation.stackers import (
     unsteady_light,
     wait,
 )
-from training.simulation.towers import SIDES
 from vision.events import Frame
 from vision.geometry import Calibration
 from vision.reader.outputs import KINDS
 from vision.stacking.changes import Change
 
 PATIENCE = 3.0  # seconds that players wait for the lights
-TALLEST = 6  # dice in a tower
 
 
 def _position(game: object) -> object:
@@ -244,21 +242,18 @@ class Trial:
             yield from self.move_anchor(rng.choice(building))
         elif rng.random() < 0.03 and (sided := [p for p in building if self.stackers[p].sides]):
             yield from self.knock_side(rng.choice(sided))
-        elif wanted is None and not self._free_places(stacker):
+        elif rng.random() < 0.015 and towers:
+            yield from self.rebuild(rng.choice(towers))
+        elif wanted is None and not stacker.free_places:
             yield from self.palm()
         else:
-            kind, place = wanted or (rng.choice(KINDS), rng.choice(self._free_places(stacker)))
+            kind, place = wanted or (rng.choice(KINDS), rng.choice(stacker.free_places))
             if wanted and rng.random() < 0.08:
                 yield from self._misplace(kind, place)
             if place == "top" and len(stacker.tower) > 1 and rng.random() < 0.45 * strain:
                 yield from self.topple_in_placing(kind)
             else:
                 yield from self.place(kind, place)
-
-    def _free_places(self, stacker: Stacker) -> list[str]:
-        sides = [side for side in SIDES if side not in stacker.sides]
-        is_flat = stacker.tower[-1]["faces"] > 4 and len(stacker.tower) < TALLEST
-        return sides + ["top"] * 5 * int(is_flat)
 
     def _aside(self, building: list[int]) -> Action:
         one, luck = self.stackers[self.rng.integers(len(self.stackers))], self.rng.random()
@@ -283,7 +278,7 @@ class Trial:
     def _misplace(self, kind: str, place: str) -> Action:
         rng, stacker, along = self.rng, self.stackers[self.truth.turn], 0.0
         elsewhere, luck = (
-            [each for each in self._free_places(stacker) if each != place],
+            [each for each in stacker.free_places if each != place],
             rng.random(),
         )
         if luck < 0.2 and place != "top" and self.truth.lap > 1:
@@ -332,6 +327,25 @@ class Trial:
             self.scene.jolt = jolt
             yield
         yield from self._await_fall(move)
+
+    def rebuild(self, player: int) -> Action:
+        """A tower falls, the players let it go with an undo, and its dice are put back."""
+        stacker, pieces = self.stackers[player], self.truth.build_of(player)
+        yield from self.fall([player])
+        self._truths.pop()
+        while _position(self.table.game) != _position(self.truth):
+            self.table.move("undo")
+        yield from stacker.gather()
+        for piece in [piece for piece in pieces if piece.place == "top"][len(stacker.tower) - 1 :]:
+            yield from wait(self.rng.uniform(0.5, 1.5))
+            yield from stacker.place(piece.kind, "top")
+        yield from wait(2)
+        is_quiet = not self.table.state["question"] and not self.table.state["hint"]
+        is_quiet &= _position(self.table.game) == _position(self.truth)
+        self._mark("rebuilding", "unaided" if is_quiet else "misjudged", f"seat {player + 1}")
+        self._dismiss(needless=False)
+        self._repair()
+        self._put_right = False
 
     def topple_in_placing(self, kind: str) -> Action:
         """The tower goes as the fingers let go, or within a second of that."""
