@@ -89,7 +89,8 @@ class CallToPlay:
 
     def show(self, player: int, fingers: Fingers | None, at: float) -> None:
         """A hand rests on an anchor. None is for one that turns out to bring a die."""
-        if fingers is not None and fingers[0] < 0.5:
+        # A hand that sets its anchor can look like four fingers, which fewer players never show.
+        if fingers is not None and fingers[0] < 0.5 and sum(fingers[1:][: len(self._order)]) > 0.1:
             self._shown[player], self._orders = Claim(fingers, at), []
         elif self._shown.pop(player, None):  # with no fingers, it takes the place that is left
             self._orders = []
@@ -102,13 +103,8 @@ class CallToPlay:
 
     def orders(self, game: DiceGame) -> list[tuple[Order, float]]:
         if not self._orders:
-            last = max((claim.at for claim in self._shown.values()), default=0)
-            # A hand that left long before the others was only setting its anchor.
             for within in (math.inf, TOGETHER):
-                shown = {
-                    p: each.fingers for p, each in self._shown.items() if last - each.at < within
-                }
-                found = _solve(game, self._standing | shown)
+                found = _solve(game, self._standing | self._lifted(within))
                 if not self._orders or found[0][1] > CLEAR > self._orders[0][1]:
                     self._orders = found
         return self._orders
@@ -129,7 +125,7 @@ class CallToPlay:
             order, chance = self.orders(game)[0]
             if chance > CLEAR:
                 return self._call(game, order)
-            if len(self._shown) > 1 or self.is_unclear:
+            if len(self._lifted(TOGETHER)) > 1 or self.is_unclear:
                 self._fail(game)
         self._shown = {}  # the orders stay, for a question
         if is_late and self.phase in ("anchors", "fingers"):
@@ -150,6 +146,11 @@ class CallToPlay:
         """Once there is an order, one hand alone is only steadying its anchor."""
         return len(self._shown) > (self.phase == "called")
 
+    def _lifted(self, within: float) -> dict[int, Fingers]:
+        """The last hands to lift. One that left long before them was only setting its anchor."""
+        last = max((claim.at for claim in self._shown.values()), default=0)
+        return {p: each.fingers for p, each in self._shown.items() if last - each.at < within}
+
     def _places(
         self, game: DiceGame, players: Iterable[int], least: float
     ) -> dict[int, int | None]:
@@ -166,7 +167,7 @@ class CallToPlay:
         """Whoever is unclear shows their fingers again, or else takes a place that is left."""
         self.phase = "taps" if self.is_unclear else "unclear"
         self._unclear = self._places(game, game.order, CLEAR)
-        shown = self._standing | {player: claim.fingers for player, claim in self._shown.items()}
+        shown = self._standing | self._lifted(math.inf)
         self._standing = {player: each for player, each in shown.items() if self._unclear[player]}
 
     def _by_anchors(self, game: DiceGame) -> Order:

@@ -72,3 +72,16 @@ def test_after_two_failed_tries_the_page_offers_taps():
     game, call = call_of(3)
     phases = [try_it(game, call, at, 1, 1, 3) or call.phase for at in (5, 9)]
     assert phases == ["unclear", "taps"]
+
+
+def test_a_hand_with_more_fingers_than_there_are_places_is_setting_its_anchor():
+    game, call = call_of(3)
+    call.show(1, fingers(4, 5), 1)
+    assert (call.claims(game), call.order(game, 0, False), call.phase) == ({}, None, "anchors")
+
+
+def test_hands_that_come_one_after_another_are_no_failed_try():
+    game, call = call_of(5)
+    call.show(1, fingers(4), 1)
+    call.show(2, fingers(4), 2.5)
+    assert (call.order(game, LIFTED, False), call.phase) == (None, "fingers")
