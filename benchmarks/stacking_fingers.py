@@ -26,7 +26,7 @@ def main(seed: int) -> None:
     real = list(hands.photographed(rng, photos, held_out=True))
     rendered = [hands.rendered(rng) for _ in range(120)]
     samples = HandSamples(
-        Studio(rng, real, rendered), Stories(*scenes.render(seed, 40, 2, True), 2)
+        Studio(rng, real, rendered), Stories(*scenes.render(seed, 40, 2, "wide"), 2)
     )
     for name, cutouts in (("Photographed", real), ("Rendered", rendered)):
         claims = [hand for hand in cutouts if len(hand.tips)] * 3

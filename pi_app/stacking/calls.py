@@ -9,6 +9,7 @@ from rules.dice import PLACES, DiceGame, Piece
 from vision.reader.outputs import KINDS
 from vision.stacking.build import CERTAIN, TOP, Standing
 from vision.stacking.changes import Change
+from vision.stacking.own_dice import OwnDice
 
 NOTHING = "discard"
 MATCHING = 50  # before looking, the odds of the wanted kind against any one other
@@ -27,10 +28,10 @@ def order(game: DiceGame, orders: Sequence[Sequence[int]]) -> Call:
     return Call(moves, "The fingers were unclear. What is the order?" if orders[1:] else None)
 
 
-def placement(game: DiceGame, die: Standing) -> Call:
-    """For a die at the station whose turn it is."""
+def placement(game: DiceGame, die: Standing, own: OwnDice) -> Call:
+    """For a die at the station whose turn it is, whose player has added the `own` dice so far."""
     wanted, name = game.wanted, game.thrower
-    odds = np.ones(len(KINDS)) if die.kinds is None else die.kinds.astype(float)
+    odds = np.ones(len(KINDS)) if die.kinds is None else die.kinds * own.odds(die)
     if wanted:
         odds[KINDS.index(wanted.kind)] *= MATCHING
     chance, kinds = odds.max() / odds.sum(), [KINDS[each] for each in np.argsort(-odds)]

@@ -1,9 +1,12 @@
 """Keeps the watcher of stations in step with one game, and passes on what it sees."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 
 from pi_app.stacking import calls
 from pi_app.stacking.order import CallToPlay, Phase
+from pi_app.storage.sighting import Sighting
 from pi_app.table import State, Table
 from rules.dice import PLACES, DiceGame
 from rules.moves import Refused
@@ -15,18 +18,29 @@ from vision.reader.outputs import KINDS
 from vision.reading import Die
 from vision.stacking.build import CERTAIN, TOP, Standing
 from vision.stacking.changes import Change
+from vision.stacking.own_dice import OwnDice
 from vision.stacking.station import StationWatcher
 from vision.stacking.tracker import Expected
 from vision.stacking.watcher import StackWatcher
 
 MOST_ORDERS = 6  # offered in a question
+KeepReplay = Callable[[Sighting, tuple[float, ...]], object]  # given a snapshot's area
 
 
 class GameWatcher:
     """One stretch of watching one game, with the same players in the same seats."""
 
-    def __init__(self, table: Table, reader: Reader, game: DiceGame, state: State) -> None:
+    def __init__(
+        self,
+        table: Table,
+        reader: Reader,
+        own_dice: defaultdict[str, OwnDice],
+        keep_replay: KeepReplay,
+        game: DiceGame,
+        state: State,
+    ) -> None:
         self._table, self._state = table, state
+        self._own_dice, self._keep_replay = own_dice, keep_replay
         self._watcher = StackWatcher(reader, set(state["seats"].values()))
         self._stations: dict[int, StationWatcher] = {}  # by player
         self._at = self._hand_at = 0.0
@@ -45,9 +59,14 @@ class GameWatcher:
             players = listed(f"{name} (seat {seats[name]})" for name in missing)
             return f"There is no station for {players}. Calibrate with every card in view."
         station = self._stations[game.turn]
-        if not game.calling and station.is_empty and not self._is_held:
+        is_empty = station.phase == "resting" and station.build is None
+        if not game.calling and is_empty and not self._is_held:
             return f"The camera cannot find {game.thrower}'s anchor. It belongs on the cross."
         return None
+
+    @property
+    def is_resting(self) -> bool:
+        return self._watcher.is_resting
 
     def goes_on(self, state: State, frame: Frame) -> bool:
         is_same = all(state[key] == self._state[key] for key in ("game_id", "seats"))
@@ -75,8 +94,11 @@ class GameWatcher:
         self._stations = {players[seat]: station for seat, station in stations.items()}
         self._keep_in_step(game)
         changes = self._watcher.see(frame)
-        if any(station.is_covered for station in stations.values()):
+        if any(station.phase == "covered" for station in stations.values()):
             self._hand_at = frame.at
+        for player, each in self._stations.items():
+            if each.build and each.phase == "resting":
+                self._own_dice[game.names[player]].learn(each.build.dice, game.build_of(player))
         # What the table drops, because the game changed meanwhile, is heard again next time.
         self._unheard = [
             change
@@ -199,7 +221,8 @@ class GameWatcher:
             return
         for die in station.build.dice:
             if die.is_due and die in self._placed:
-                if self._send(calls.placement(game, die), game.turn, self._placed[die]):
+                call = calls.placement(game, die, self._own_dice[game.thrower])
+                if self._send(call, game.turn, self._placed[die]):
                     die.is_due = False
                     del self._placed[die]
                     if question := self._table.state["question"]:
@@ -212,7 +235,8 @@ class GameWatcher:
             return
         (question, die, station), build = self._asked, self._asked[2].build
         if not (asked := self._state["question"]) or asked["id"] != question:
-            if build and not die.is_agreed and die.chance < CERTAIN and not station.is_covered:
+            is_denied = not die.is_agreed and die.chance < CERTAIN
+            if build and is_denied and station.phase != "covered":
                 build.forget(die)
             self._asked = None
         elif build and die not in build.dice:
@@ -220,12 +244,15 @@ class GameWatcher:
                 self._table.move(calls.NOTHING, source="camera", question=question)
 
     def _send(self, call: calls.Call, player: int, change: Change) -> bool:
-        revision = self._state["revision"]
-        if call.question is None:
-            return self._table.see_move(call.moves[0], player, change.picture, after=revision)
-        return self._table.see_doubt(
-            call.question, call.moves, player, change.picture, change.box, after=revision
+        shot, revision = change.snapshot, self._state["revision"]
+        assert shot
+        box = shot.box if call.question else None
+        seen = self._table.see_doubt(
+            call.question, call.moves, player, shot.picture, box, after=revision
         )
+        if seen and (call.question or change.kind in ("fell", "bump")):
+            self._keep_replay(seen, shot.area)
+        return seen is not None
 
     def _show(
         self,

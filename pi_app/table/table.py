@@ -312,7 +312,7 @@ class Table(Records):
         picture: Image | None = None,
         *,
         after: int | None = None,
-    ) -> bool:
+    ) -> Sighting | None:
         """A move that the camera is sure of, at this player's DICE station."""
         return self.see_doubt(None, [move], player, picture, after=after)
 
@@ -325,19 +325,19 @@ class Table(Records):
         box: Box | None = None,
         *,
         after: int | None = None,
-    ) -> bool:
+    ) -> Sighting | None:
         """Ask which of these moves was made at a DICE station. The likeliest comes first.
 
-        False if nobody is building, or the game has changed since the camera looked at it.
+        None if nobody is building, or the game has changed since the camera looked at it.
         """
         with self._locked():
             if not self._building or after not in (None, self.revision):
-                return False
+                return None
             seen = Sighting.at_station(moves, text, player, self.foreseen.stage, picture, box)
             if picture is not None:
                 self._pictures.keep(seen, picture)
             self._hand_over(seen)
-            return True
+            return seen
 
     def hint(self, text: str | None, player: int | None = None) -> None:
         """Show a DICE player what to put right, until this is called with None or play moves on."""

@@ -1,11 +1,12 @@
-"""The two networks and their losses. Each is shown a station now and as it was earlier."""
+"""The networks and their losses. Each is shown a station now and as it was earlier."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from training.networks import Residual, conv
+from training.networks import CropReader, Residual, conv, normalised
 from training.stacking import samples as wanted_of
+from vision.reader.outputs import KIND
 from vision.stacking import outputs
 from vision.stacking.outputs import CELL
 
@@ -127,3 +128,33 @@ class HandNetwork(nn.Module):
             + _yes_or_no(tips, ends) / 2
         )
         return total / len(answers)
+
+
+def _faint(layers: nn.Sequential) -> nn.Sequential:
+    """Layers that are added to a trained network begin by hardly disturbing it."""
+    layers[-1][1].weight.data[:] = 0.1
+    return layers
+
+
+class CloseUpNetwork(nn.Module):
+    """One row for a close-up. It grows from the crop reader, which has seen real dice."""
+
+    def __init__(self, reader: CropReader) -> None:
+        super().__init__()
+        self.early = reader.trunk[:2]
+        self.change = _faint(nn.Sequential(conv(3, 16, 2, size=4), conv(16, 48, 2)))
+        self.late = nn.Sequential(reader.trunk[2:], reader.deep, reader.head[:-1])
+        known, kinds = reader.head[-1], outputs.NEW_KIND
+        self.row = nn.Linear(known.in_features, 2 * kinds.stop)
+        for mine, theirs in ((self.row.weight, known.weight), (self.row.bias, known.bias)):
+            mine.data.unflatten(0, (2, -1))[:, kinds] = theirs.data[KIND]
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        now, change = pixels.chunk(2, 1)
+        return self.row(self.late(self.early(normalised(now)) + self.change(change / 32 - 4)))
+
+    @staticmethod
+    def loss(answers: Tensor, wanted: Tensor) -> Tensor:
+        half = answers.unflatten(1, (2, -1))[torch.arange(len(answers)), wanted[:, 0].long()]
+        total = _yes_or_no(half[:, outputs.IS_NEW], wanted[:, 1])
+        return (total + _which(half[:, outputs.NEW_KIND], wanted[:, 2])) / len(answers)

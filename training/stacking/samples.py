@@ -305,7 +305,7 @@ class HandSamples:
     def _claiming(self, hand: Cutout) -> tuple[Array, float, float, float, float]:
         rng = self.rng
         tip = WIDE_ANCHOR + rng.normal((0, -5), 9) * WIDE_SCALE
-        return tip, rng.normal(0, 0.4), rng.uniform(0.85, 1.45), hand.fingers, 0
+        return tip, rng.normal(0, 0.4), rng.uniform(0.72, 1.35), hand.fingers, 0
 
     def _hovering(self, hand: Cutout) -> tuple[Array, float, float, float, float]:
         """The player's own hand, with its middle over the build and so nearer the camera."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from itertools import count
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -25,6 +26,7 @@ MATERIAL = (
     *("ink", "decal_ink", "gloss", "shine", "pip_metal"),
 )
 MOST_LOOSE = 8
+Shot = Literal["wide", "close", "sharp"]  # the last is for close-ups, and mostly adds dice
 # One die in a picture. Its number is 0 if there is none, and tells it from one that replaced it.
 SPOT = np.dtype(
     [("number", "i4"), ("kind", "i4"), ("fit", "i4"), ("pixel", "f4", 2), ("size", "f4")]
@@ -55,8 +57,10 @@ def _cloth(number: int) -> Array:
 
 
 class Story:
-    def __init__(self, rng: Random, number: int, is_wide: bool) -> None:
-        self.rng, self._number, self._is_wide = rng, number, is_wide
+    def __init__(self, rng: Random, number: int, shot: Shot) -> None:
+        self.rng, self._number = rng, number
+        self._is_wide = is_wide = shot == "wide"
+        self._is_sharp = shot == "sharp"
         tilt = np.radians(rng.uniform(0, 56) if rng.random() < 0.3 else rng.uniform(17, 47))
         eye = rng.uniform(380, 950) * np.array([0, -np.sin(tilt), np.cos(tilt)])
         angle = rng.uniform(0, 7) if rng.random() < 0.7 else rng.integers(4) * np.pi / 2
@@ -64,6 +68,7 @@ class Story:
         self._home = rng.normal(0, 0.25, 2)
         aim = self._home * DIE + rng.normal(0, 1.5 if rng.random() < 0.8 else 10, 2)
         view = StationView.wide(eye, self._station) if is_wide else StationView.close(eye, aim)
+        view = view.sharper if self._is_sharp else view
         self._view, self._camera = view, _camera(view)
         self._light, self._table = room_light(rng, self._camera), self._lay_table()
         self._size = 1.0 if rng.random() < 0.6 else rng.uniform(0.75, 1.25)
@@ -74,7 +79,9 @@ class Story:
         self.sides: dict[str, Body] = {}
         self.loose: list[Body] = []
         self._neighbours = self._neighbour() if rng.random() < 0.06 else []
-        if rng.random() < 0.85:
+        if self._is_sharp:
+            self.set_anchor()
+        elif rng.random() < 0.85:
             self.set_anchor()
             for _ in range(rng.choice([0, 0, 0, 1, 1, 2, 3])):
                 self.add_top(flat=True)
@@ -87,8 +94,8 @@ class Story:
         """One thing happens, and now and then the build is nudged or the lamp changes too."""
         rng = self.rng
         chances: dict[Callable[[], None], int] = {
-            self.add_top: 34,
-            self.add_side: 28,
+            self.add_top: 34 + 140 * self._is_sharp,
+            self.add_side: 28 + 190 * self._is_sharp,
             self.nudge: 7,
             self.push: 7,
             self.topple: 7 + 25 * self._is_wide,
@@ -272,11 +279,11 @@ def _apart(one: Body, other: Body) -> float:
     return float(np.hypot(*(one["centre"] - other["centre"])[:2]))
 
 
-def render(seed: int, stories: int, steps: int, is_wide: bool) -> tuple[Array, Array]:
+def render(seed: int, stories: int, steps: int, shot: Shot) -> tuple[Array, Array]:
     """Pictures, and the facts of each."""
     pictures, facts = [], []
     for number in range(stories):
-        story = Story(np.random.default_rng([seed, number]), number, is_wide)
+        story = Story(np.random.default_rng([seed, number]), number, shot)
         for _ in range(steps):
             picture, fact = story.picture()
             if story.rng.random() < 0.4:

@@ -8,14 +8,16 @@ from typing import Self
 import numpy as np
 
 from vision.geometry import Array
-from vision.reader.network import Floats
+from vision.reader.network import Floats, softmax
 from vision.reading import Box
 from vision.stacking.outputs import FITS, SIDES, TALLEST
-from vision.stacking.sight import BuildSight, Glimpse
+from vision.stacking.sight import BuildSight, CloseUp, Glimpse
 
 TOP, ANCHOR = "top", "anchor"
 CERTAIN = 0.9  # the probability from which the camera acts without asking
 PLAYERS_WORD = 30  # the odds that the game has a tower's height right, before it is counted
+# The close-up's say in a die's kind, and the reader's, as `benchmarks.stacking_kinds` fits them.
+SAY = np.array([0.9, 0.4])
 # Steps of a box's left, top, right and bottom, in its own widths.
 FRAMINGS = (
     (0, 0, 0, 0),
@@ -37,6 +39,7 @@ class Standing:
     is_due: bool = False  # it has stood long enough, and the players have not been told of it
     miscount: int = 0  # dice too many in the count of the tower, when this one was seen to come
     glimpses: list[Glimpse] = field(default_factory=list)
+    close_up: CloseUp | None = None  # from when it came
     kinds: Floats | None = None  # the probability of each of KINDS, once it has stood
     box: Box | None = None  # in the frame
 
@@ -45,6 +48,11 @@ class Standing:
         """For a side die that is plainly not against the full face, "touching" or "apart"."""
         square, _, apart = self._fits
         return None if square > 1 - CERTAIN else FITS[2 if apart > CERTAIN else 1]
+
+    @property
+    def colour(self) -> Array | None:
+        """If enough of it shows."""
+        return self.close_up.colour if self.close_up and self.glimpses[0].in_view > 0.7 else None
 
     @property
     def is_crooked(self) -> bool:
@@ -63,13 +71,15 @@ class Standing:
         steps = np.array(FRAMINGS) * (box[2] - box[0])
         return [(a, b, c, d) for a, b, c, d in (box + steps).round().astype(int).tolist()]
 
-    def weigh_kinds(self, readings: Floats) -> None:
-        """Add the reader's word on its kind to the glimpses'. It counts as far as the die shows."""
+    def kind_votes(self, readings: Floats) -> Array:
+        """The close-up's log odds for each kind, and the reader's, as far as the die shows."""
+        assert self.close_up
         read = np.average(readings, 0, readings.max(axis=1) ** 6)  # a good framing reads clearly
-        own = np.mean([glimpse.kinds for glimpse in self.glimpses], axis=0)
         trust = min(1.25 * self.glimpses[-1].in_view, 1) ** 2
-        odds = (own + 0.03) ** (0.6 - 0.4 * trust) * (read + 0.003) ** (1.15 * trust)
-        self.kinds = np.asarray(odds / odds.sum(), np.float32)
+        return np.array([np.log(self.close_up.kinds + 1e-4), trust * np.log(read + 0.003)])
+
+    def weigh_kinds(self, readings: Floats) -> None:
+        self.kinds = softmax(SAY @ self.kind_votes(readings)).astype(np.float32)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Looks at one station: cuts its views, keeps the earlier pictures, and runs the networks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -8,9 +9,18 @@ import numpy as np
 from vision.events import Frame
 from vision.geometry import Array, Pose, Station
 from vision.reading import Box, Image
-from vision.stacking.outputs import CELL
-from vision.stacking.sight import BuildSight, Glimpse, HandSight, beside, read
-from vision.stacking.views import CLOSE_ANCHOR, DIE, WIDE_ANCHOR, WIDE_SCALE, WIDE_SIZE, StationView
+from vision.stacking.build import Standing
+from vision.stacking.outputs import CELL, SIDES
+from vision.stacking.sight import BuildSight, CloseUp, HandSight, beside, read
+from vision.stacking.views import (
+    CLOSE_ANCHOR,
+    DIE,
+    SHARPER,
+    WIDE_ANCHOR,
+    WIDE_SCALE,
+    WIDE_SIZE,
+    StationView,
+)
 
 GLANCE = 48  # pixels across the grey copy that tells whether anything stirs
 STIRRED = 10  # grey levels by which one of them must change
@@ -29,12 +39,27 @@ class Look:
     hands: HandSight
     build: BuildSight | None  # None while a hand is over it
 
+    @property
+    def has_hand(self) -> bool:
+        """Anywhere near the card."""
+        return bool(self.hands.cover.max() > 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A station's part of a frame, to show to the players."""
+
+    picture: Image
+    area: tuple[float, ...]  # its left, top, right and bottom, as shares of the frame
+    box: Box | None  # of a die in it
+
 
 class StationCamera:
     def __init__(self, pose: Pose, station: Station) -> None:
         self._aim = np.zeros(2)  # from the card's cross to the middle of the close view
         self._summit = np.array(CLOSE_ANCHOR, float)  # the tower's top in the close view
         self._earlier: tuple[Image, Image] | None = None  # the wide and close views at rest
+        self._earlier_sharp: Image | None = None  # and the close one with more pixels
         self._glance: Image | None = None
         self.point(pose, station)
 
@@ -84,19 +109,38 @@ class StationCamera:
         self._summit = self._close.project(summit) if has_anchor else np.array(CLOSE_ANCHOR, float)
         wide, close = (view.cut(self._pose, frame.image) for view in (self._wide, self._close))
         self._earlier = self._earlier[0] if self._earlier and is_hand_leaving else wide, close
+        self._earlier_sharp = self._close.sharper.cut(self._pose, frame.image)
 
-    def box(self, die: Glimpse) -> Box:
-        """A die's box in the frame."""
-        middle, edge = self._close.in_frame(self._pose, [die.pixel, die.pixel + (die.size / 2, 0)])
-        half = float(np.linalg.norm(edge - middle))
-        x, y = middle.tolist()
-        return round(x - half), round(y - half), round(x + half), round(y + half)
+    def close_ups(
+        self, frame: Frame, sight: BuildSight, places: Sequence[str], thorough: bool = False
+    ) -> dict[str, CloseUp]:
+        if not places:
+            return {}
+        now = self._close.sharper.cut(self._pose, frame.image)
+        before = now if self._earlier_sharp is None else self._earlier_sharp
+        return {
+            at: CloseUp.of(now, before, sight.die_at(at).pixel * SHARPER, at not in SIDES, thorough)
+            for at in places
+        }
 
-    def snapshot(self, frame: Frame, box: Box | None) -> tuple[Image, Box | None]:
-        """The station's part of a frame, to show to the players, and where a box is in it."""
+    def glimpse(self, frame: Frame, sight: BuildSight, die: Standing) -> None:
+        """Take one more look at a new die, before this frame is kept."""
+        seen = sight.die_at(die.place)
+        middle, edge = self._close.in_frame(
+            self._pose, [seen.pixel, seen.pixel + (seen.size / 2, 0)]
+        )
+        (x, y), half = middle.tolist(), float(np.linalg.norm(edge - middle))
+        die.glimpses.append(seen)
+        die.box = round(x - half), round(y - half), round(x + half), round(y + half)
+        if die.close_up is None:  # only now is the earlier picture without it
+            die.close_up = self.close_ups(frame, sight, [die.place], thorough=True)[die.place]
+
+    def snapshot(self, frame: Frame, box: Box | None) -> Snapshot:
         x, y = self._corner.tolist()
         inside = box and (box[0] - x, box[1] - y, box[2] - x, box[3] - y)
-        return frame.image[self._area].copy(), inside
+        picture = frame.image[self._area].copy()
+        corners = np.array([self._corner, self._corner + picture.shape[1::-1]]) / self._pose.size
+        return Snapshot(picture, tuple(corners.ravel().tolist()), inside)
 
     def _look(self, frame: Frame, earlier: tuple[Image, Image] | None) -> tuple[Look, Image]:
         wide = self._wide.cut(self._pose, frame.image)
@@ -118,7 +162,7 @@ class StationCamera:
         build = BuildSight.of(close, earlier[1] if earlier else close, self._close, self.station)
         tower = np.linspace(CLOSE_ANCHOR, self._summit - (0, 1.5 * DIE), 6)
         places = [*tower, *self._close.project(beside(anchor, self.station))]
-        is_covered = min(read(build.cover[None], places).max(), hands.cover.max()) > 0.5
+        is_covered = area >= HAND and read(build.cover[None], places).max() > 0.5
         return Look(hands, None if is_covered else build), wide
 
     def _follow(self, before: Image, now: Image) -> bool:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from vision.reading import Box, Image
 from vision.stacking.build import Standing
+from vision.stacking.camera import Snapshot
 
 Kind = Literal[
     "anchor", "cleared", "placed", "taken", "moved", "returned", "knocked", "palm", "dropped",
@@ -36,5 +36,4 @@ class Change:
     likely: bool = True  # if it is not sure: whether it is likelier than not
     die: Standing | None = None
     seats: tuple[int, ...] = ()  # for a bump, every tower that may have fallen
-    picture: Image | None = field(default=None, repr=False)
-    box: Box | None = None  # of `die` in `picture`
+    snapshot: Snapshot | None = field(default=None, repr=False)

@@ -1,13 +1,13 @@
 """Weighs the few things that can have happened to a build against what the network sees."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from vision.stacking.build import CERTAIN, TOP, Build, Standing
-from vision.stacking.outputs import FEWER, MORE, SAME, SWAPPED
-from vision.stacking.sight import BuildSight
+from vision.stacking.outputs import FEWER, MORE, SWAPPED
+from vision.stacking.sight import BuildSight, CloseUp, between
 
 POSSIBLE = 0.3  # the probability from which a new die is worth a question
 BEYOND_DOUBT = 0.99  # and from which one picture alone overrules what was believed
@@ -16,6 +16,7 @@ BEYOND_DOUBT = 0.99  # and from which one picture alone overrules what was belie
 AWAITED = 40
 ROLLED = 100  # the odds that a fall gains when a die comes to the anchor's side with no hand there
 HIDDEN = 0.2  # the share of an awaited side's chance of being occupied that counts as a new die's
+OVERLOOKED = 0.005  # the least chance of a new die that the build network is believed on
 COUNTED = 3  # the logarithm of the odds that a count of one die more, or fewer, adds
 
 
@@ -35,22 +36,23 @@ NOTHING = Explanation(0, (), {})
 
 
 def compare(
-    sight: BuildSight, build: Build, awaited: Collection[str] = (), is_handled: bool = True
+    sight: BuildSight, build: Build, awaited: Mapping[str, CloseUp], is_handled: bool
 ) -> Explanation:
     """What has changed since the earlier picture, in which `build` stood."""
     # A side that the tower hides looks as it did, but it does not look empty.
     chances = {side: sight.sides[side].came for side in build.free_sides}
-    for side in (chances.keys() & awaited) - build.overruled:
-        chances[side] = max(chances[side], HIDDEN * sight.sides[side].occupied)
+    for side in chances.keys() & awaited:
+        hidden = HIDDEN * sight.sides[side].occupied * (side not in build.overruled)
+        chances[side] = max(_on_a_closer_look(chances[side], awaited[side]), hidden)
     has_rolled = not is_handled and max(chances.values(), default=0) > CERTAIN
     growth, summit = _growth(sight, build, has_rolled), build.at(TOP)
     fell = max(float(sight.levels[0]), growth[FEWER])
     more = growth[MORE]
     gone = []
-    if summit and not summit.is_agreed and growth[SWAPPED] > growth[SAME] + more:
+    if summit and not summit.is_agreed and growth[SWAPPED] > 0.5:
         gone.append(summit)
         more += growth[SWAPPED]
-    chances[TOP] = more * (1 - fell)
+    chances[TOP] = (_on_a_closer_look(more, awaited[TOP]) if TOP in awaited else more) * (1 - fell)
     for die in build.dice:
         if seen := sight.sides.get(die.place):
             if max(seen.stayed, seen.occupied) < POSSIBLE:
@@ -63,6 +65,11 @@ def compare(
     if awaited and not (is_explained or is_elsewhere):
         return Explanation(fell, (), _one_die(chances, awaited))
     return Explanation(fell, tuple(gone), {at: p for at, p in chances.items() if p > 0.5})
+
+
+def _on_a_closer_look(chance: float, close_up: CloseUp) -> float:
+    """The build network overlooks some small dice, so it cannot rule a new one out."""
+    return between(max(chance, OVERLOOKED), close_up.is_new)
 
 
 def _growth(sight: BuildSight, build: Build, has_rolled: bool) -> list[float]:

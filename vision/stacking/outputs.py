@@ -1,10 +1,11 @@
-"""What the two networks take and give. Training and the watcher share this file."""
+"""What the networks take and give. Training and the watcher share this file."""
 
 import math
 
 import cv2
 import numpy as np
 
+from vision.geometry import Array
 from vision.reading import Image
 from vision.stacking.views import CLOSE_ANCHOR, CLOSE_SCALE, CLOSE_SIZE
 
@@ -15,7 +16,7 @@ TALLEST = 7  # dice in a tower, with its anchor
 FITS = (None, "touching", "apart")
 FEWER, SAME, SWAPPED, MORE = range(4)  # what became of a tower
 
-# The build network's maps. These three say where something is.
+# The build network's maps. Its kinds only help it to learn. These three say where something is.
 COVER, ANCHOR_HEAT, SUMMIT_HEAT = 0, 1, 2
 # Read at the anchor: it has moved since the earlier picture.
 SHIFTED = 3
@@ -31,6 +32,24 @@ USUAL_BOX = 32.0  # pixels; sizes are logarithms of a share of this
 # flat hand is over the build, and then three maps: hands, loose dice that were not there before,
 # and the resting fingers' tips, from which it learned to count.
 FINGERS, PALM, HAND_MAPS = slice(0, 6), 6, slice(7, None)
+
+# The close-up network's row has one half for a side die and one for the tower's highest.
+# Each says that a die has come there since the earlier picture, and gives the kind of the die.
+CLOSE_UP = 64  # pixels across, which is 34 mm
+IS_NEW, NEW_KIND = 0, slice(1, 7)
+
+
+def close_up(picture: Image, middle: Array) -> Image:
+    x, y = (middle - 0.5).tolist()
+    return np.asarray(cv2.getRectSubPix(picture, (CLOSE_UP, CLOSE_UP), (x, y)), np.uint8)
+
+
+def close_up_input(now: Image, before: Image) -> Image:
+    """A close-up and how it differs from an earlier one. Its median tells the change of light."""
+    ratios = (now[2::4, 2::4] + 4.0) / (before[2::4, 2::4] + 4.0)
+    relit = cv2.transform(before, np.diag(np.median(ratios.reshape(-1, 3), axis=0)))
+    gain = 32 / (float(np.mean(cv2.meanStdDev(now)[1])) + 2)
+    return np.asarray(cv2.merge([now, cv2.addWeighted(now, gain, relit, -gain, 128)]), np.uint8)
 
 
 def build_input(now: Image, before: Image, tilt: float) -> Image:

@@ -1,4 +1,4 @@
-"""What the two networks make of a station, as probabilities. Nothing here decides anything."""
+"""What the networks make of a station, as probabilities. Nothing here decides anything."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -21,7 +21,6 @@ class Glimpse:
 
     pixel: Array  # its middle in the close view
     size: float  # of its box there
-    kinds: Floats  # for each of KINDS
     fits: Floats | None = None  # for each of FITS, if it is a side die
     in_view: float = 1  # roughly the share of it that shows past the tower
 
@@ -61,8 +60,8 @@ class BuildSight:
         sides = {
             side: replace(
                 seen,
-                came=_between(seen.came, 1 - back.sides[side].stayed),
-                stayed=_between(seen.stayed, 1 - back.sides[side].came),
+                came=between(seen.came, 1 - back.sides[side].stayed),
+                stayed=between(seen.stayed, 1 - back.sides[side].came),
             )
             for side, seen in sight.sides.items()
         }
@@ -88,7 +87,7 @@ class BuildSight:
             softmax(at_summit[outputs.GROWTH]),
             anchor[:2],
             float(sigmoid(at_anchor[outputs.SHIFTED])),
-            Glimpse(summit_pixel, size, softmax(at_summit[outputs.TOP_KIND])),
+            Glimpse(summit_pixel, size),
             sides,
             sigmoid(maps[outputs.COVER]),
         )
@@ -121,6 +120,32 @@ class HandSight:
         return cls(softmax(row[outputs.FINGERS]), float(sigmoid(row[outputs.PALM])), cover, loose)
 
 
+@dataclass(frozen=True)
+class CloseUp:
+    """One place of a build, seen more sharply."""
+
+    is_new: float  # a die has come there since the earlier picture
+    kinds: Floats  # for each of KINDS
+    colour: Array  # the logarithm of its middle's blue, green and red, against the card's
+
+    @classmethod
+    def of(cls, now: Image, before: Image, middle: Array, is_top: bool, thorough: bool) -> Self:
+        """A `thorough` look tries several framings, since the middle is only roughly known."""
+        middles = middle + np.array([(0, 0), (-2, -2), (2, 2)][: 3 if thorough else 1])
+        pairs = np.stack(
+            [
+                outputs.close_up_input(outputs.close_up(now, at), outputs.close_up(before, at))
+                for at in middles
+            ]
+        )
+        rows = _network("close-up")(np.vstack([pairs, pairs[:, :, ::-1]]))
+        row = rows.mean(axis=0).reshape(2, -1)[int(is_top)]
+        die = np.median(pairs[0, 22:42:2, 22:42:2, :3], axis=(0, 1))
+        card = np.percentile(now[::8, ::8], 85, axis=(0, 1))
+        colour = np.log((die + 10) / (card + 10))
+        return cls(float(sigmoid(row[outputs.IS_NEW])), softmax(row[outputs.NEW_KIND]), colour)
+
+
 def beside(anchor: Array, station: Station) -> Array:
     """Where a die on each of SIDES would stand."""
     around = np.array(list(SIDES.values())) @ station.axes * SIDE_REACH
@@ -148,7 +173,7 @@ def _build_maps(pair: Image) -> Floats:
     return np.asarray((maps + mirrored[..., ::-1]) / 2)
 
 
-def _between(one: float, other: float) -> float:
+def between(one: float, other: float) -> float:
     """The probability whose odds lie half-way between those of two others."""
     yes, no = (one * other + 1e-12) ** 0.5, ((1 - one) * (1 - other) + 1e-12) ** 0.5
     return float(yes / (yes + no))
@@ -170,6 +195,6 @@ def _side(row: Floats, sought: Array, anchor: Array, summit: Array) -> SideSight
     size = outputs.USUAL_BOX * float(np.exp(row[outputs.SIDE_SIZE]))
     off_tower = np.linalg.norm(np.linspace(anchor, summit, 8) - pixel, axis=1).min()
     in_view = min(float(off_tower) / (0.75 * size), 1)
-    kinds, fits = softmax(row[outputs.SIDE_KIND]), softmax(row[outputs.FIT])
+    fits = softmax(row[outputs.FIT])
     chances = sigmoid(row[[outputs.OCCUPIED, outputs.CAME, outputs.STAYED, outputs.REPLACED]])
-    return SideSight(Glimpse(pixel, size, kinds, fits, in_view), *chances.tolist())
+    return SideSight(Glimpse(pixel, size, fits, in_view), *chances.tolist())

@@ -114,7 +114,8 @@ class BuildTracker:
             if is_short and sight.levels[build.levels + 2 :].sum() > POSSIBLE:
                 build.dice.append(Standing(TOP))  # the one below it, which the camera had missed
             die = Standing(place, chance, since=at)
-            if is_cluttered or not visit.is_handled or (visit.has_rolled and place != TOP):
+            is_meant = place == TOP or self.expected.awaited == (place,)  # or it may have slid off
+            if is_cluttered or not visit.is_handled or (visit.has_rolled and not is_meant):
                 die.chance = min(chance, 0.5)
             if place != TOP and not visit.is_handled and (visit.has_loose or is_cluttered):
                 die.since = None  # it rolled there

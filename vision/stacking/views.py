@@ -5,7 +5,7 @@ networks meet every station at one scale and one way up, wherever it lies and wh
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -19,6 +19,7 @@ from vision.reading import Image
 DIE = 16.0
 CLOSE_SIZE, CLOSE_SCALE, CLOSE_ANCHOR = (96, 160), 1.5, (48, 112)
 WIDE_SIZE, WIDE_SCALE, WIDE_ANCHOR = (128, 128), 1 / 1.75, (64, 52)
+SHARPER = 1.25  # times as many pixels across a close-up's view as across the close view
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,12 @@ class StationView:
         sight = point - eye
         tilt = math.atan2(math.hypot(*sight[:2]), -sight[2])
         return cls(eye, size, np.column_stack([steps, sight - steps @ pixel]), tilt)
+
+    @property
+    def sharper(self) -> Self:
+        """The same view with more pixels."""
+        size = round(self.size[0] * SHARPER), round(self.size[1] * SHARPER)
+        return replace(self, size=size, rays=self.rays / (SHARPER, SHARPER, 1))
 
     @cached_property
     def _to_pixels(self) -> Array:

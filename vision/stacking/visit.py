@@ -19,8 +19,10 @@ FLAT = 0.6  # the probability from which a hand held for so long is taken for a 
 
 class Visit:
     def __init__(self) -> None:
-        self.is_handled = False  # something has covered the build, or may have done so unseen
+        self.handled_at = -math.inf  # when something last covered the build, or may have unseen
         self.began: float | None = None  # when a hand came that then stayed
+        self.has_grown = False  # a new top die has been glimpsed since that hand left
+        self.is_left = False  # the tower has been seen without one since, and no hand was near
         self.has_loose = False  # a loose die lies there that did not before, or has rolled by
         self.may_have_loose = False  # on a fainter or a passing sign of the same
         self.has_rolled = False  # and it got somewhere with no hand over it
@@ -32,13 +34,16 @@ class Visit:
         self._last: HandSight | None = None
         self._resting: list[tuple[float, HandSight]] = []  # since the hand last moved
 
+    @property
+    def is_handled(self) -> bool:
+        return self.handled_at > -math.inf
+
     def see(self, at: float, look: Look, palm_from: float | None) -> None:
         """A palm is counted only from the time `palm_from`."""
         hands, is_covered = look.hands, look.build is None
         if is_covered and not self.is_handled:
             # What rolled by earlier is no part of this.
             self.has_loose = self.has_rolled = self.may_have_loose = False
-        self.is_handled |= is_covered
         self._covered_at = min(self._covered_at, at) if is_covered else math.inf
         if self.began is None and at - self._covered_at >= STAY - 0.02:
             self.began = self._covered_at
@@ -46,8 +51,9 @@ class Visit:
         if not is_covered or (self._resting and _has_moved(self._resting[0][1], hands)):
             self._resting = []
         if is_covered:
+            self.handled_at, self.has_grown, self.is_left = at, False, False
             self._resting = [*self._resting[:1], *self._resting[1:][-40:], (at, hands)]
-        self._count_fingers(at)
+        self.fingers = self._count_fingers(at)
         self._count_palm(at, palm_from)
 
     def _see_dice(self, hands: HandSight, is_covered: bool) -> None:
@@ -61,11 +67,11 @@ class Visit:
             was_free = cv2.dilate(np.maximum(before, hands.cover), np.ones((3, 3))) < 0.3
             self.has_rolled |= last is not None and bool((loose & was_free).any())
 
-    def _count_fingers(self, at: float) -> None:
-        self.fingers = None
-        if self._resting and at - self._resting[0][0] >= REST:
-            lately = [hands.fingers for when, hands in self._resting if at - when < REST]
-            self.fingers = np.mean(lately, axis=0)
+    def _count_fingers(self, at: float) -> Floats | None:
+        if not self._resting or at - self._resting[0][0] < REST:
+            return None
+        lately = [hands.fingers for when, hands in self._resting if at - when < REST]
+        return np.asarray(np.mean(lately, axis=0))
 
     def _count_palm(self, at: float, palm_from: float | None) -> None:
         self.count = 0

@@ -27,6 +27,10 @@ class StackWatcher:
         """A tower has come down, and it is not yet known whether others go with it."""
         return any(station.fall for station in self.stations.values())
 
+    @property
+    def is_resting(self) -> bool:
+        return all(station.phase == "resting" for station in self.stations.values())
+
     def follow(self, calibration: Calibration) -> None:
         """Take up a calibration. A station that has hardly moved keeps its build."""
         if calibration is self._calibration:
@@ -46,7 +50,7 @@ class StackWatcher:
             return []
         self._looked_at, stations = frame.at, self.stations.values()
         changes = [change for station in stations for change in station.see(frame)]
-        if len(covered := [station for station in stations if station.is_covered]) > 1:
+        if len(covered := [station for station in stations if station.phase == "covered"]) > 1:
             for station in covered:
                 station.visit.is_shared |= station.visit.count > 0
         return changes + self._call_falls(frame.at)

@@ -6,8 +6,11 @@ import pytest
 from pi_app.stacking import calls
 from rules import catalogue
 from rules.moves import parse
+from vision.reader.outputs import KINDS
 from vision.stacking.build import Standing
 from vision.stacking.changes import Change
+from vision.stacking.own_dice import OwnDice
+from vision.stacking.sight import CloseUp, Glimpse
 
 LETTERS = ("fell", "no-die", "moved")
 GAME = catalogue.start("dice", ["Ann", "Bob"]).play(parse("place d8 top"))
@@ -27,7 +30,7 @@ def doubt(kind):
         calls.fall(GAME, [1], doubt("fell")),
         calls.dropped(GAME, doubt("dropped")),
         calls.palm(GAME, doubt("palm")),
-        calls.placement(GAME, die([0, 0, 1, 0, 0, 0], chance=0.4)),
+        calls.placement(GAME, die([0, 0, 1, 0, 0, 0], chance=0.4), OwnDice()),
     ],
 )
 def test_a_weak_doubt_highlights_no_letter_and_offers_all_that_can_have_happened(call):
@@ -45,5 +48,50 @@ def test_a_weak_doubt_highlights_no_letter_and_offers_all_that_can_have_happened
     ],
 )
 def test_a_die_is_called_wrong_only_when_it_plainly_is(kinds, move, is_asked):
-    call = calls.placement(GAME, die(kinds))
+    call = calls.placement(GAME, die(kinds), OwnDice())
     assert (call.moves[0], bool(call.question)) == (move, is_asked)
+
+
+RED, BLUE, GREEN = (-2, -2, -0.4), (-0.4, -2, -2), (-2, -0.6, -2)
+LEADING = catalogue.start("dice", ["Ann", "Bob"])
+
+
+def coloured(colour, kinds=(0, 0, 0.7, 0.3, 0, 0)):
+    """A die that is likelier a d8 than a d10."""
+    seen = die(kinds)
+    seen.close_up = CloseUp(1, seen.kinds, np.array(colour))
+    seen.glimpses.append(Glimpse(np.zeros(2), 32))
+    return seen
+
+
+def owning(*dice):
+    own = OwnDice()
+    for kind, colour in dice:
+        added = coloured(colour)
+        added.is_agreed = True
+        own.learn([added], [(kind, "top")])
+    return own
+
+
+@pytest.mark.parametrize(
+    ("earlier", "is_asked"),
+    [
+        ([], True),
+        ([("d8", RED), ("d10", BLUE), ("d6", GREEN), ("d8", RED), ("d10", BLUE)], False),
+        ([("d8", RED)], True),  # the d10 may be of the same set
+        ([("d8", RED), ("d10", RED), ("d6", RED), ("d8", RED), ("d20", RED)], True),
+    ],
+)
+def test_a_die_that_its_player_has_added_before_is_known_again(earlier, is_asked):
+    call = calls.placement(LEADING, coloured(RED), owning(*earlier))
+    assert (call.moves[0], bool(call.question)) == ("place d8 top", is_asked)
+
+
+def test_an_answer_is_remembered_and_an_undone_one_forgotten():
+    own, asked = OwnDice(), coloured(RED)
+    asked.is_agreed = True
+    own.learn([asked], [("d10", "top")])
+    assert KINDS[own.odds(coloured(RED)).argmax()] == "d10"
+    asked.is_agreed = False
+    own.learn([asked], [])
+    assert np.ptp(own.odds(coloured(RED))) == 0

@@ -1,6 +1,7 @@
 """DICE by camera, on the demo's table: hands move sprites, and the real networks read them."""
 
 import random
+from itertools import groupby
 
 import cv2
 import numpy as np
@@ -209,6 +210,21 @@ def test_a_die_behind_a_tower_is_a_question(towers):
     towers.place("d4", "near", CY, BOB)
     assert towers.choices[0] == "place d4 near"
     assert towers.letters == (0, 0, 0)
+
+
+def test_a_d4_on_a_d20_is_no_d20(towers):
+    towers.place("d4", "top", ANN, BOB, CY)
+    assert [towers.built(seat) for seat in (ANN, BOB, CY)] == [["d20 top", "d4 top"]] * 3
+
+
+def test_a_station_goes_through_its_phases(towers):
+    station, phases = towers.umpire._watcher._stations[0], []
+    towers.retouch = lambda picture: phases.append(station.phase) or picture
+    towers.place("d12", "top", ANN)
+    towers.hands.topple(ANN)
+    towers.wait(1)
+    placing, falling = ["covered", "settling", "resting"], ["settling", "down"]
+    assert [phase for phase, _ in groupby(phases)] == ["resting", *placing, *falling]
 
 
 def test_a_side_die_that_is_knocked_away_is_pointed_out_until_it_is_back(anchored):
