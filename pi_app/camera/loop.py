@@ -12,6 +12,7 @@ from pi_app.calibration import Calibrator
 from pi_app.replays import Recorder
 from pi_app.stacking import Umpire
 from pi_app.stacking.demo_players import DemoPlayers
+from pi_app.storage.sighting import Sighting
 from pi_app.table import Table
 from vision.cameras import Camera, CameraError, PhoneCamera, Reconnecting
 from vision.demo import DemoTray
@@ -45,7 +46,7 @@ class CameraLoop:
         self._use(camera)
         self._watcher: Watcher | None = None  # none while DICE has the frames
         self._watching = threading.Lock()  # `read` comes to the watcher on a request's thread
-        self._umpire = Umpire(table, reader)
+        self._umpire = Umpire(table, reader, self._keep_station_replay)
         self._view: View | None = None
         self._drawn: tuple[View, bytes] | None = None
         # One thread draws, so that phones that ask together share one picture.
@@ -157,6 +158,10 @@ class CameraLoop:
         if (seen := self._table.see(event)) and self.recorder:
             self.recorder.cut(seen, watched)
 
+    def _keep_station_replay(self, seen: Sighting, area: tuple[float, ...]) -> None:
+        if self.recorder:
+            self.recorder.cut(seen, Watched(), area)
+
     def _watched(self) -> Watched:
         return Watched(self._table.expected, self._table.cup, self._table.outline)
 
@@ -188,6 +193,8 @@ class CameraLoop:
         if self._umpire.watching:
             self._watcher = None
             self._view, advice = View(frame, self._umpire.dice, camera), self._umpire.advice
+            if self.recorder:
+                self.recorder.see_stations(frame, self._umpire.is_resting)
         else:
             advice = self._look_at_the_tray(camera, frame)
         self._report(self.calibrator.advice or advice)

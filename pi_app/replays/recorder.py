@@ -21,6 +21,7 @@ QUALITY = 80
 SECONDS, MOST_BYTES = 8.0, 10 * MEGABYTE  # of the frames that are held
 MOST_WAITING = 10 * MEGABYTE  # of raw frames, beyond which a slow machine skips some
 PACE = 1 / 40  # seconds between frames, at the least
+STATION_PACE, RESTING_PACE = 1 / 16, 1.0  # the same in DICE, where the frames are large
 PATIENCE = 3.0  # seconds that a request waits for a replay which is still being written
 
 
@@ -50,12 +51,18 @@ class Recorder:
         if abs(frame.at - self._taken_at) >= PACE:
             self._take(frame)
 
-    def cut(self, seen: Sighting, watched: Watched) -> None:
+    def see_stations(self, frame: Frame, is_resting: bool) -> None:
+        """A tower falls without warning, so resting stations are recorded too, but slowly."""
+        self._idle = None
+        if abs(frame.at - self._taken_at) >= (RESTING_PACE if is_resting else STATION_PACE):
+            self._take(frame)
+
+    def cut(self, seen: Sighting, watched: Watched, area: tuple[float, ...] = ()) -> None:
         """Keep what led up to a call, under the name of the table's `seen`."""
-        self._jobs.post(partial(self._cut, seen, watched, self._erasures))
+        self._jobs.post(partial(self._cut, seen, watched, area, self._erasures))
 
     def hear(self, news: News) -> None:
-        if answer := news.answer:
+        if (answer := news.answer) and answer.seen.kind != "move":  # only throws make clips
             self._jobs.post(partial(self.store.label, answer.seen, answer.move))
 
     def find(self, id: str) -> Replay | None:
@@ -109,10 +116,14 @@ class Recorder:
         jpeg = cv2.imencode(".jpg", shrink(frame.image, *size), [cv2.IMWRITE_JPEG_QUALITY, QUALITY])
         return Shot(frame.at, jpeg[1].tobytes())
 
-    def _cut(self, seen: Sighting, watched: Watched, erasures: int) -> None:
+    def _cut(
+        self, seen: Sighting, watched: Watched, area: tuple[float, ...], erasures: int
+    ) -> None:
         if self._shots and erasures == self._erasures:
             shots = (self._opening or self._shots[0], *self._shots)
-            self.store.keep(Replay(seen.id, self._size, shots, watched, seen.size, seen.dice))
+            replay = Replay(seen.id, self._size, shots, watched, seen.size, seen.dice, area)
+            self.store.keep(replay)
             # What follows a call, with no rest between, begins from the dice that were called.
             self._opening = self._shots[-1]
-            self._shots.clear()
+            if not area:  # another station's call may be about the same seconds
+                self._shots.clear()

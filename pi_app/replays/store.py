@@ -41,6 +41,7 @@ class Replay(msgspec.Struct, frozen=True):
     watched: Watched
     photo_size: tuple[int, ...]  # of the picture in which the dice are boxed
     dice: tuple[SeenDie, ...]
+    area: tuple[float, ...] = ()  # of a DICE station: the photo's edges, as shares of a shot
     format: Literal[1] = 1
 
 

@@ -26,7 +26,9 @@ def blueprint(recorder: Recorder) -> Blueprint:
         found, boundary = recorder.find(id) or abort(404, GONE), secrets.token_hex(16)
         shots = found.shots[1:]
         times = [shot.at - shots[0].at for shot in shots]
-        about = msgspec.json.encode({"times": times, "size": found.photo_size, "dice": found.dice})
+        about = msgspec.json.encode(
+            {"times": times, "size": found.photo_size, "dice": found.dice, "area": found.area}
+        )
         head = f"--{boundary}\r\nContent-Disposition: form-data; name=".encode()
         parts = [head + b'"about"\r\n\r\n' + about]
         as_file = b'"shot"; filename="shot.jpg"\r\nContent-Type: image/jpeg\r\n\r\n'

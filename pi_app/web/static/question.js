@@ -36,7 +36,7 @@ const drawQuestion = onChange((question) => {
   const photo = question.picture && h("div", { class: "evidence" }, marked(question, question.kind === "choice" && question.dice[0]?.box));
   const [evidence, counting] = plain ? [photo] : settle(question, answer);
   $("question").classList.toggle("choice", plain);
-  fill($("question"), remark, h("div", { class: "lead" }, whose, question.kind !== "choice" && watchAgain(question.picture)), h("h2", {}, question.text), evidence);
+  fill($("question"), remark, h("div", { class: "lead" }, whose, watchAgain(question.picture)), h("h2", {}, question.text), evidence);
   fill($("answers"), counting, question.kind === "throw" && question.choices && whichKept(question, answer), question.kind === "choice" ? aboutBuild(question, button) : otherAnswers(question, button));
   toTop();
 });

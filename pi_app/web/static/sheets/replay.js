@@ -1,4 +1,4 @@
-// A throw in slow motion, ending on its marked dice.
+// A throw or a falling tower in slow motion, ending on its photo.
 
 import { may } from "../api.js";
 import { fill, h } from "../dom.js";
@@ -15,10 +15,10 @@ export function open(picture) {
   openSheet({
     title: "Watch again",
     async draw(body, done, foot) {
-      fill(body, h("p", { role: "status" }, "Fetching the throw…"));
+      fill(body, h("p", { role: "status" }, "Fetching the pictures…"));
       const replay = await fetchReplay(id);
       if (replay.error) return void fill(body, h("p", { role: "alert" }, replay.error));
-      const { times, shots } = replay;
+      const { times, shots, size, area } = replay;
       const photo = marked({ ...replay, picture });
       const [still, moving] = [photo.querySelector("image"), photo.querySelectorAll("rect")];
       const slider = h("input", { type: "range", min: 0, max: shots.length, "aria-label": "Moment of the throw", oninput: () => show(+slider.value) });
@@ -29,6 +29,7 @@ export function open(picture) {
         const ended = place >= shots.length;
         slider.value = place;
         still.setAttribute("href", ended ? picture : shots[place]);
+        for (const [name, value] of Object.entries(framing(size, ended ? [] : area))) still.setAttribute(name, value);
         for (const box of moving) box.style.visibility = ended ? "" : "hidden";
         const step = Math.min((times[place + 1] ?? Infinity) - times[place], LONGEST_STEP);
         if (playing && !ended) timer = setTimeout(show, 1000 * SLOWER * step, place + 1, true);
@@ -36,12 +37,18 @@ export function open(picture) {
 
       const play = () => show(times.findIndex((at) => at >= times.at(-1) - SHOWN), true);
       fill(body, h("div", { class: "replay" }, photo), slider);
-      const save = may("owner") && h("button", { onclick: () => download(`/api/clips/${id}.zip`) }, "Download…");
+      const save = may("owner") && !area.length && h("button", { onclick: () => download(`/api/clips/${id}.zip`) }, "Download…");
       fill(foot, h("div", { class: "buttons" }, save, h("button", { class: "primary", onclick: play }, "Play")));
       play();
       return () => (clearTimeout(timer), shots.forEach(URL.revokeObjectURL));
     },
   });
+}
+
+/** A station's photo is one area of the shots, which are enlarged until that fills it. */
+function framing([wide, tall], [left = 0, top = 0, right = 1, bottom = 1]) {
+  const [width, height] = [wide / (right - left), tall / (bottom - top)];
+  return { x: -left * width, y: -top * height, width, height };
 }
 
 async function fetchReplay(id) {

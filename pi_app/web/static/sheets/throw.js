@@ -16,10 +16,11 @@ export function open(move, revision = null) {
   openWhile((now) => now.moves >= move.number, { title, tall: true, draw: (body, done, foot) => correct(move, revision, body, done, foot) });
 }
 
-function evidence({ picture, say }) {
+function evidence({ picture, say, move }) {
+  const isFilmed = !/^(place|no-die|pass|moved)\b/.test(move); // of DICE's moves, only falls are
   const gone = h("small", {}, "There is no photo of this throw.");
   const photo = picture && h("img", { class: "photo", src: picture, alt: "The throw", onerror: () => photo.replaceWith(gone) });
-  return [photo ?? gone, h("div", { class: "lead" }, h("p", {}, say), watchAgain(picture))];
+  return [photo ?? gone, h("div", { class: "lead" }, h("p", {}, say), isFilmed && watchAgain(picture))];
 }
 
 function correct(move, after, body, done, foot) {
