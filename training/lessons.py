@@ -54,11 +54,12 @@ def crops(rng: Random, work: Path) -> Batches:
         # Dice that barely show would teach that any smudge is a die.
         cases = [cocked, face == UNKNOWN, face == HIDDEN, labels["level"] > 0, face == NUMERAL]
         # A lone pip is easily taken for a logo, which is far the rarer on tables.
-        rarity = np.select([face == NO_DIE, face == 1, face == LOGO], [0.3, 1.3, 1], 1)
-        rarity[np.isin(labels["kind"], CONFUSED)] = 1.3
-        return np.asarray(np.select(cases, [2, 0, 0.25, 1.3, 1.1], 1) * rarity)
+        rarity = np.select([face == NO_DIE, face == 1, face == LOGO], [0.3, 1.3, 1.4], 1)
+        rarity[np.isin(labels["kind"], CONFUSED)] = 1.8
+        return np.asarray(np.select(cases, [2.5, 0, 0.25, 1.3, 1.1], 1) * rarity)
 
-    draw = _dice(rng, work, weigh, {"mixed": 1, "empty": 0.15, "photos": 0.14, "collages": 0.12})
+    shares = {"mixed": 1, "numerals": 0.5, "empty": 0.18, "photos": 0.16, "collages": 0.14}
+    draw = _dice(rng, work, weigh, shares)
     return partial(_batch, lambda: samples.crop(rng, *draw()), 96)
 
 
@@ -69,7 +70,7 @@ def numerals(rng: Random, work: Path) -> Batches:
         counts = np.bincount(labels["text"] + 1)[labels["text"] + 1]
         return np.where(heights > 8, counts**-0.5, 0)
 
-    draw = _dice(rng, work, weigh, {"mixed": 1, "photos": 0.1})
+    draw = _dice(rng, work, weigh, {"mixed": 1, "numerals": 0.8, "photos": 0.18})
     return partial(_batch, lambda: samples.numeral(rng, *draw()), 160)
 
 

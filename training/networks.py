@@ -135,8 +135,9 @@ class Block(nn.Module):
         self.downsample = conv(inputs, width, 2, size=1)[:2] if width > inputs else nn.Identity()
 
     def forward(self, x: Tensor) -> Tensor:
-        inner = self.bn2(self.conv2(self.bn1(self.conv1(x)).relu_()))
-        return (inner + self.downsample(x)).relu_()
+        # In the order in which an 8-bit network lists its layers, since revive goes by that.
+        inner, shortcut = self.bn1(self.conv1(x)).relu_(), self.downsample(x)
+        return (self.bn2(self.conv2(inner)) + shortcut).relu_()
 
 
 class SecondOpinion(nn.Module):

@@ -27,8 +27,8 @@ class Course:
     steps: int
     rate: float
     # The share of the starting weights that is mixed back in, since the mean of the two reads
-    # real photos better than either. None for a network that starts from pretrained weights.
-    kept: float | None
+    # real photos better than either.
+    kept: float
 
 
 # Each sort of shard, how many there are, and the scenes in each. Later sorts use the photos.
@@ -37,12 +37,13 @@ SHARDS = {
     "collages": (1, 1500),
     "tables": (1, 0),
     "empty": (1, 1500),
+    "numerals": (1, 2000),
     "mixed": (4, 2000),
 }
 COURSES = {
     "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, kept=0.2),
     "numerals": Course(networks.NumeralReader, lessons.numerals, 5000, 0.0012, kept=0.2),
-    "opinion": Course(networks.SecondOpinion, lessons.crops, 4500, 0.0012, kept=None),
+    "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, kept=0),
     "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, kept=0.5),
     "towers": Course(networks.TowerReader, lessons.towers, 3000, 0.001, kept=0.2),
 }
@@ -68,9 +69,8 @@ class Recipe:
         course, checkpoint = COURSES[name], self.work / f"{name}.pt"
         batch = course.lesson(self._random(name, steps_done(checkpoint)), self.work)
         network, before = course.network(), self.work / f"{name}-before.onnx"
-        if course.kept is not None:
-            restore(self.start / f"{name}.onnx", before)
-            revive(network, before, batch)
+        restore(self.start / f"{name}.onnx", before)
+        revive(network, before, batch)
         fit(network, batch, self._scaled(course.steps), course.rate, checkpoint)
         steady(network, batch, self._scaled(40))
         export(network, batch, self.work / f"{name}-after.onnx")

@@ -27,6 +27,8 @@ def revive(network: nn.Module, path: Path, batch: Batches) -> None:
             layer.bias.data = inputs[0].mean((0, 2, 3)) * scale + bias
             return
         weight, *rest = next(nodes)
+        if not layer.weight.requires_grad:  # pretrained and fixed, so it is there in full precision
+            return
         if isinstance(layer, nn.Conv2d) and layer.bias is None:
             scale = weight.square().mean((1, 2, 3)).sqrt() / SPREAD + 1e-9
             layer.weight.data = weight / scale[:, None, None, None]

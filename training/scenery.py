@@ -11,12 +11,14 @@ from training.render.bodies import Random
 from training.render.collage import sticker
 from training.render.decals import atlas
 from training.render.labels import LABEL
-from training.render.scenes import SIDE, Props, Scene, scene
+from training.render.scenes import SIDE, Props, Scene, Theme, scene
 from training.render.surfaces import board, markers, printed, surface, tiles
 from vision.calibration import artwork
 from vision.calibration.sheets import TRAY
 from vision.reader import Reader
 from vision.scaling import shrink
+
+THEMED: dict[str, Theme] = {"empty": "empty", "numerals": "numerals"}  # shards of one theme
 
 
 def props(rng: Random, work: Path, folder: Path) -> Props:
@@ -48,6 +50,6 @@ def scenes(
         dice = list(photos.cutouts([s for s in shards.load(work, "photos-*") if len(s.labels)]))
         made = (photos.collage(rng, dressing, dice) for _ in range(count))
     else:
-        made = (scene(rng, dressing, "empty" if sort == "empty" else None) for _ in range(count))
+        made = (scene(rng, dressing, THEMED.get(sort)) for _ in range(count))
     mined = (with_phantoms(rng, reader, each) for each in made)
     return (each for each in mined if len(each.labels))
