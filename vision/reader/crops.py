@@ -34,11 +34,12 @@ from vision.scaling import Pyramid
 Framing = tuple[float, bool]  # a zoom, and whether the crop is mirrored
 # None turns the crop over: in a view from the side, up is what tells the top face from the others.
 FRAMINGS = ((1.0, False), (1.0, True), (0.9, False), (1.12, True), (1.0, False))
-AT_A_GLANCE, PLAIN = 0.99, 0.96  # one framing this certain needs no more, nor do two
+AT_A_GLANCE, AT_TWO_GLANCES = 0.99, 0.96  # one framing this certain needs no more, nor do two
 UNLIKELY = 0.04  # a spot this unlikely to be a die is not looked at again
 DOUBTFUL = 0.15  # nor is one this unlikely after two framings
 WARM = 0.3  # the detector's heat, from which a spot is not dismissed on one network's word
 FLOOR = 1e-4  # under each probability, so that neither network can rule anything out
+OPINION_SHARES = ((slice(1, FACE.stop), 0.3), (KIND, 0.5))  # it counts pips less well
 TALL = 1.25  # a box this many times as high as it is wide may hold two dice
 BATCH = 8  # crops at a time, which bounds the memory used
 _CELLS = np.indices((outputs.CELLS, outputs.CELLS))[::-1].reshape(2, -1) + (1 - outputs.CELLS) / 2
@@ -56,6 +57,8 @@ class Verdict:
     turns: int = 0  # quarter turns, anticlockwise, by which its crops are set upright
     mean: Floats = field(init=False)
     faces: Floats = field(init=False)  # the probability of each class, given that this is a die
+    # Roughly how likely it is that this is a die: enough to tell what deserves more looks.
+    presence: float = field(init=False)
 
     @property
     def votes(self) -> Floats:
@@ -66,10 +69,7 @@ class Verdict:
         self.mean = _mean(self.answers).copy()
         if self.opinions:
             own, second = self.mean, _mean(self.opinions)
-            for part, share in (
-                (slice(1, FACE.stop), 0.3),
-                (KIND, 0.5),
-            ):  # it counts pips less well
+            for part, share in OPINION_SHARES:
                 both = (own[part] + FLOOR) ** (1 - share) * (second[part] + FLOOR) ** share
                 own[part] = both / both.sum()
             odds = math.exp((logit(own[NO_DIE]) + logit(second[NO_DIE])) / 2)
@@ -78,6 +78,9 @@ class Verdict:
         self.faces = self.mean[FACE].copy()
         self.faces[NO_DIE] = 0
         self.faces /= max(self.faces.sum(), 1e-9)
+        absent, heat = float(self.mean[NO_DIE]), min(self.spot.heat, 0.95)
+        odds = (1 - absent) / max(absent, 0.002) * heat / (1 - heat)
+        self.presence = odds / (1 + odds)
 
     def dissent(self, column: int) -> float:
         """By how much the second opinion exceeds the crop reader's own, in log odds."""
@@ -99,15 +102,8 @@ class Verdict:
         if self.opinions and self.opinions[-1][least[FACE].argmax()] < 0.5:
             return False
         if least[FACE].argmax() == NUMERAL:
-            return len(self.answers) > 1 and min(least[NUMERAL], least[KIND].max()) > PLAIN
-        return bool(least[FACE].max() > (PLAIN if len(self.answers) > 1 else AT_A_GLANCE))
-
-    @property
-    def presence(self) -> float:
-        """Roughly how likely it is that this is a die: enough to tell what deserves more looks."""
-        absent, heat = float(self.mean[NO_DIE]), min(self.spot.heat, 0.95)
-        odds = (1 - absent) / max(absent, 0.002) * heat / (1 - heat)
-        return odds / (1 + odds)
+            return len(self.answers) > 1 and min(least[NUMERAL], least[KIND].max()) > AT_TWO_GLANCES
+        return bool(least[FACE].max() > (AT_TWO_GLANCES if len(self.answers) > 1 else AT_A_GLANCE))
 
     @property
     def is_die(self) -> bool:

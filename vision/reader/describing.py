@@ -16,7 +16,7 @@ from vision.reader.memory import Memory, Recollection, look_of
 from vision.reader.mirror import Mirror
 from vision.reader.numerals import Glimpses, NumeralReader, places
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
-from vision.reader.searching import PLAIN
+from vision.reader.searching import CERTAIN_DIE
 from vision.reader.stance import Stance, StanceJudge, Vertical, may_lean
 from vision.reader.towers import Tower
 from vision.reading import Box, Die, Image
@@ -57,7 +57,7 @@ class Finding:
     signs: Signs  # that it is a die at all
     stance: Stance = field(default_factory=Stance)
     pile: tuple[Top, tuple[Die, ...]] | None = None  # if it tops a tower: itself, and those beneath
-    is_scrap: bool = False  # the edge cuts it, and it is no cube, so even its kind is a guess
+    is_scrap: bool = False  # too little shows past the picture's edge, or another die, to list it
     is_disputed: bool = False  # the two networks disagree on whether it is a die
 
 
@@ -109,7 +109,8 @@ class Describer:
             )
             pile = afresh or top, self._beneath(picture, stance.tower)
         signs = _signs_of_a_die(verdict, top, others)
-        is_scrap = top.signs["cut"] > 1 and top.value is None and top.kind != "d6"
+        is_cut_off = top.signs["cut"] > 1 and top.value is None and top.kind != "d6"
+        is_scrap = is_cut_off or (signs["overlap"] > 0.5 and verdict.faces[:HIDDEN].max() < 0.9)
         return Finding(
             top, signs, stance, pile, is_scrap, _is_disputed(picture, verdict.spot, signs)
         )
@@ -161,6 +162,8 @@ class Describer:
         logo = self._logo if face == LOGO and verdict.kind == "d6" and verdict.is_die else None
         if numeral:
             kind, likely, more = numeral.read(view.mirrored)
+            if kind not in ("d4", "d6") and view.vertical is None:
+                more["slant"] = math.hypot(*verdict.up)
             if kind == "d20" and view.vertical is None and math.hypot(*verdict.up) > ASLANT:
                 doubt = doubt or "A d20 is seen from one side, so its top is hard to tell."
             if (kind, likely[0]) == ("d6", 1) and any(o[LOGO] > WORDY for o in verdict.opinions):
@@ -261,13 +264,13 @@ def _signs_of_a_die(verdict: Verdict, top: Top, others: list[Verdict]) -> Signs:
         "hidden": faces[HIDDEN],
     }
     # Dice that are thrown together are much alike, and shadows and sides lie close to them.
-    if plain := [other.spot for other in others if other.presence > PLAIN]:
+    if plain := [other.spot for other in others if other.presence > CERTAIN_DIE]:
         signs["odd size"] = min(
             max(min(abs(math.log(s.size / spot.size)) for s in plain) - 0.2, 0), 1
         )
         signs["dimmer"] = max(median(each.heat for each in plain) - spot.heat, 0)
         signs["in company"] = 1
-        pipped = fmean(o.faces[1:7].sum() for o in others if o.presence > PLAIN)
+        pipped = fmean(o.faces[1:7].sum() for o in others if o.presence > CERTAIN_DIE)
         signs["odd sort"] = pipped * (faces[NUMERAL] + faces[HIDDEN])
     likelier = (other.spot for other in others if other.presence > verdict.presence)
     signs["overlap"] = max(map(spot.overlap, likelier), default=0)

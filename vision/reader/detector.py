@@ -64,6 +64,8 @@ class Spot:
 
     def overlap(self, other: "Spot") -> float:
         """The share of the smaller box that lies within the other."""
+        if 2 * abs(self.x - other.x) > self.width + other.width:
+            return 0  # most pairs are far apart, and this is the quick way to see it
         across = _shared(self.x, self.width, other.x, other.width)
         down = _shared(self.y, self.height, other.y, other.height)
         return across * down / min(self.width * self.height, other.width * other.height)

@@ -36,7 +36,7 @@ _FAINT = np.full(2, 0.05)  # evidence for either hand that is as good as none
 
 RIVALS, SLIGHTEST = 3, 0.03  # places that are read at most, and the least likely that is
 REACH = 0.4  # from the middle of a die to its top, in widths of its box
-PLAIN = 0.95
+CERTAIN_FACE = 0.95
 CEILING = 0.04  # odds beyond one to this count for no more
 SMUDGE = 0.0005  # the evidence that any face has, even when nothing can be read
 ILLEGIBLE = 0.012  # a numeral with no more evidence than this is as likely misread as not
@@ -94,11 +94,11 @@ class NumeralReader:
         for share, centre, shape in found:
             axes = squaring.axes_of(shape)
             texts = self._texts(picture, centre, axes)
-            if share > 0.2 and _faces(texts.max(axis=0), verdict).max() < PLAIN:
+            if share > 0.2 and _faces(texts.max(axis=0), verdict).max() < CERTAIN_FACE:
                 closer = 0.88 * axes @ squaring.turn(math.pi / TURNS)  # and between the turns
                 texts = (texts + self._texts(picture, centre, closer)) / 2
             read.append(texts)
-            if share * _faces(texts.max(axis=0), verdict).max() > PLAIN:
+            if share * _faces(texts.max(axis=0), verdict).max() > CERTAIN_FACE:
                 break
         return Glimpses(verdict, [share for share, _, _ in found], read)
 

@@ -10,18 +10,22 @@ from vision.geometry import Pose
 from vision.reader.confidence import Signs, logit
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
+from vision.reader.searching import CERTAIN_DIE
 from vision.reader.towers import Tower, TowerReader
 from vision.reader.vertical import EstimatedVertical, upright
 from vision.scaling import Pyramid
 
 Vertical = Pose | EstimatedVertical | None
 SUSPECT = 0.1  # a die that is no likelier than this to be raised gets no second look
+ASKEW = 16  # degrees of lean, which the errors in measuring a flat die seldom reach
 USUAL_LEAN = 9  # degrees, standing in for a lean that cannot be measured
 
 
 @dataclass(frozen=True)
 class Stance:
     cocked: Signs | None = None
+    # Of two cubes that disagree on the vertical, the signs cannot say which leans. But one does.
+    is_askew: bool = False
     raised: Signs | None = None
     tower: Tower | None = None  # if one was looked for
     top: Verdict | None = None  # its top die afresh, if the first box framed that badly
@@ -43,8 +47,9 @@ class StanceJudge:
             how = "calibrated" if isinstance(vertical, Pose) else "estimated"
             cocked |= {how: 1, f"{how} lean": min(degrees, 35) / 10}
         cocked["not a cube"] = verdict.kind != "d6"
+        is_askew = (degrees or 0) > ASKEW and verdict.presence > CERTAIN_DIE
         if verdict.raised < SUSPECT:
-            return Stance(cocked)
+            return Stance(cocked, is_askew)
         # Cameras are mostly upright, which settles it when the die's own word is weak.
         down = (
             -vertical.up_at(spot.x, spot.y)[:2] if vertical else np.subtract((0, 0.1), verdict.up)
@@ -55,7 +60,7 @@ class StanceJudge:
         top = self._reframed(picture, spot, tower.top) if tower.raised > 0.5 else None
         looks = logit(max(each.raised for each in (verdict, top) if each))
         raised = {"looks": looks, "tower": logit(tower.raised), "unlike a die": unlike}
-        return Stance(cocked, raised, tower, top)
+        return Stance(cocked, is_askew, raised, tower, top)
 
     def _reframed(self, picture: Pyramid, spot: Spot, top: Spot) -> Verdict | None:
         """The first box of a tower's top die often takes in the die below."""

@@ -14,7 +14,7 @@ from vision.scaling import Pyramid
 
 Framings = tuple[tuple[float, bool], ...]
 FRAMINGS = ((1.0, False), (1.0, True), (0.93, True), (1.08, False))  # zoom, and whether mirrored
-PLAIN = 0.98  # one framing this certain that a die is on the table needs no more
+ON_THE_TABLE = 0.98  # one framing this certain that a die is on the table needs no more
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class TowerReader:
         `trust`, from 0 to 1, is how well the length of `down` is known.
         """
         tower = self._look(picture, spot, down, trust, FRAMINGS[:1])
-        if tower.levels[0] > PLAIN:
+        if tower.levels[0] > ON_THE_TABLE:
             return tower
         if tower.raised > 0.5:  # the tower itself shows both better
             spot, base = tower.top, tower.beneath[-1]

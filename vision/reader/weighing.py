@@ -94,7 +94,7 @@ def _account(finding: Finding, fits: Fits) -> Account:
         doubt = "A die is sitting on another." if beneath else "A die is cocked."
     elif max(raised, cocked) > 0.5:  # and then its face is beside the point
         doubt = "A die may be sitting on another." if raised > cocked else "A die may be cocked."
-    elif cocked > may_lean:
+    elif cocked > may_lean or stance.is_askew:
         doubt = doubt or "A die may be cocked."
     die = Die(
         kind=top.kind,

@@ -5,6 +5,7 @@ import pytest
 
 from tests.rendered import NOT_YET, die, numbered, photo, pose
 from training.render.bodies import rotation
+from training.simulation import stills
 
 pytestmark = pytest.mark.slow
 
@@ -87,3 +88,15 @@ def test_a_die_that_leans_a_little_is_held_back(reader, degrees, calibrated):
 def test_a_roughly_measured_tilt_cocks_no_dice(reader):
     flat = photo([die(value, (2 * value - 6, 0), value) for value in range(1, 6)], tilt=30)
     assert reader.read(flat, pose(38, slack=7)).sure
+
+
+@pytest.mark.parametrize("seed", [1_000_013, 1_000_039, 1_000_063])
+def test_a_die_that_peers_over_another_is_not_overlooked(reader, seed):
+    still = stills.flat(seed)
+    reading = reader.read(still.picture)
+    assert len(reading.dice) == len(still.labels) or not reading.sure
+
+
+@pytest.mark.parametrize("seed", [1_000_031, 1_000_066, 1_000_122])
+def test_cubes_that_disagree_on_the_vertical_are_asked_about(reader, seed):
+    assert "A die may be cocked." in reader.read(stills.leaning(seed).picture).doubts
