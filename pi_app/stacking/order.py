@@ -47,6 +47,8 @@ def likeliest_orders(
         for place, player in enumerate(order, 1):
             if player in shown and player != earned:
                 weight *= SLIP + (shown[player][place] if place <= WHOLE_HAND else 0)
+            elif player != earned and place > WHOLE_HAND:
+                weight /= SLIP  # showing nothing is how the sixth place is claimed
         weights[tuple(sorted(order, key=lambda player: player != earned))] += weight
     total = sum(weights.values())
     return sorted(((o, w / total) for o, w in weights.items()), key=lambda each: -each[1])

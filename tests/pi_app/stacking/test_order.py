@@ -22,6 +22,7 @@ def fingers(*numbers):
         ([fingers(1), fingers(3), fingers(2)], 1, (1, 0, 2)),  # an earned lead stands
         ([None, fingers(3), fingers(2)], 0, (0, 2, 1)),
         ([None, fingers(2), fingers(1)], 0, (0, 2, 1)),  # the followers count from one
+        ([fingers(1), None, *map(fingers, (2, 3, 4, 5))], 0, (0, 2, 3, 4, 5, 1)),  # none is sixth
     ],
 )
 def test_one_order_fits(shown, earned, order):
