@@ -46,11 +46,15 @@ def placement(game: DiceGame, die: Standing, own: OwnDice) -> Call:
         is_plain = chance > CERTAIN or bool(wanted and wanted.place != die.place)
         both = (moves[0], right) if is_plain else (right, moves[0])
         return Call(both, f"{name}'s die looks wrong. Is it?")
-    if wanted and wanted.place == TOP != die.place and die.is_crooked and not game.calling:
+    may_be_top = wanted.place == TOP if wanted else game.lap > 1
+    if may_be_top and die.is_crooked and not game.calling:
         question = f"Did {name}'s die slide off the top?"
         return Call(_with_the_rest(game, moves[:1]), question)
     if wanted and wanted.place != die.place:
         return Call((moves[0],))  # in the wrong place, any kind is wrong
+    if die.is_crooked and die.fit is None and game.lap > 1:
+        question = f"Does {name}'s die sit against the full face?"
+        return Call(_with_the_rest(game, [moves[0], f"{moves[0]} touching"]), question)
     if chance > (CERTAIN if wanted and wanted.kind != kinds[0] else LEADERS_KIND):
         return Call((moves[0],))
     return Call(_with_the_rest(game, moves), f"Which die did {name} add {PLACES[die.place]}?")

@@ -16,7 +16,7 @@ from vision.stacking.sight import BuildSight, CloseUp, Glimpse
 TOP, ANCHOR = "top", "anchor"
 CERTAIN = 0.9  # the probability from which the camera acts without asking
 PLAYERS_WORD = 30  # the odds that the game has a tower's height right, before it is counted
-# The close-up's say in a die's kind, and the reader's, as `benchmarks.stacking_kinds` fits them.
+# The close-up's say in a die's kind, and the reader's, near what `benchmarks.stacking_kinds` fits.
 SAY = np.array([0.9, 0.4])
 # Steps of a box's left, top, right and bottom, in its own widths.
 FRAMINGS = (
@@ -56,8 +56,8 @@ class Standing:
 
     @property
     def is_crooked(self) -> bool:
-        """It lies more as a die falls than as one is set down."""
-        return self._fits[0] < 0.5
+        """It may lie as a die falls, and not as one is set down."""
+        return self._fits[0] < 0.7
 
     @property
     def _fits(self) -> list[float]:

@@ -39,11 +39,18 @@ def compare(
     sight: BuildSight, build: Build, awaited: Mapping[str, CloseUp], is_handled: bool
 ) -> Explanation:
     """What has changed since the earlier picture, in which `build` stood."""
+
+    def closer(chance: float, place: str) -> float:
+        """The build network overlooks some small dice. In a close-up, a moved one looks new."""
+        if place not in awaited or sight.shifted > 0.5:
+            return chance
+        return between(max(chance, OVERLOOKED), awaited[place].is_new)
+
     # A side that the tower hides looks as it did, but it does not look empty.
     chances = {side: sight.sides[side].came for side in build.free_sides}
     for side in chances.keys() & awaited:
         hidden = HIDDEN * sight.sides[side].occupied * (side not in build.overruled)
-        chances[side] = max(_on_a_closer_look(chances[side], awaited[side]), hidden)
+        chances[side] = max(closer(chances[side], side), hidden)
     has_rolled = not is_handled and max(chances.values(), default=0) > CERTAIN
     growth, summit = _growth(sight, build, has_rolled), build.at(TOP)
     fell = max(float(sight.levels[0]), growth[FEWER])
@@ -52,7 +59,7 @@ def compare(
     if summit and not summit.is_agreed and growth[SWAPPED] > 0.5:
         gone.append(summit)
         more += growth[SWAPPED]
-    chances[TOP] = (_on_a_closer_look(more, awaited[TOP]) if TOP in awaited else more) * (1 - fell)
+    chances[TOP] = closer(more, TOP) * (1 - fell)
     for die in build.dice:
         if seen := sight.sides.get(die.place):
             if max(seen.stayed, seen.occupied) < POSSIBLE:
@@ -65,11 +72,6 @@ def compare(
     if awaited and not (is_explained or is_elsewhere):
         return Explanation(fell, (), _one_die(chances, awaited))
     return Explanation(fell, tuple(gone), {at: p for at, p in chances.items() if p > 0.5})
-
-
-def _on_a_closer_look(chance: float, close_up: CloseUp) -> float:
-    """The build network overlooks some small dice, so it cannot rule a new one out."""
-    return between(max(chance, OVERLOOKED), close_up.is_new)
 
 
 def _growth(sight: BuildSight, build: Build, has_rolled: bool) -> list[float]:

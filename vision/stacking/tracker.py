@@ -83,6 +83,8 @@ class BuildTracker:
         """Hold the picture alone against the build. It takes two looks to overrule a belief."""
         build, has_begun = self.build, self.expected.has_begun
         assert build
+        if (top := build.at(TOP)) and top.since:  # it was seen to come, whatever the count says
+            top.miscount = int(sight.levels.argmax()) - build.levels or top.miscount
         news = recount(sight, build)
         last, self._miscount = self._miscount, news.outline
         if last != news.outline:

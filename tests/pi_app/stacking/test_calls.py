@@ -52,6 +52,24 @@ def test_a_die_is_called_wrong_only_when_it_plainly_is(kinds, move, is_asked):
     assert (call.moves[0], bool(call.question)) == (move, is_asked)
 
 
+@pytest.mark.parametrize(
+    ("moves", "fits", "other_answer"),
+    [
+        (["place d8 left"], [0.95, 0.05, 0], None),
+        (["place d8 left"], [0.4, 0.6, 0], "place d8 left touching"),
+        ([], [0.02, 0.9, 0.08], "fell Ann"),  # the leader may have meant it for the top
+    ],
+)
+def test_a_side_die_that_may_be_crooked_is_asked_about(moves, fits, other_answer):
+    game = GAME
+    for move in ("place d8 top", *moves):
+        game = game.play(parse(move))
+    seen = die([0, 0, 1, 0, 0, 0])
+    seen.place, seen.glimpses = "left", [Glimpse(np.zeros(2), 32, np.array(fits))]
+    call = calls.placement(game, seen, OwnDice())
+    assert other_answer in call.moves[1:] if other_answer else not call.question
+
+
 RED, BLUE, GREEN = (-2, -2, -0.4), (-0.4, -2, -2), (-2, -0.6, -2)
 LEADING = catalogue.start("dice", ["Ann", "Bob"])
 

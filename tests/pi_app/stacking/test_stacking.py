@@ -11,7 +11,7 @@ from pi_app.calibration import Calibrator
 from pi_app.stacking import Umpire
 from pi_app.stacking.demo_players import DemoPlayers
 from vision.demo import DemoTray
-from vision.demo.stations import POSE, STATIONS, DemoStations
+from vision.demo.stations import POSE, STATIONS, DemoStations, Piece
 from vision.events import Frame
 from vision.geometry import Calibration
 
@@ -358,3 +358,12 @@ def test_dice_that_only_restore_a_build_count_for_nothing(towers, mishap):
     assert towers.table.state["hint"] is None
     towers.place("d6", "right", ANN)
     assert towers.built(ANN) == ["d20 top", "d12 top", "d6 top", "d6 right"]
+
+
+def test_a_tower_that_grows_with_no_hand_near_is_asked_about(towers):
+    """So it seems when a die falls, and comes to rest straight behind the rest."""
+    build = towers.hands.builds[BOB]
+    build.append(Piece("d12", "top", build[-1].centre + (0, 0, 16)))
+    towers.watch(2)
+    assert towers.choices[:2] == ["discard", "fell Bob"]
+    assert towers.letters == (0, 0, 0)
