@@ -94,23 +94,26 @@ class SimulatedGame:
     def throw(self, count: int) -> tuple[str, str]:
         table, player, before = self.table, self.player, self.table.game
         kept = [*self.out, *map(value, player.dice)] if isinstance(before, Yatzy) else []
+        offer = table.state["offer"]  # of dice that were slid aside, which players would ignore
+
+        def is_quiet() -> bool:
+            state = table.state
+            is_offered = state["offer"] not in (None, offer)
+            return state["moves"] == before.moves and not (state["question"] or is_offered)
+
         self.watch(player.throw(count))
-        while self.is_quiet(before) and player.studio.at < player.rest_at + ANSWER_WITHIN:
+        while is_quiet() and player.studio.at < player.rest_at + ANSWER_WITHIN:
             self.watch(player.wait(0.1))
         truth, state = Move(THROW, tuple(sorted([*kept, *player.thrown]))), table.state
         made = [sorted(move["dice"]) for move in table.moves(table.game.moves - before.moves)]
         if made == [list(truth.dice)] and not state["question"]:
             return "right", ""
         note = f"{truth}: {state['question']['text'] if state['question'] else made}"
-        outcome = "wrong" if any(made) else "asked" if not self.is_quiet(before) else "silent"
+        outcome = "wrong" if any(made) else "silent" if is_quiet() else "asked"
         while table.game.moves > before.moves or table.state["question"]:
             table.move("undo")
         table.move(str(truth))
         return outcome, note
-
-    def is_quiet(self, before: Game) -> bool:
-        state = self.table.state
-        return state["moves"] == before.moves and not (state["question"] or state["offer"])
 
 
 @click.command(help=__doc__)

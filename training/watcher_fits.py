@@ -36,18 +36,10 @@ from vision.watcher.trays import Tray, blank, difference
 FITTING = 8_000_000  # the trials draw their set-ups from other seeds
 WAYS: tuple[Way, ...] = ("hand", "hand", "hand", "tower", "drop", "drop")
 CONDITIONS = (None,) * 4 + ("8fps", "8fps+dim", "smeared", "smeared", "flicker", "noisy", "noisy")
+DISPLACING = ("jolted", "twisted", "scrambled", "scrambled")  # faults that make lying dice move
 RIDGE = 0.5
 # A sign may count only in the way that makes sense, so that no quirk of the simulation is learned.
-AGAINST = (
-    "held",
-    "reached",
-    "hemmed",
-    "taken",
-    "speeding",
-    "pauses",
-    "same",
-    "vague only",
-)
+AGAINST = ("reached", "hemmed", "taken", "speeding", "pauses", "same", "vague only")
 EITHER_WAY = ("bias", "no hand")
 
 # Each model's signs are made from the answers of those before it.
@@ -79,6 +71,8 @@ def _acts(player: Player) -> Iterator[tuple[str, int, Film]]:
             yield "spin", 1, player.spin(rng.uniform(0.6, 1.5))
         else:
             yield "throw", count, player.throw(count, way=WAYS[rng.integers(len(WAYS))])
+        if rng.random() < 0.5:
+            yield "spoil", 0, player.wait(1)
         if player.dice and rng.random() < 0.4:
             player.dice = player.dice[: rng.integers(2)]
             yield "vanish", 0, player.wait(0.1)
@@ -138,7 +132,9 @@ def cases(reader: Reader, seed: int) -> Iterator[Case]:
         for name, thrown, film in _acts(player):
             fault = Fault.random(rng, studio.at, studio.at + 1)
             fault = replace(fault, seconds=min(fault.seconds, 0.6))
-            is_spoilt, film = rng.random() < 0.15, chain(film, until_idle())
+            if name == "spoil":
+                fault = Fault(str(rng.choice(DISPLACING)), studio.at + 0.1, 0.8, fault.seed)
+            is_spoilt, film = name == "spoil" or rng.random() < 0.15, chain(film, until_idle())
             made = list(decisions(fault.on(film) if is_spoilt else film))
             if thrown:  # the first call is the throw's
                 calls = [each for each in made if each[0]]
@@ -189,7 +185,8 @@ def examples(case: Case, fits: Fits, rng: Random) -> Iterator[tuple[Question, Ex
 
     odds = {track: fits.odds("rolled", signs.of_a_track(track)) for track in case.motion.tracks}
     seen = Evidence(difference(case.before, case.after), case.motion, odds)
-    new = [each for each in case.after if each not in seen.change.same and not each.vague]
+    new = [each for each in case.after if each in (*seen.change.new, *seen.change.moved)]
+    new = [each for each in new if not each.vague]
     tracks = [track for each in new if each.familiar < 0.8 and (track := seen.track_to(each))]
     if not case.thrown:  # then nothing rolled. In a throw, a track that ends in no die may have
         tracks += [track for track in odds if track.spot.heat > WARM and track not in tracks]
@@ -201,10 +198,10 @@ def examples(case: Case, fits: Fits, rng: Random) -> Iterator[tuple[Question, Ex
         yield question, (questions[question], truths.get(question, is_missing))
     if counted := asked(case.after, case.thrown or 2)[0].get("fell"):
         yield "fell", (counted, case.fell)
-    if case.thrown > 1 and new and rng.random() < 0.25:  # as if the reader did not know one die
-        guess = replace(blank(new[0].spot), presence=rng.uniform(0, 0.6))
-        unread = replace(new[0], vague=True, readings=(guess,))
-        questions, is_missing = asked(tuple(unread if e is new[0] else e for e in case.after))
+    if case.thrown > 1 and new and rng.random() < 0.5:  # as if the reader did not know one die
+        guess = replace(blank(new[0].spot), presence=max(rng.uniform(-0.4, 0.6), 0))
+        unread = [replace(new[0], vague=True, readings=(guess,))] * (rng.random() < 0.6)
+        questions, is_missing = asked((*unread, *(e for e in case.after if e is not new[0])))
         if "missing" in questions:
             yield "missing", (questions["missing"], is_missing)
 
@@ -231,7 +228,7 @@ def fit(found: list[Example]) -> Signs:
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--set-ups", default=130, show_default=True, help="Each is about a dozen clips.")
+@click.option("--set-ups", default=100, show_default=True, help="Each is about a dozen clips.")
 def main(folder: Path, set_ups: int) -> None:
     cv2.setNumThreads(1)
     folder.mkdir(parents=True, exist_ok=True)

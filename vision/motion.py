@@ -75,9 +75,15 @@ def camera_shift(before: Floats, now: Floats) -> Shift | None:
     """How far the whole of a grey picture has moved, if it has."""
     # Only its detail is followed, since the bands that a lamp makes run down the picture too.
     before, now = (cast(Floats, each - cv2.blur(each, SMOOTH)) for each in (before, now))
+    is_jolted = middle(np.abs(now - before)) > 0.7 * middle(np.abs(now)) > 1
     points = GRID * np.array(now.shape[::-1], np.float32)
     pair = cv2.convertScaleAbs(before, beta=128), cv2.convertScaleAbs(now, beta=128)
-    ends, found, _ = cv2.calcOpticalFlowPyrLK(*pair, points, points.copy(), winSize=(25, 25))
+    # Points are followed only so far, so a jolt needs a first guess.
+    jolt, strength = cv2.phaseCorrelate(before, now) if is_jolted else ((0, 0), 0)
+    guesses = points + np.array(jolt, np.float32) * (strength > 0.3)
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(
+        *pair, points, guesses.copy(), winSize=(25, 25), flags=cv2.OPTFLOW_USE_INITIAL_FLOW
+    )
     steps = (ends - points)[found[:, 0] > 0]
     across, down = np.median(steps, axis=0).tolist() if len(steps) else (0, 0)
     if not 0.08 < math.hypot(across, down) < len(now) / 3:

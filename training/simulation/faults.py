@@ -58,6 +58,34 @@ def _snowy(image: Image, share: float, _: Random) -> cv2.typing.MatLike:
     return cv2.addWeighted(image, 1, snow, 0.7, -90)
 
 
+def _twisted(image: Image, share: float, rng: Random) -> cv2.typing.MatLike:
+    """The camera is knocked round, or its lens breathes."""
+    swing, size = math.sin(share * rng.uniform(3, 15) + 1), image.shape[1::-1]
+    turn, zoom = swing * rng.uniform(-8, 8), 1 + swing * rng.uniform(0, 0.12)
+    matrix = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), turn, zoom)
+    return cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _scrambled(image: Image, share: float, rng: Random) -> Image:
+    """A packet is lost, and the decoder takes some blocks from the wrong places."""
+    side, scrambled = len(image) // 8, image.copy()
+    for _ in range(rng.integers(4, 20)):
+        y, x = rng.integers(0, np.subtract(image.shape[:2], side))
+        down, across = (rng.normal(0, side, 2) * (0.5 + share)).astype(int)
+        block = cv2.getRectSubPix(image, (side, side), (float(x + across), float(y + down)))
+        scrambled[y : y + side, x : x + side] = block
+    return scrambled
+
+
+def _banded(image: Image, share: float, rng: Random) -> Image:
+    """A dark or a bright bar runs down the picture."""
+    height, banded = int(len(image) * rng.uniform(0.1, 0.4)), image.copy()
+    top = int((share * rng.uniform(0, 3) + rng.random()) % 1 * (len(image) - height))
+    bar = banded[top : top + height]
+    bar[:] = cv2.convertScaleAbs(bar, alpha=float(rng.choice([0, 0.3, 3])))
+    return banded
+
+
 SPOILERS: dict[str, Spoiler] = {
     "green": _solid(0, 135, 0),
     "grey": _solid(128, 128, 128),
@@ -70,6 +98,9 @@ SPOILERS: dict[str, Spoiler] = {
     "jolted": _jolted,
     "blocky": _blocky,
     "snowy": _snowy,
+    "twisted": _twisted,
+    "scrambled": _scrambled,
+    "banded": _banded,
 }
 KINDS = (*SPOILERS, "frozen", "missing")
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from vision.watcher.patches import ALIKE, LOOSELY
 from vision.watcher.signs import NEVER, Evidence
-from vision.watcher.trays import RestingDie
+from vision.watcher.tracking import LOST
+from vision.watcher.trays import SNATCH, RestingDie
 
 Dice = list[RestingDie]
-SNATCH = 0.5  # seconds in which nobody picks a die up and throws it
 HANDFUL = 0.7  # seconds within which the dice of one throw leave the hand or the cup
 BLINK = 1.6  # seconds in which dice can roll to rest, but can hardly be scooped up or set down
 AT_ONCE = 0.1  # seconds in which no thrown die comes to rest
@@ -42,14 +42,23 @@ def thrown(
 ) -> tuple[Dice, list[str]]:
     """The dice of a throw, and any doubts. With no count, one that it knocked over is of them."""
     moved, rolled = seen.change.moved, [each for each in dice if seen.rolled(each) > 0]
-    struck = [was for was in seen.change.gone if began - SNATCH <= was.left_at < math.inf]
-    # One that went just before the throw was only hidden, unless its face then came from afar.
-    afar = [w for e, w in moved.items() if seen.start(e).distance(w.spot) > 2 * w.spot.size]
-    struck = [was for was in struck if was.left_at >= began or was not in afar]
-    slid = [e for e, was in moved.items() if was in struck or (e not in rolled and e.since < began)]
-    changed = [each for each in dice if each not in slid] or dice
-    unstruck = list(changed)
-    for was in [was for was in struck if was not in moved.values()][: len(changed[1:])]:
+    changed = [e for e in dice if e in rolled or e not in moved or e.since >= began]
+    earlier = [*seen.change.gone, *(was for was in seen.change.passing if was.since < began - LOST)]
+    tumbled = []  # lying dice that went in the throw, and whose faces are nowhere now
+    for was in sorted(earlier, key=lambda was: -was.left_at):
+        way = {e: min(seen.start(e).distance(was.spot), e.spot.distance(was.spot)) for e in changed}
+        alike = [each for each in changed if each.shows(was)]
+        if not began <= was.left_at < math.inf:  # the thrower's hand hid it, or else took it
+            is_recent = was.left_at >= began - SNATCH
+            alike = [
+                e for e in alike if way[e] < 2 * was.spot.size and (is_recent or e not in rolled)
+            ]
+        if alike and changed[1:]:
+            changed.remove(min(alike, key=way.__getitem__))
+        elif began <= was.left_at < math.inf:
+            tumbled.append(was)
+    unstruck = list(changed := changed or dice)
+    for was in tumbled[: len(changed[1:])]:
         unstruck.remove(min(unstruck, key=lambda each: seen.start(each).distance(was.spot)))
     strangers = [each for each in changed if each in rolled or each not in moved]
     chosen = _first_that_fits(counts, changed, unstruck, strangers, dice)
@@ -69,9 +78,9 @@ def set_down(dice: Dice, seen: Evidence, counts: Sequence[int]) -> Dice:
         together = [each for each in dice if each in strangers or each.since > first]
         return _first_that_fits(counts, together, strangers, dice)
     # The faces are the same, which one throw in six of a single die is too.
-    carried = (each for each in dice if each.apart(moved[each]) > 2.5)
-    were_hidden = any(each.since - moved[each].left_at > 2 * SNATCH for each in carried)
-    may_be_new = were_hidden and len(dice) in (counts or [len(seen.change.gone)])
+    hidden = [each for each in dice if each.since - moved[each].left_at > 2 * SNATCH]
+    is_elsewhere = any(e.apart(moved[e]) > 2.5 or seen.rolled(e) > NEVER / 2 for e in hidden)
+    may_be_new = is_elsewhere and len(dice) == max(counts, default=len(seen.change.gone))
     return dice if may_be_new or any(seen.rolled(each) > 0 for each in dice) else []
 
 

@@ -11,18 +11,17 @@ from vision.events import Event, Outline
 from vision.reader.detector import Spot
 from vision.reading import Reading
 from vision.watcher import choosing
-from vision.watcher.choosing import BLINK, HANDFUL, UNSEEN, Dice
+from vision.watcher.choosing import AT_ONCE, BLINK, HANDFUL, UNSEEN, Dice
 from vision.watcher.hands import WARM
 from vision.watcher.patches import LOOSELY
-from vision.watcher.signs import ALWAYS, NEVER, Evidence, Fits, of_a_track
+from vision.watcher.signs import ALWAYS, NEVER, PLAINLY, Evidence, Fits, of_a_track
 from vision.watcher.tracking import LOST, REST, Motion, Track
 from vision.watcher.trays import Tray, blank, dice_of, difference
 
 # The chances from which...
 THROWN = 0.75  # dice are scored, and not merely offered
 SUSPECT = 0.45  # the players are asked about a die that may be missing, or unreadable
-FELL = 0.7  # a die has fallen, or a throw of which no die is to be seen is asked about
-PLAINLY = 3.0  # the odds of a die that has rolled beyond doubt
+FELL = 0.6  # a die has fallen, or a throw of which no die is to be seen is asked about
 
 # Seconds from the last die's stopping to the event, when the throw has...
 WAIT_DOUBT = 0.8  # a die that second looks may read better
@@ -65,7 +64,7 @@ class Verdict:
 def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fits) -> Verdict:
     """The one event for all that has happened."""
     seen, counts = _evidence(before, after, motion, wanted, fits), wanted.counts
-    inside = [each for each in after if wanted.depth(each.spot, motion.size) >= 0]
+    inside = [e for e in after if not e.removed and wanted.depth(e.spot, motion.size) >= 0]
     arrived = choosing.arrivals(seen)
     vague = [each for each in arrived if each.vague and each in inside]
     arrived = [e for e in arrived if not e.vague and (e in inside or seen.rolled(e) > 0)]
@@ -85,8 +84,8 @@ def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fi
 
     same, thrown = seen.change.same, dice_of(dice)
     lying = [each for each in inside if each not in dice and not each.vague]
-    rolled = max(1, sum(seen.rolled(each) > 0 for each in dice)) if dice else 0
-    event = Event("throw", motion.at, Reading(thrown), rolled=rolled * is_thrown)
+    rolled = sum(seen.rolled(each) > 0 or each.since > began + AT_ONCE for each in dice)
+    event = Event("throw", motion.at, Reading(thrown), rolled=(rolled or bool(dice)) * is_thrown)
     event = replace(event, lying=dice_of(same.get(each, each) for each in lying))
     event = replace(event, kept=dice_of(same[each] for each in lying if each in same))
     is_full = len(thrown) >= max(counts, default=math.inf)
@@ -139,7 +138,7 @@ def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fi
         event, wait = replace(event, missing=short), WAIT_MISSING if is_counted else WAIT_FEWER
     elif is_full and len(thrown) not in counts:
         doubts.append(f"There are {len(thrown)} dice instead of {max(counts)}.")
-    elif missing >= SUSPECT:
+    elif missing + fell >= SUSPECT:  # hidden or fallen, it must not be scored without
         doubts.append("Something in the tray may be another die." if vague else LOST_DIE)
         event, wait = replace(event, rolled=len(thrown) + 1), WAIT_FALLEN
     rolling = (t for t, odds in seen.odds.items() if odds > 0 and not t.sightings[-1].reached)
@@ -161,14 +160,18 @@ def _evidence(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: F
         if any(wanted.depth(each.spot, motion.size) > -1 for each in track.sightings)
     }
     odds |= {track: PLAINLY for track in _thrown_in_a_stall(motion) if track in odds}
-    seen = Evidence(difference(before, after), motion, odds)
-    back = {each: was for each, was in seen.change.same.items() if each is not was}
-    from_afar = (each for each in back if seen.start(each).distance(each.spot) > each.spot.size)
-    if not motion.gaps and any(seen.rolled(each) > PLAINLY for each in from_afar):
-        # A throw has ended just as an earlier one did, so places prove nothing.
-        before = tuple(was for was in before if was not in back.values())
-        return replace(seen, change=difference(before, after))
-    return seen
+    seen = Evidence(change := difference(before, after), motion, odds)
+    alike = change.back | {e: was for e, was in change.moved.items() if e.apart(was) < 2}
+    from_afar = (e for e, was in alike.items() if seen.start(e).distance(was.spot) > e.spot.size)
+    again = {each for each in from_afar if seen.rolled(each) > PLAINLY}
+    others = sum(not each.vague for each in (*change.moved, *change.new) if each not in alike)
+    is_most = 2 * len(again) > len(alike) + others
+    if motion.gaps or not (is_most or again & change.back.keys()):
+        return seen
+    # A throw has ended just as an earlier one did, so places prove nothing.
+    earlier = change.same.values() if is_most else before
+    before = tuple(was for was in earlier if was not in change.back.values())
+    return replace(seen, change=difference(before, after))
 
 
 def _thrown_in_a_stall(motion: Motion) -> Iterator[Track]:

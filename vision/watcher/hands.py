@@ -106,7 +106,7 @@ def _against(table: Floats, now: Floats) -> tuple[Mask, Mask]:
         cv2.blur(cv2.transform(part, summed), (3, 3))
         for part in (cv2.absdiff(table, now), now - 1.3 * table)
     )
-    least = 4 * motion.faintest(now)
+    least = max(4 * motion.faintest(now), 3 * motion.middle(cast(Floats, apart), 0.3))  # noise
     return motion.grown(np.asarray(apart > least), 1), np.asarray(above > least)
 
 

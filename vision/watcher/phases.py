@@ -18,6 +18,7 @@ from vision.watcher.views import View
 NEW_TABLE = 2.0  # seconds after which a strange picture that holds steady is the table from then on
 SOFT = 0.35  # the share of its edges' strength below which the table is out of focus
 FILLED = 0.15  # the share of rows that may come to repeat the row above, as lost ones do
+TORN = 0.6  # the correlation at which a strip of the picture is the table, out of place
 EDGES = 40  # pixels of edge that it takes to tell
 
 
@@ -63,7 +64,7 @@ class Backdrop:
         """The frame as a view, or None if it is blind. A `rushing` die cannot stop dead."""
         view = View.of(frame, self.last, unseen)
         is_stuck = rushing and float(cv2.absdiff(view.thumbnail, view.before).max()) <= 1
-        if is_stuck or self._is_strange(view) or self._is_blurred(view):
+        if is_stuck or self._is_strange(view) or self._is_blurred(view) or self._is_torn(view):
             since, earlier = self._strange or (frame.at, view)
             if is_blank(view) or self._is_strange(View.of(frame, earlier, 0), np.inf):
                 since = frame.at
@@ -108,6 +109,16 @@ class Backdrop:
             return True
         is_filled_in = _repeated_rows(view.thumbnail) > _repeated_rows(view.before) + FILLED
         return is_filled_in or _noise(view.before, view.thumbnail) > 3 * max(self._noise, usual) + 3
+
+    def _is_torn(self, view: View) -> bool:
+        """Whether the foot of the picture shows the table, but shifted sideways."""
+        foot = slice(-len(view.changed) // 4, None)
+        columns = np.flatnonzero(view.changed[foot].any(0))
+        if not len(columns) or np.ptp(columns) < view.changed.shape[1] / 2:
+            return False
+        was, now = (_detail(each[foot]) for each in (self.lined_up(), view.thumbnail))
+        scores = cv2.matchTemplate(np.hstack([now, now]), was, cv2.TM_CCOEFF_NORMED)[0]
+        return bool(scores[4:-4].max() > max(TORN, scores[:3].max(), scores[-3:].max()))
 
     def _is_blurred(self, view: View) -> bool:
         """Whether its strongest edges, wherever they now are, are much weaker than the table's."""

@@ -12,16 +12,15 @@ from vision.watcher.classify import WAIT_FEWER, Verdict, Wanted, classify
 from vision.watcher.phases import Backdrop, Gap, Phase
 from vision.watcher.piles import Piles
 from vision.watcher.signs import Fits
-from vision.watcher.surveying import Surveyor, followed
+from vision.watcher.surveying import REMEMBERED, Surveyor, followed
 from vision.watcher.tracking import LONGEST, LOST, REST, Motion, Tracker
-from vision.watcher.trays import Tray, difference, tops_of
+from vision.watcher.trays import RestingDie, Tray, difference, tops_of
 from vision.watcher.views import STALL, View
 
 AGAIN = 0.06  # seconds between two readings
 FLINCH = 0.2  # seconds of spoilt or repeated frames in which nothing is missed
 RUSH = 5  # die widths a second from which a die cannot stop dead
 WARM_UP = 1.2  # seconds that a camera takes to find its focus and exposure
-REMEMBERED = 30  # dice that have gone, in case they were only out of sight
 
 
 class Pipeline:
@@ -80,16 +79,16 @@ class Pipeline:
         # A hand may take the dice of a throw before it is called. The throw then ends there.
         last = self._verdict.event if self._verdict else None
         is_call = last is not None and last.kind != "offer"
-        left = (each for each in self._found if is_call and not (each.is_there or each.vague))
-        hidden = [each for each in left if self._snatched or tracker.hands.reach(each.spot, 3)]
+        left = (e for e in self._found if is_call and not (e.is_there or e.vague or e.removed))
+        hidden = [each for each in left if self._snatched or self._is_snatched(each)]
         self._snatched = (self._snatched or moves) if hidden else None
         if is_read := self._is_time_to_read():
             self._before, found = self._surveyor.read(
                 self._before, self._found, moves, self._backdrop, tracker.hands, pose
             )
-            until = (self._snatched or moves).at
+            until = self._snatched.at if self._snatched else math.inf
             others = (e for e in found if not any(e.spot.overlaps(each.spot) for each in hidden))
-            self._found = (*hidden, *(each for each in others if each.since <= until))
+            self._found = (*hidden, *(each for each in others if each.since < until))
         if self.phase is Phase.MOVING and not (is_read or hidden):
             return []
 
@@ -120,10 +119,19 @@ class Pipeline:
         self._close(forget=True)
 
     def _classify(self, moves: Motion, wanted: Wanted) -> Verdict:
-        hidden = (each for each in self._found if self._snatched and not each.is_there)
-        tray = (*self.tray, *hidden)
+        left = (each for each in self._found if not (each.is_there or each.vague))
+        tray = (*self.tray, *(e if self._snatched else replace(e, removed=True) for e in left))
         offered = tuple(difference(self._offered, tray).same)
         return classify(self._before, tray, moves, replace(wanted, offered=offered), self._fits)
+
+    def _is_snatched(self, die: RestingDie) -> bool:
+        """Whether a die that had stopped has gone under a hand, and was not struck by another."""
+        moves = self.motion
+        near = (t for t in moves.tracks if t.spot.distance(die.spot) < 1.5 * t.spot.size)
+        sources = (t.sightings[-2:][0] for t in near if t.is_moving(moves.at))
+        is_struck = any(not each.spot.is_same(die.spot) for each in sources)
+        has_lain = die.left_at - die.since >= REST / 2
+        return has_lain and not is_struck and self._tracker.hands.reach(die.spot, 3)
 
     def _is_rushing(self) -> bool:
         moves = self.motion
@@ -140,9 +148,9 @@ class Pipeline:
     def _is_time_to_read(self) -> bool:
         at = self.motion.at
         since, calm = at - self._surveyor.read_at, at - self._stirred_at
-        if self._unread(REST):
+        if self._unread(REST) or (self._surveyor.was_hasty and self.phase is not Phase.MOVING):
             return since >= 3 * AGAIN or self.phase is not Phase.MOVING
-        if unsure := [each for each in self._found if not (each.is_settled or each.vague)]:
+        if unsure := [e for e in self._found if not (e.is_settled or e.vague or e.removed)]:
             return since >= AGAIN + (at - max(each.found_at for each in unsure)) / 8
         if self.phase is not Phase.RESTING:
             return since > WAIT_FEWER and calm > LOST
@@ -161,7 +169,8 @@ class Pipeline:
         quiet = moves.at - max([moves.handled_at, *(track.moved_at for track in moves.tracks)])
         if verdict.event:
             return self._surveyor.read_at > moves.handled_at or late > WAIT_FEWER
-        is_doubtful = any(not e.is_settled and moves.at - e.found_at < LOST for e in self._found)
+        fresh = (each for each in self._found if moves.at - each.found_at < LOST)
+        is_doubtful = any(not (each.is_settled or each.removed) for each in fresh)
         is_calm = moves.at - self._stirred_at >= REST or quiet > WAIT_FEWER
         is_bare = self.phase is Phase.RESTING and quiet >= REST
         return is_read and is_bare and is_calm and not is_doubtful
@@ -214,7 +223,7 @@ class Pipeline:
             replace(e, readings=same[e].readings) if e in same and e.die.doubt else e for e in there
         ]
         away = [was for was in self._before if was not in same.values()]
-        away += [each for each in self._found if not (each.is_there or each.vague)]
+        away += [each for each in self._found if not (each.is_there or each.vague or each.removed)]
         away = [
             replace(
                 e, removed=e.removed or not hands.reach(e.spot), left_at=min(e.left_at, view.at)
@@ -222,7 +231,7 @@ class Pipeline:
             for e in away
         ]
         away = [each for each in away if not (forget and each.removed)][-REMEMBERED:]
-        self._before = (*away, *(replace(each, disturbed=False) for each in dice))
+        self._before = (*away, *(replace(each, disturbed=False, missed=0) for each in dice))
         self._found, self._verdict, self._snatched = (), None, None
         if sizes := [each.spot.size for each in dice if not each.die.doubt]:
             self._tracker.die_size = median(sizes)

@@ -1,11 +1,10 @@
 """Measures the motion for the classifier, and weighs the measures by the fitted models."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -14,7 +13,8 @@ import msgspec
 
 from vision.reader.detector import Spot
 from vision.watcher.hands import CLEAR, WARM
-from vision.watcher.tracking import LOST, Motion, Track
+from vision.watcher.patches import ALIKE, match
+from vision.watcher.tracking import LOST, Motion, Sighting, Track
 from vision.watcher.trays import Difference, RestingDie
 
 # Did this thing roll by itself? Were these dice thrown? Is a thrown die not among them, and did it
@@ -22,6 +22,8 @@ from vision.watcher.trays import Difference, RestingDie
 Question = Literal["rolled", "thrown", "missing", "fell", "all missing"]
 Signs = dict[str, float]
 FILE = Path(__file__).with_name("fits.json")
+STEP = 0.07  # die widths that are more than the trembling of the detector's box
+PLAINLY = 3.0  # the odds of a die that has rolled beyond doubt
 NEVER, ALWAYS = -5.0, 7.0  # a track's odds are cut off here, so that no one track decides alone
 
 
@@ -56,20 +58,18 @@ def of_a_track(track: Track) -> Signs:
     seen = max(bouts, key=lambda bout: sum(each.step for each in bout))
     steps = list(pairwise(seen))
     speeds = [each.step / each.seconds for each in seen[1:]]
-    clear = [b for a, b in steps if min(a.spot.heat, b.spot.heat) > CLEAR]
-    last = takewhile(lambda each: not each.held, seen[:0:-1])
+    free = [b for a, b in steps if b.step > STEP and not b.held]
+    clear = [b for a, b in steps if b.step > STEP and min(a.spot.heat, b.spot.heat) > CLEAR]
     amounts = {
-        "way, clear": sum(min(each.step, 2) for each in clear if not each.held),
+        "steps, free": len(free),
         "way, escaping": sum(min(b.step, 2) for a, b in steps if b.clearance > a.clearance),
         "turns, clear": 3 * sum(each.turn for each in clear),
-        "turns, last": 3 * sum(each.turn for each in last),
         "later pauses": len(bouts) - 1 - bouts.index(seen),
-        "way, reached": sum(min(each.step, 2) for each in seen if each.reached),
         "speeding up": sum(max(b - a, 0) for a, b in pairwise(speeds)) / 5,
         "pauses": 3 * (seen[-1].at - seen[0].at - sum(each.seconds for each in seen)),
     }
     return {name: math.log1p(max(amount, 0)) for name, amount in amounts.items()} | {
-        "moved": len(seen) > 1,
+        "moved": any(each.step > STEP for each in seen),
         "ends reached": seen[-1].reached,
         "clearance": fmean(each.clearance for each in seen[-3:]),
         "hemmed": fmean(each.hemmed for each in seen[-4:]),
@@ -101,13 +101,18 @@ class Evidence:
         tracks = [track for die in dice if (track := self.track_to(die))]
         sightings = [each for track in tracks for each in track.sightings]
         is_handled = self.motion.handled_at > first - 0.5
-        may_be_slid = is_handled and all(die in moved for die in dice)
+        is_reached = not tracks or any(each.reached for each in sightings)
+        may_be_slid = is_handled and is_reached and all(die in moved for die in dice)
+        best = max(map(self.rolled, dice))
+        is_free = best >= PLAINLY or any(each.step and not each.reached for each in sightings)
         return {
-            "best": max(map(self.rolled, dice)),
+            "best": best,
+            "steps": max((of_a_track(track)["steps, free"] for track in tracks), default=0),
             "best of all": max(lately, default=NEVER),
-            "always reached": not any(each.step and not each.reached for each in sightings),
+            "always reached": not is_free,
             "same faces": may_be_slid,
             "same places": may_be_slid and all(die.apart(moved[die]) < 2 for die in dice),
+            "same looks": not is_handled and all(map(self._is_a_copy, dice)),
             "no hand": not is_handled,
             "vague only": all(die.vague for die in dice),
         }
@@ -117,8 +122,13 @@ class Evidence:
     ) -> Signs:
         """The evidence that more was rolling than the `dice` that have come to rest."""
         ends = {self.track_to(die) for die in dice}
-        tracks = [track for track in self.odds if track.moved_at > since or track in ends]
-        surplus = _surplus([t for t in tracks if t in ends or self.odds[t] > -2], ends, len(dice))
+        kept = {self.track_to(die) for die in self.change.same.keys() - self.change.back.keys()}
+        tracks = [t for t in self.odds if t in ends or (t.moved_at > since and t not in kept)]
+        free = {
+            t: [s.spot.heat for s in t.sightings if not s.held and s.at > since] for t in tracks
+        }
+        rolling = _one_more({track: self.odds[track] for track in tracks}, ends, len(dice))
+        clear = _one_more({track: max([0, *free[track]]) for track in tracks}, ends, len(dice))
         # A track that a gap cut short has gone nowhere. Only their number can tell of a loss.
         gaps = self.motion.gaps
         tracks = [t for t in tracks if not any(g.start - LOST < t.seen_at < g.end for g in gaps)]
@@ -130,11 +140,16 @@ class Evidence:
         exit = max(lost, key=lambda signs: signs["exit"], default={"exit": 0})
         return exit | {
             "dice taken": any(was.left_at <= self.motion.handled_at for was in self.change.gone),
-            "surplus": math.log1p(30 * surplus),
-            "stray": max([0, *(self.odds[track] for track in strays)]),
+            "one more": max(rolling + 2, 0),
+            "one more, clear": 5 * max(clear - WARM, 0),
             "stray, still": max([0, *(self.odds[track] * track.spot.heat for track in still)]),
             "vague": max([0, *(each.die.presence for each in vague)]),
         }
+
+    def _is_a_copy(self, die: RestingDie) -> bool:
+        """Whether it looks just like one that lay there, as in a picture that has slipped."""
+        earlier = (*self.change.same.values(), *self.change.gone)
+        return any(match(die.look, was.look)[0] > ALIKE for was in earlier)
 
     def _is_in_view(self, track: Track) -> bool:
         """One whose middle is past the edge is not, though its patch there matches for ever."""
@@ -148,37 +163,38 @@ class Evidence:
             width, height = self.motion.size
             return max(min(spot.x, spot.y, width - spot.x, height - spot.y) / spot.size, 0)
 
-        seen, last = [each.spot for each in track.sightings], track.sightings[-1]
+        last = track.sightings[-1]
+        # What only skirts the edge may be on its way in.
+        heat = max(each.spot.heat * min(inside(each.spot), 1) for each in track.sightings)
         # It may have turned up again at the edge, or have been taken for another die at once.
         others = (each for other in self.odds if self.odds[other] > -2 for each in other.sightings)
-        later = [(e, e.spot.distance(last.spot) / e.spot.size) for e in others if e.at > last.at]
-        is_back = any(
-            (not each.seconds and apart < 3 and inside(each.spot) < 2.5)
-            or (each.at < last.at + LOST / 2 and apart < min(each.step, 1.5))
-            for each, apart in later
-        )
+
+        def is_itself(each: Sighting) -> bool:
+            apart = each.spot.distance(last.spot) / each.spot.size
+            was_unseen = not each.seconds or each.at - each.seconds < last.at - 0.01
+            is_at_once = each.at < last.at + LOST / 2 and apart < min(each.step, 1.5)
+            return is_at_once or (was_unseen and apart < 3 and inside(each.spot) < 2.5)
+
+        is_back = any(is_itself(each) for each in others if each.at > last.at)
         has_stopped = last.at + 0.1 <= track.seen_at < self.motion.at
         gone = max(1 - inside(track.heading_for(track.seen_at + 0.05)) / 2, 0)
-        gone *= max(spot.heat for spot in seen) * (not (is_back or has_stopped))
-        depth = max((inside(spot) for spot in seen if spot.heat > WARM), default=0)
+        gone *= heat * (not (is_back or has_stopped))
         return {
             "exit": gone * (self.odds[track] - NEVER + 0.1) / 2,
-            "exit, from inside": gone * min(depth, 3),
-            "exit, clear": 2 * gone * of_a_track(track)["way, clear"],
             "exit, near": 4 * gone * max(1 - inside(last.spot), 0),
-            "exit, held": 2 * gone * last.held,
         }
+
+
+def _one_more(scores: dict[Track, float], ends: set[Track | None], resting: int) -> float:
+    """The best score of a thing too many, among those that were in view at one time."""
+
+    def at(time: float) -> float:
+        begun = (track for track in scores if track.sightings[0].at <= time)
+        there = [scores[track] for track in begun if track in ends or time <= track.seen_at]
+        return sorted([*there, *[NEVER] * (resting + 1)], reverse=True)[resting]
+
+    return max((at(track.sightings[0].at) for track in scores), default=NEVER)
 
 
 def _is_fellow(spot: Spot, die: RestingDie) -> bool:
     return spot.distance(die.spot) > 0.8 * die.spot.size and 0.5 < spot.size / die.spot.size < 2
-
-
-def _surplus(tracks: list[Track], ends: set[Track | None], resting: int) -> float:
-    """The seconds for which more dice were seen at once than now rest."""
-    sightings = [each for t in tracks for each in t.sightings if each.spot.heat > CLEAR]
-    counts = Counter(each.at for each in sightings)
-    seconds = {each.at: min(each.seconds, 0.1) for each in sightings if each.seconds}
-    for at in counts:
-        counts[at] += sum(track in ends and track.moved_at < at for track in tracks)
-    return sum(seconds.get(at, 0) for at, count in counts.items() if count > resting)

@@ -21,6 +21,7 @@ from vision.watcher.views import View
 
 ZOOMS = (1.2, 0.85, 1.4, 1)  # so that second looks do not repeat one mistake
 STEADIED = 6  # frames that are averaged, at most, to read a noisy picture
+REMEMBERED = 30  # dice that have gone, in case they were only out of sight
 SMEAR = 0.8  # die widths a second at which a moving camera can make a four of a two
 
 
@@ -31,7 +32,8 @@ def followed(tray: Tray, view: View) -> Tray:
         if not view.touches(each.spot):
             return each
         if not each.removed and (spot := find_again(each.look, each.spot, view)):
-            return replace(each, spot=spot, left_at=math.inf)
+            missed = each.missed if each.is_there else view.at - each.left_at
+            return replace(each, spot=spot, left_at=math.inf, missed=missed)
         if each.is_there:
             each = replace(each, left_at=view.at - view.unseen, disturbed=True)
         return replace(each, spot=moved(each.spot, view.shift))
@@ -45,6 +47,7 @@ class Surveyor:
         self._recent: deque[View] = deque(maxlen=STEADIED)
         self.reads_everything = True  # as it must, until the tray has once been at rest
         self.read_at = -math.inf
+        self.was_hasty = False  # the last reading was only of the dice that were seen to stop
 
     def see(self, view: View, noisy: bool) -> None:
         if not noisy or any(view.shift):
@@ -68,6 +71,7 @@ class Surveyor:
             replace(was, disturbed=True) if view.fills(differs, was.spot) else was for was in before
         )
         tracks = [track for track in moves.tracks if track.seen_at == view.at]
+        passing = [replace(e, removed=True) for e in found if not (e.is_there or e.vague)]
         found = tuple(each for each in found if each.is_there)
         settled = [e for e in before if not e.disturbed] + [e for e in found if e.is_settled]
         rolling = [track.spot for track in tracks if view.at - track.moved_at < REST]
@@ -75,7 +79,12 @@ class Surveyor:
         taken = [*rolling, *(each.spot for each in settled)]
         places = [*stopped, *(each.spot for each in (*found, *before) if not each.removed)]
         places = [spot for spot in places if not any(map(spot.overlaps, taken))]
-        wanted = differs | self.reads_everything
+        # While dice roll, time is short, and most of what differs is only them or their shadows.
+        self.was_hasty = any(
+            track.is_moving(view.at) and track.spot.heat > WARM for track in tracks
+        )
+        places = [spot for spot in places if spot.heat > WARM or not self.was_hasty]
+        wanted = view.blank() if self.was_hasty else differs | self.reads_everything
         for spot in taken:
             wanted[view.around(spot, 0.9)] = False
         for spot in places:
@@ -128,7 +137,8 @@ class Surveyor:
             familiar = match(look, backdrop.patch(spot))[0]
             if not (vague and familiar > ALIKE):  # or else it is a pattern in the cloth
                 now.append(RestingDie(spot, look, (die,), since, view.at, vague, familiar))
-        return before, (*now, *(e for e in unsure if any(not die.doubt for die in e.readings)))
+        now += [each for each in unsure if any(not die.doubt for die in each.readings)]
+        return before, (*passing[-REMEMBERED:], *now)
 
     def _steadied(self, places: list[Spot], since: float) -> Image:
         """The mean of the frames since things stopped in these places. It has less noise."""

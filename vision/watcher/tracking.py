@@ -131,7 +131,9 @@ class Tracker:
             now = Sighting(at, spot, 0, 0, 0, hands.clearance(spot), hands.reach(spot), hemmed)
             if track is None:
                 return Track((now,), spot, looks[spot], at)
-            seconds, turn = max(at - track.seen_at, 1e-3), 1 - match(track.look, looks[spot])[0]
+            # The detector's box changes its size, which must not pass for turning.
+            look = patch(view.image, replace(track.spot, x=spot.x, y=spot.y))
+            seconds, turn = max(at - track.seen_at, 1e-3), 1 - match(track.look, look)[0]
             now = now._replace(step=spot.distance(track.spot) / spot.size, seconds=seconds)
             velocity = (spot.x - track.spot.x) / seconds, (spot.y - track.spot.y) / seconds
             sightings = (*track.sightings[:1], *track.sightings[1:][-60:], now._replace(turn=turn))

@@ -11,6 +11,7 @@ from vision.reading import Die, Image
 from vision.watcher.patches import ALIKE, CLOSELY, LOOSELY, match
 
 BEYOND_DOUBT = 0.98  # a confidence at which one reading is enough
+SNATCH = 0.5  # seconds in which nobody picks a die up and throws it
 IN_PLACE = 0.35  # die widths between two boxes round a die that has not moved
 
 
@@ -26,8 +27,9 @@ class RestingDie:
     vague: bool = False  # it may be no die at all
     familiar: float = 0  # how like it its place looked before, from 0 to 1
     left_at: float = math.inf  # when it was last seen, if it is not there now
+    missed: float = 0  # seconds for which it was last out of sight
     disturbed: bool = False  # it has been out of sight, so it must be read again
-    removed: bool = False  # it was gone when the tray was last at rest
+    removed: bool = False  # its place has been seen without it
 
     @cached_property
     def die(self) -> Die:
@@ -86,9 +88,22 @@ class Difference:
     moved: dict[RestingDie, RestingDie]  # each that shows the face of one that has gone
     new: Tray
     gone: Tray  # the earlier dice that are not as they were, with those that may have moved
+    passing: Tray  # those that came to rest meanwhile, and went again
+
+    @property
+    def back(self) -> dict[RestingDie, RestingDie]:
+        """Those of the same dice that were out of sight for long enough to have been thrown."""
+        return {
+            each: was
+            for each, was in self.same.items()
+            if each is not was
+            and (was.removed or max(was.missed, each.since - was.left_at) > SNATCH)
+        }
 
 
 def difference(before: Tray, after: Tray) -> Difference:
+    passing = tuple(each for each in after if each.removed)
+    after = tuple(each for each in after if not each.removed)
     same = {each: each for each in after if each in before}
     others = [each for each in after if each not in same]
     earlier = [was for was in before if was not in same]
@@ -97,7 +112,7 @@ def difference(before: Tray, after: Tray) -> Difference:
     rest = [each for each in others if each not in same]
     dice = [each for each in rest if not each.vague]
     moved = _matched([(each, was) for each in dice for was in gone if each.shows(was)])
-    return Difference(same, moved, tuple(each for each in rest if each not in moved), gone)
+    return Difference(same, moved, tuple(e for e in rest if e not in moved), gone, passing)
 
 
 def _matched(pairs: list[tuple[RestingDie, RestingDie]]) -> dict[RestingDie, RestingDie]:

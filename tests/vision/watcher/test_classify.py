@@ -67,6 +67,21 @@ def test_dice_that_were_slid_aside_or_knocked_are_no_part_of_the_throw():
     assert (found.reading.values, found.reading.sure, found.kept) == ([4], True, ())
 
 
+def test_a_kept_die_that_was_slid_aside_and_then_struck_is_no_part_of_the_throw():
+    kept = replace(die(1, 100), left_at=5)
+    slid = replace(die(1, 300), since=6, left_at=STOPPED - 0.2, removed=True)
+    struck, new = die(1, 330), die(4, 400)
+    found = event((kept,), (slid, struck, new), [track(new)], counts=(1, 2))
+    assert (found.reading.values, found.reading.sure) == ([4], True)
+
+
+def test_dice_that_roll_in_beside_earlier_ones_with_the_same_faces_are_all_thrown():
+    before = tuple(replace(die(n, 100 * n), left_at=STOPPED - 0.7) for n in (1, 2, 3))
+    after = tuple(die(n, 100 * n + 30) for n in (1, 2, 3))
+    found = event(before, after, [track(each) for each in after])
+    assert (found.reading.values, found.reading.sure) == ([1, 2, 3], True)
+
+
 def test_a_spoilt_picture_in_mid_roll_is_asked_about_unless_every_die_is_there():
     new, gaps = die(4, 300), (Gap(STOPPED - 0.4, STOPPED - 0.1, spoilt=True, busy=True),)
     assert event((), (new,), [track(new)], gaps).reading.doubts == (INTERRUPTED,)

@@ -86,11 +86,13 @@ def test_another_copy_gets_the_same_call(reader, film, change):
     assert sure_calls(said(Watcher(reader), CHANGES[change](film))) == {("throw", 2, 5): 1}
 
 
-@pytest.mark.parametrize("name", ["tirada_1.mp4", "tirada_4.mp4", "test6big.mp4"])
-def test_a_real_clip_that_is_played_twice_is_called_twice(data, reader, name):
+@pytest.mark.parametrize(
+    ("name", "times"), [("tirada_1.mp4", 5), ("tirada_4.mp4", 2), ("test6big.mp4", 2)]
+)
+def test_a_real_clip_is_called_each_time_that_it_is_played(data, reader, name, times):
     frames = real(data, name, halved=name.startswith("tirada"))
-    calls = sure_calls(said(Watcher(reader), relations.repeated(frames, 2)))
-    assert list(calls.values()) == [2]
+    calls = sure_calls(said(Watcher(reader), relations.repeated(frames, times)))
+    assert list(calls.values()) == [times]
 
 
 @pytest.mark.parametrize("seed", range(3))
