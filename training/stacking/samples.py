@@ -103,6 +103,10 @@ class Studio:
             picture[:] = cv2.multiply(picture, light, dtype=cv2.CV_8U)
         skin = cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR)
         skin = cv2.convertScaleAbs(skin, alpha=rng.uniform(0.7, 1.25))
+        if rng.random() < 0.12:  # a hand can be as brown as the table
+            table, own = cv2.mean(picture[-16:])[:3], cv2.mean(skin, layer[..., 3])[:3]
+            gain = np.add(table, 5) / np.add(own, 5) * np.exp(rng.normal(0, 0.08, 3))
+            skin = cv2.transform(skin, np.diag(gain * rng.uniform(0.5, 1.2)))
         picture[:] = cv2.blendLinear(skin, picture, alpha, 1 - alpha)
         return alpha, hand.tips @ warp[:, :2].T + warp[:, 2]
 
@@ -310,8 +314,8 @@ class HandSamples:
     def _hovering(self, hand: Cutout) -> tuple[Array, float, float, float, float]:
         """The player's own hand, with its middle over the build and so nearer the camera."""
         rng = self.rng
-        turn, zoom = rng.normal(0, 0.4), rng.uniform(0.95, 1.7)
-        reach = hands.TO_PALM * zoom * rng.uniform(0.6, 1.15) * (1 if hand.fingers else 0.4)
+        turn, zoom = rng.normal(0, 0.4), rng.uniform(0.75, 1.7)
+        reach = hands.TO_PALM * zoom * rng.uniform(0.5, 1.3) * (1 if hand.fingers else 0.4)
         tip = np.array([np.sin(turn), -np.cos(turn)]) * reach + rng.normal(0, 24, 2)
         palm = 1 if hand.is_flat else UNKNOWN if hand.fingers else 0
         return WIDE_ANCHOR + tip * WIDE_SCALE, turn, zoom, 0, palm
