@@ -186,9 +186,9 @@ class GameWatcher:
             if station and station.build and station.build.to_rebuild and player not in game.out:
                 pieces = calls.last_at(game.build_of(player), station.build.to_rebuild)
                 self._is_rebuilding = True
-                self._table.hint(
-                    f"{game.names[player]}, put back {listed(map(str, pieces))}.", player
-                )
+                if station.phase == "resting":  # or a hand may just have put one back
+                    text = f"{game.names[player]}, put back {listed(map(str, pieces))}."
+                    self._table.hint(text, player)
                 return
         if was_rebuilding:
             self._table.hint(None)

@@ -162,7 +162,9 @@ class StationCamera:
         build = BuildSight.of(close, earlier[1] if earlier else close, self._close, self.station)
         tower = np.linspace(CLOSE_ANCHOR, self._summit - (0, 1.5 * DIE), 6)
         places = [*tower, *self._close.project(beside(anchor, self.station))]
-        is_covered = area >= HAND and read(build.cover[None], places).max() > 0.5
+        # A hand comes in from the view's edge, and a die that passes for skin does not.
+        edge = max(build.cover[[0, -1]].max(), build.cover[:, [0, -1]].max())
+        is_covered = min(read(build.cover[None], places).max(), edge, hands.cover.max()) > 0.5
         return Look(hands, None if is_covered else build), wide
 
     def _follow(self, before: Image, now: Image) -> bool:

@@ -68,7 +68,8 @@ class StationWatcher:
             self._take_look(frame, has_stirred)
         assert self._look
         palm_from = self.tracker.expected.palm_from if self.build else None
-        self.visit.see(frame.at, self._look, palm_from)
+        is_set = self.build is not None and not self.build.dice
+        self.visit.see(frame.at, self._look, palm_from, is_set)
         if not self.fall:
             self.tracker.agree()
         sight, since, changes = self._look.build, self.visit.began, list[Change]()

@@ -12,6 +12,7 @@ from vision.stacking.sight import HandSight
 # In seconds.
 STAY = 0.25  # a hand that covers the build for less was only passing
 REST = 0.8  # fingers that have kept still for so long claim a place
+SETTING = 0.4  # and so much longer, if that hand may only be clearing up or setting the anchor
 PALM = 3
 
 FLAT = 0.6  # the probability from which a hand held for so long is taken for a palm unasked
@@ -38,8 +39,8 @@ class Visit:
     def is_handled(self) -> bool:
         return self.handled_at > -math.inf
 
-    def see(self, at: float, look: Look, palm_from: float | None) -> None:
-        """A palm is counted only from the time `palm_from`."""
+    def see(self, at: float, look: Look, palm_from: float | None, is_set: bool) -> None:
+        """A palm is counted only from the time `palm_from`. A bare anchor `is_set`."""
         hands, is_covered = look.hands, look.build is None
         if is_covered and not self.is_handled:
             # What rolled by earlier is no part of this.
@@ -53,7 +54,7 @@ class Visit:
         if is_covered:
             self.handled_at, self.has_grown, self.is_left = at, False, False
             self._resting = [*self._resting[:1], *self._resting[1:][-40:], (at, hands)]
-        self.fingers = self._count_fingers(at)
+        self.fingers = self._count_fingers(at, REST if is_set else REST + SETTING)
         self._count_palm(at, palm_from)
 
     def _see_dice(self, hands: HandSight, is_covered: bool) -> None:
@@ -67,8 +68,8 @@ class Visit:
             was_free = cv2.dilate(np.maximum(before, hands.cover), np.ones((3, 3))) < 0.3
             self.has_rolled |= last is not None and bool((loose & was_free).any())
 
-    def _count_fingers(self, at: float) -> Floats | None:
-        if not self._resting or at - self._resting[0][0] < REST:
+    def _count_fingers(self, at: float, least: float) -> Floats | None:
+        if not self._resting or at - self._resting[0][0] < least:
             return None
         lately = [hands.fingers for when, hands in self._resting if at - when < REST]
         return np.asarray(np.mean(lately, axis=0))
@@ -78,7 +79,9 @@ class Visit:
         if palm_from is None:
             self.palm = 0
         elif self._resting:
-            chance = float(np.mean([hands.palm for _, hands in self._resting]))
+            # From across the table, a palm over a tall tower looks like fingers on the anchor.
+            flat = [max(hands.palm, hands.fingers[4:].sum() / 2) for _, hands in self._resting]
+            chance = float(np.mean(flat))
             # The hand was seen at rest one frame after it came to rest, at the latest.
             held = int(at - max(self._resting[0][0], palm_from) + 0.15)
             self.count = min(held, PALM) if chance > 0.2 else 0

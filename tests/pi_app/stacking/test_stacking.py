@@ -212,6 +212,15 @@ def test_a_die_behind_a_tower_is_a_question(towers):
     assert towers.letters == (0, 0, 0)
 
 
+def test_a_palm_over_a_tall_tower_across_the_table_is_not_overlooked(towers):
+    towers.place("d12", "top", ANN, BOB, CY)
+    towers.place("d12", "top", ANN, BOB, CY)
+    towers.place("d8", "right", ANN)
+    towers.hands.hold_palm(BOB)
+    towers.wait()
+    assert "no-die" in towers.choices or BOB - 1 in towers.table.game.out
+
+
 def test_a_d4_on_a_d20_is_no_d20(towers):
     towers.place("d4", "top", ANN, BOB, CY)
     assert [towers.built(seat) for seat in (ANN, BOB, CY)] == [["d20 top", "d4 top"]] * 3
