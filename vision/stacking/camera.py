@@ -144,7 +144,8 @@ class StationCamera:
 
     def _look(self, frame: Frame, earlier: tuple[Image, Image] | None) -> tuple[Look, Image]:
         wide = self._wide.cut(self._pose, frame.image)
-        hands = HandSight.of(wide, earlier[0] if earlier else wide)
+        before = earlier[0] if earlier else wide
+        hands = HandSight.of(wide, before)
         anchor = np.append(self.aimed_at, DIE / 2)
         ends = self._wide.project([anchor, self._close.at_height(self._summit, DIE)])
         # A die that has just been added to the build is new too, but not loose.
@@ -157,6 +158,10 @@ class StationCamera:
         area = (hands.cover > 0.5).sum()
         over_tower = read(near[None], list(ends)).max() * (area >= HAND)
         if max(over_tower, hands.palm, (1 - hands.fingers[0]) * (area >= FINGER)) > 0.5:
+            if np.linalg.norm(lean := ends[1] - ends[0]) > CELL:
+                # A palm is held over the tower's top, which a tilted camera sees off the anchor.
+                over_top = HandSight.of(_slid(wide, -lean), _slid(before, -lean))
+                hands = replace(hands, palm=max(hands.palm, over_top.palm))
             return Look(hands, None), wide
         close = self._close.cut(self._pose, frame.image)
         build = BuildSight.of(close, earlier[1] if earlier else close, self._close, self.station)
@@ -176,6 +181,11 @@ class StationCamera:
         x, y = self.station.to_table(slip)[:2].tolist()
         self.point(self._pose, replace(self.station, anchor=(x, y)))
         return True
+
+
+def _slid(picture: Image, by: Array) -> Image:
+    warp = np.column_stack([np.eye(2), by.round()])
+    return np.asarray(cv2.warpAffine(picture, warp, WIDE_SIZE), np.uint8)
 
 
 def _detail(picture: Image) -> Array:

@@ -79,9 +79,7 @@ class Visit:
         if palm_from is None:
             self.palm = 0
         elif self._resting:
-            # From across the table, a palm over a tall tower looks like fingers on the anchor.
-            flat = [max(hands.palm, hands.fingers[4:].sum() / 2) for _, hands in self._resting]
-            chance = float(np.mean(flat))
+            chance = float(np.mean([hands.palm for _, hands in self._resting]))
             # The hand was seen at rest one frame after it came to rest, at the latest.
             held = int(at - max(self._resting[0][0], palm_from) + 0.15)
             self.count = min(held, PALM) if chance > 0.2 else 0

@@ -212,13 +212,13 @@ def test_a_die_behind_a_tower_is_a_question(towers):
     assert towers.letters == (0, 0, 0)
 
 
-def test_a_palm_over_a_tall_tower_across_the_table_is_not_overlooked(towers):
+def test_a_palm_over_a_tall_tower_across_the_table_is_called(towers):
     towers.place("d12", "top", ANN, BOB, CY)
     towers.place("d12", "top", ANN, BOB, CY)
     towers.place("d8", "right", ANN)
     towers.hands.hold_palm(BOB)
     towers.wait()
-    assert "no-die" in towers.choices or BOB - 1 in towers.table.game.out
+    assert towers.table.state["panel"]["out"] == ["Bob"]
 
 
 def test_a_d4_on_a_d20_is_no_d20(towers):
