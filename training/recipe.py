@@ -43,7 +43,7 @@ SHARDS = {
 COURSES = {
     "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, kept=0.2),
     "numerals": Course(networks.NumeralReader, lessons.numerals, 5000, 0.0012, kept=0.2),
-    "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, kept=0),
+    "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, kept=0.5),
     "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, kept=0.5),
     "towers": Course(networks.TowerReader, lessons.towers, 3000, 0.001, kept=0.2),
 }

@@ -195,12 +195,13 @@ class CropReader:
                 verdict.numerals.append(_numerals(answer, verdict.spot, *framing))
 
     def _consult(self, picture: Pyramid, verdicts: list[Verdict], framing: Framing) -> None:
-        """Not on what the picture's edge cuts, where it takes any clutter for part of a die."""
         rows, columns = picture.image.shape[:2]
         whole = Spot.of((0, 0, columns, rows))
-        verdicts = [verdict for verdict in verdicts if verdict.spot.overlap(whole) > 0.85]
         answers = _answers(self.opinion, picture, [(verdict, framing) for verdict in verdicts])
         for verdict, answer in zip(verdicts, answers, strict=True):
+            # At the edge it takes any clutter for part of a die, so only a firm no counts.
+            if verdict.spot.overlap(whole) <= 0.85 and answer[NO_DIE] < 1 - DOUBTFUL:
+                continue
             verdict.opinions.append(answer[: outputs.COLUMNS])
             verdict.sum_up()
             if answer[NUMERAL] > 0.02 and not verdict.turns and not verdict.numerals:
