@@ -7,7 +7,8 @@ usage() {
     cat <<EOF
 Usage: sudo deploy/emulate.sh PHOTO "VALUES" [RELEASE]...
 
-VALUES are the dice in PHOTO, lowest first, such as "1 3 3 6". The releases are bookworm and trixie.
+VALUES are the dice in PHOTO as "dicewatch read" prints them, such as "1 3 6 d12:10".
+The releases are bookworm and trixie.
 Needs mmdebstrap, qemu-user-static, Linux 6.7 or newer, a network and 3 GB in build/emulation, or
 in \$ROOTS. All of it runs in namespaces of its own, so this machine's set-up is not changed.
 With ARCH=amd64 on a PC, nothing is emulated: that is a quick way to try a change to the installer.
