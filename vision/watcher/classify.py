@@ -114,7 +114,8 @@ def classify(before: Tray, after: Tray, motion: Motion, wanted: Wanted, fits: Fi
         if is_thrown and not is_full and any(each not in inside for each in arrived):
             jumped = Reading(dice_of(arrived), ("A die is outside the tray.",))
             return verdict(replace(event, kind="void", reading=jumped), LOST)
-        if fell >= FELL:
+        # Dice that jump after they have stopped may mean that the picture is torn.
+        if fell >= FELL and all(each.since < began for each in seen.change.passing):
             return verdict(replace(event, kind="fallen", rolled=len(thrown) + 1), WAIT_FALLEN)
     if not dice:
         best = max(seen.odds, key=seen.odds.__getitem__, default=None)

@@ -19,6 +19,7 @@ from vision.watcher.views import STALL, View
 
 AGAIN = 0.06  # seconds between two readings
 FLINCH = 0.2  # seconds of spoilt or repeated frames in which nothing is missed
+JOLT = 0.04  # the share of the picture by which it must jump, for the tracks to be in doubt
 RUSH = 5  # die widths a second from which a die cannot stop dead
 WARM_UP = 1.2  # seconds that a camera takes to find its focus and exposure
 
@@ -65,8 +66,9 @@ class Pipeline:
             self.phase = Phase.BLIND
             return []
         is_busy = self._seen_phase is not Phase.RESTING
-        is_gap = unseen >= (FLINCH if was_blind else STALL)
-        gap = Gap(view.at - unseen, view.at, was_blind, is_busy) if is_gap else None
+        is_jolted = math.hypot(*view.shift) > JOLT * len(view.image)
+        is_gap = is_jolted or unseen >= (FLINCH if was_blind else STALL)
+        gap = Gap(view.at - unseen, view.at, was_blind or is_jolted, is_busy) if is_gap else None
         self._before, self._found, self._offered = (
             followed(tray, view) for tray in (self._before, self._found, self._offered)
         )

@@ -102,7 +102,8 @@ class Evidence:
         sightings = [each for track in tracks for each in track.sightings]
         is_handled = self.motion.handled_at > first - 0.5
         is_reached = not tracks or any(each.reached for each in sightings)
-        may_be_slid = is_handled and is_reached and all(die in moved for die in dice)
+        is_alike = all(die in moved for die in dice)
+        may_be_slid = is_handled and is_reached and is_alike
         best = max(map(self.rolled, dice))
         is_free = best >= PLAINLY or any(each.step and not each.reached for each in sightings)
         return {
@@ -111,7 +112,7 @@ class Evidence:
             "best of all": max(lately, default=NEVER),
             "always reached": not is_free,
             "same faces": may_be_slid,
-            "same places": may_be_slid and all(die.apart(moved[die]) < 2 for die in dice),
+            "same places": is_alike and all(map(self._has_stayed, dice)),
             "same looks": not is_handled and all(map(self._is_a_copy, dice)),
             "no hand": not is_handled,
             "vague only": all(die.vague for die in dice),
@@ -145,6 +146,11 @@ class Evidence:
             "stray, still": max([0, *(self.odds[track] * track.spot.heat for track in still)]),
             "vague": max([0, *(each.die.presence for each in vague)]),
         }
+
+    def _has_stayed(self, die: RestingDie) -> bool:
+        """Whether it began and ended beside the earlier die whose face it shows."""
+        was = self.change.moved[die].spot
+        return max(was.distance(die.spot), was.distance(self.start(die))) < 2 * was.size
 
     def _is_a_copy(self, die: RestingDie) -> bool:
         """Whether it looks just like one that lay there, as in a picture that has slipped."""
