@@ -39,7 +39,7 @@ CONDITIONS = (None,) * 4 + ("8fps", "8fps+dim", "smeared", "smeared", "flicker",
 DISPLACING = ("jolted", "twisted", "scrambled", "scrambled")  # faults that make lying dice move
 RIDGE = 0.5
 # A sign may count only in the way that makes sense, so that no quirk of the simulation is learned.
-AGAINST = ("reached", "hemmed", "taken", "speeding", "pauses", "same", "vague only")
+AGAINST = ("reached", "hemmed", "taken", "speeding", "pauses", "same", "stayed", "vague only")
 EITHER_WAY = ("bias", "no hand")
 
 # Each model's signs are made from the answers of those before it.

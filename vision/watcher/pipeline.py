@@ -66,7 +66,7 @@ class Pipeline:
             self.phase = Phase.BLIND
             return []
         is_busy = self._seen_phase is not Phase.RESTING
-        is_jolted = math.hypot(*view.shift) > JOLT * len(view.image)
+        is_jolted = unseen < STALL and math.hypot(*view.shift) > JOLT * len(view.image)
         is_gap = is_jolted or unseen >= (FLINCH if was_blind else STALL)
         gap = Gap(view.at - unseen, view.at, was_blind or is_jolted, is_busy) if is_gap else None
         self._before, self._found, self._offered = (

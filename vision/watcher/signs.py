@@ -102,8 +102,6 @@ class Evidence:
         sightings = [each for track in tracks for each in track.sightings]
         is_handled = self.motion.handled_at > first - 0.5
         is_reached = not tracks or any(each.reached for each in sightings)
-        is_alike = all(die in moved for die in dice)
-        may_be_slid = is_handled and is_reached and is_alike
         best = max(map(self.rolled, dice))
         is_free = best >= PLAINLY or any(each.step and not each.reached for each in sightings)
         return {
@@ -111,8 +109,8 @@ class Evidence:
             "steps": max((of_a_track(track)["steps, free"] for track in tracks), default=0),
             "best of all": max(lately, default=NEVER),
             "always reached": not is_free,
-            "same faces": may_be_slid,
-            "same places": is_alike and all(map(self._has_stayed, dice)),
+            "same faces": is_handled and is_reached and all(die in moved for die in dice),
+            "stayed": all(map(self._has_stayed, dice)),
             "same looks": not is_handled and all(map(self._is_a_copy, dice)),
             "no hand": not is_handled,
             "vague only": all(die.vague for die in dice),
@@ -148,9 +146,11 @@ class Evidence:
         }
 
     def _has_stayed(self, die: RestingDie) -> bool:
-        """Whether it began and ended beside the earlier die whose face it shows."""
-        was = self.change.moved[die].spot
-        return max(was.distance(die.spot), was.distance(self.start(die))) < 2 * was.size
+        """Whether it was never far from an earlier die, as one that is turned over is not."""
+        seen = track.sightings if (track := self.track_to(die)) else ()
+        way = [die.spot, *(each.spot for each in seen if each.spot.heat > WARM)]
+        earlier = (was.spot for was in self.change.gone)
+        return any(max(map(spot.distance, way)) < 2 * spot.size for spot in earlier)
 
     def _is_a_copy(self, die: RestingDie) -> bool:
         """Whether it looks just like one that lay there, as in a picture that has slipped."""
@@ -184,7 +184,8 @@ class Evidence:
         is_back = any(is_itself(each) for each in others if each.at > last.at)
         has_stopped = last.at + 0.1 <= track.seen_at < self.motion.at
         gone = max(1 - inside(track.heading_for(track.seen_at + 0.05)) / 2, 0)
-        gone *= heat * (not (is_back or has_stopped))
+        is_carried = all(each.held for each in track.sightings[-3:])
+        gone *= heat * (not (is_back or has_stopped or is_carried))
         return {
             "exit": gone * (self.odds[track] - NEVER + 0.1) / 2,
             "exit, near": 4 * gone * max(1 - inside(last.spot), 0),

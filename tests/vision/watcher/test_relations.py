@@ -59,6 +59,18 @@ def test_no_fault_in_mid_roll_changes_or_loses_the_throw(reader, film):
     assert [trial for trial in trials if trial.outcome not in ("same", "asked")] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [
+        ("tirada_2.mp4", Fault("jolted", 1.37, 0.29, 45176)),
+        ("tirada_4.mp4", Fault("torn", 0.52, 1.08, 20094)),
+    ],
+)
+def test_a_picture_that_jumps_makes_no_fall(data, reader, name, fault):
+    events = said(Watcher(reader), fault.on(relations.held(real(data, name, halved=True), 2)))
+    assert [event.kind for event in events] == ["throw"]
+
+
 @pytest.mark.parametrize("restarts", [False, True], ids=["drops out", "starts again"])
 def test_a_throw_that_the_camera_misses_is_asked_about_when_it_is_back(reader, film, restarts):
     before = [frame for frame in film if frame.at < THROWN_AT + 0.25]

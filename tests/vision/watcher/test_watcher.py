@@ -86,6 +86,11 @@ def test_five_dice_set_down_are_not_scored_because_one_seems_to_roll(reader):
     assert last.outcome != "wrong"
 
 
+@pytest.mark.parametrize("seed", [20000, 20041], ids=["past the edge", "by an unseen hand"])
+def test_a_die_that_is_turned_over_is_not_called(reader, seed):
+    assert [trial.outcome for trial in trials.placings(reader, seed, 2)] == ["quiet", "quiet"]
+
+
 def test_a_swaying_camera_calls_a_throw_once(reader):
     table = sitting(reader, 2)
     table.studio.sway = 8
