@@ -15,7 +15,7 @@ from vision.reader.detector import Spot
 from vision.watcher.hands import CLEAR, WARM
 from vision.watcher.patches import ALIKE, match
 from vision.watcher.tracking import LOST, Motion, Sighting, Track
-from vision.watcher.trays import Difference, RestingDie
+from vision.watcher.trays import SNATCH, Difference, RestingDie
 
 # Did this thing roll by itself? Were these dice thrown? Is a thrown die not among them, and did it
 # fall out of the picture? And if no die has come to rest, was one thrown all the same?
@@ -146,10 +146,11 @@ class Evidence:
         }
 
     def _has_stayed(self, die: RestingDie) -> bool:
-        """Whether it was never far from an earlier die, as one that is turned over is not."""
+        """Whether it was never far from a die that had only just gone, as when one is turned."""
         seen = track.sightings if (track := self.track_to(die)) else ()
         way = [die.spot, *(each.spot for each in seen if each.spot.heat > WARM)]
-        earlier = (was.spot for was in self.change.gone)
+        come = seen[0].at if seen else die.since
+        earlier = (was.spot for was in self.change.gone if was.left_at > come - SNATCH)
         return any(max(map(spot.distance, way)) < 2 * spot.size for spot in earlier)
 
     def _is_a_copy(self, die: RestingDie) -> bool:
