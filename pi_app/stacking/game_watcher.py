@@ -94,7 +94,7 @@ class GameWatcher:
         self._stations = {players[seat]: station for seat, station in stations.items()}
         self._keep_in_step(game)
         changes = self._watcher.see(frame)
-        if any(station.phase == "covered" for station in stations.values()):
+        if any(s.phase == "covered" and p in game.order for p, s in self._stations.items()):
             self._hand_at = frame.at
         for player, each in self._stations.items():
             if each.build and each.phase == "resting":
@@ -205,7 +205,10 @@ class GameWatcher:
         dice = [die for build in builds for die in build.dice]
         if game.calling and any(die.since for die in dice):
             return False  # the hand that brought it showed no place
-        is_late = any(die.is_due for die in dice)
+        # An anchor can pass for two dice, so a doubtful one counts only where it is awaited.
+        first = next((s.build for s in self._stations.values() if s.tracker.expected.awaited), None)
+        awaited = first.dice if first else []
+        is_late = any(die.is_due and (die.chance > CERTAIN or die in awaited) for die in dice)
         if order := call.order(game, self._at - self._hand_at, is_late):
             self._table.see_move(calls.order(game, [order]).moves[0], after=self._state["revision"])
             return False

@@ -14,6 +14,8 @@ from vision.stacking import outputs
 from vision.stacking.outputs import CELL, SIDE_REACH, SIDES
 from vision.stacking.views import DIE, WIDE_SIZE, StationView
 
+SPARE = 45.0  # millimetres from the cross, beyond which a die is no anchor
+
 
 @dataclass(frozen=True)
 class Glimpse:
@@ -74,6 +76,7 @@ class BuildSight:
         anchor_pixel, has_anchor = _peak(maps[outputs.ANCHOR_HEAT])
         summit_pixel, _ = _peak(maps[outputs.SUMMIT_HEAT])
         anchor = view.at_height(anchor_pixel, DIE / 2)
+        has_anchor *= bool(np.linalg.norm(anchor[:2] - station.anchor) < SPARE)
         side_pixels = view.project(beside(anchor, station))
         at_anchor, at_summit, *at_sides = read(maps, [anchor_pixel, summit_pixel, *side_pixels])
         levels = np.append(1 - has_anchor, has_anchor * softmax(at_summit[outputs.LEVELS]))

@@ -166,7 +166,7 @@ class StationWatcher:
         visit = self.visit
         awaited = self.tracker.expected.awaited if visit.began else ()
         news = compare(sight, build, self.camera.close_ups(frame, sight, awaited), visit.is_handled)
-        if visit.has_grown and TOP not in news.came and visit.may_have_loose:
+        if visit.has_grown and TOP not in news.came and (visit.may_have_loose or news.came):
             # The new die was there, and has come off again.
             return replace(news, fell=float(sight.growth[[FEWER, SAME]].sum()))
         if build.tower and build.tower[-1].is_agreed and not self._has_hand:
