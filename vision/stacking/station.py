@@ -193,6 +193,7 @@ class StationWatcher:
                 self.camera.glimpse(frame, sight, die)
         self.camera.keep(frame, sight, is_hand_moving)
         self.tracker.rested, self.visit, self._story = sight, Visit(), NOTHING.outline
+        self.tracker.agree()  # a die that was put back is no longer missing
 
     def _ripen(self, frame: Frame) -> Iterator[Change]:
         for die in self.build.dice if self.build else ():
