@@ -139,7 +139,8 @@ def main(trays: int, games: int, seed: int) -> None:
         for game in range(seed, seed + games):
             prepare = light_stations if lit else None
             tally += stacking.play(reader, game, prepare=prepare).tally
-        stacking.report(tally)
+        if games:
+            stacking.report(tally)
 
 
 if __name__ == "__main__":
