@@ -83,6 +83,8 @@ class Hall:
         with self._lock:
             tables = self._tables.values()
             self.standings.clear({each.run or each.id: each.last_result for each in tables})
+            for each in tables:
+                each.apart.clear()
             self.show_results()
 
     def show_results(self) -> None:
@@ -186,9 +188,11 @@ class Hall:
         moved = table.take_state(state, time.monotonic())
         self._show(table)
         for other in self._tables.values() if moved else ():
-            for player in table.namesakes_at(other):
-                for each in (table, other):
-                    self._results_changed |= self.standings.keep_apart(player, each.id)
+            namesakes = table.namesakes_at(other)
+            for each in (table, other):
+                for name in namesakes - each.apart:  # a busy hall cannot ask its store at each move
+                    self._results_changed |= self.standings.keep_apart(each.players[name], each.id)
+                    each.apart.add(name)
 
     def _take(self, table: KnownTable | None, kind: str, payload: bytes | bytearray) -> None:
         if kind == messages.ONLINE:
