@@ -8,8 +8,7 @@ from vision.reader.confidence import SURE, Fits, Signs, logit
 from vision.reader.describing import HARD_TO_READ, Finding
 from vision.reading import Die, Reading
 
-# The chances from which a die is asked about as cocked, and called so, which voids a throw. Each
-# call's is as low as it can be while it voids under one flat tray in a hundred.
+# The chances from which a die is asked about as cocked, and called so, which voids a throw.
 CALIBRATED, UNCALIBRATED = (0.3, 0.7), (0.07, 0.3)
 LISTED = 0.5  # the chance that a thing is a die
 DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
