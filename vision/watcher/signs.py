@@ -185,7 +185,10 @@ class Evidence:
         is_back = any(is_itself(each) for each in others if each.at > last.at)
         has_stopped = last.at + 0.1 <= track.seen_at < self.motion.at
         gone = max(1 - inside(track.heading_for(track.seen_at + 0.05)) / 2, 0)
-        is_carried = all(each.held for each in track.sightings[-3:])
+        first = track.sightings[0]
+        lately = (was.spot for was in self.change.gone if was.left_at > first.at - SNATCH)
+        is_picked_up = last.reached and any(map(first.spot.overlaps, lately))
+        is_carried = is_picked_up or all(each.held for each in track.sightings[-3:])
         gone *= heat * (not (is_back or has_stopped or is_carried))
         return {
             "exit": gone * (self.odds[track] - NEVER + 0.1) / 2,

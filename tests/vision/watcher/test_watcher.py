@@ -91,6 +91,11 @@ def test_a_die_that_is_turned_over_is_not_called(reader, seed):
     assert [trial.outcome for trial in trials.placings(reader, seed, 2)] == ["quiet", "quiet"]
 
 
+def test_a_die_that_shows_between_the_fingers_as_it_is_picked_up_has_not_fallen(reader):
+    *_, picked_up = trials.placings(reader, 41027, 5)
+    assert (picked_up.way, picked_up.outcome) == ("pick up", "quiet")
+
+
 def test_a_swaying_camera_calls_a_throw_once(reader):
     table = sitting(reader, 2)
     table.studio.sway = 8
