@@ -162,8 +162,6 @@ class Describer:
         logo = self._logo if face == LOGO and verdict.kind == "d6" and verdict.is_die else None
         if numeral:
             kind, likely, more = numeral.read(view.mirrored)
-            if kind not in ("d4", "d6") and view.vertical is None:
-                more["slant"] = math.hypot(*verdict.up)
             if kind == "d20" and view.vertical is None and math.hypot(*verdict.up) > ASLANT:
                 doubt = doubt or "A d20 is seen from one side, so its top is hard to tell."
             if (kind, likely[0]) == ("d6", 1) and any(o[LOGO] > WORDY for o in verdict.opinions):

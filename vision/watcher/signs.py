@@ -149,9 +149,12 @@ class Evidence:
         """Whether it was never far from a die that had only just gone, as when one is turned."""
         seen = track.sightings if (track := self.track_to(die)) else ()
         way = [die.spot, *(each.spot for each in seen if each.spot.heat > WARM)]
-        come = seen[0].at if seen else die.since
-        earlier = (was.spot for was in self.change.gone if was.left_at > come - SNATCH)
+        earlier = self._just_gone(seen[0].at if seen else die.since)
         return any(max(map(spot.distance, way)) < 2 * spot.size for spot in earlier)
+
+    def _just_gone(self, at: float) -> list[Spot]:
+        """The places of the dice that have gone, but still lay there a moment before this time."""
+        return [was.spot for was in self.change.gone if was.left_at > at - SNATCH]
 
     def _is_a_copy(self, die: RestingDie) -> bool:
         """Whether it looks just like one that lay there, as in a picture that has slipped."""
@@ -186,8 +189,7 @@ class Evidence:
         has_stopped = last.at + 0.1 <= track.seen_at < self.motion.at
         gone = max(1 - inside(track.heading_for(track.seen_at + 0.05)) / 2, 0)
         first = track.sightings[0]
-        lately = (was.spot for was in self.change.gone if was.left_at > first.at - SNATCH)
-        is_picked_up = last.reached and any(map(first.spot.overlaps, lately))
+        is_picked_up = last.reached and any(map(first.spot.overlaps, self._just_gone(first.at)))
         is_carried = is_picked_up or all(each.held for each in track.sightings[-3:])
         gone *= heat * (not (is_back or has_stopped or is_carried))
         return {
