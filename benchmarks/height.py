@@ -1,9 +1,10 @@
 """Towers, leaning dice and flat look-alikes, read from one photo with and without calibration.
 
+A live table has no calibration, but has seen two throws of three cubes before.
 Run as `python -m benchmarks.height`. Everything here is rendered, not photographed.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import click
@@ -12,14 +13,28 @@ from rich.console import Console
 from rich.progress import track
 
 from training.simulation import stills
-from vision.reader import Reader
+from vision.reader import Reader, Viewpoint
 from vision.reading import Reading
+
+TRIALS = ("towers", "leaning", "leaning-alone", "flat")
 
 
 def _still(trial: str, seed: int) -> stills.Still:
     if trial == "towers":
         return stills.tower(seed, height=2 + seed % 4)
-    return stills.leaning(seed) if trial == "leaning" else stills.flat(seed)
+    return stills.flat(seed) if trial == "flat" else stills.leaning(seed)
+
+
+def _readings(reader: Reader, trial: str, still: stills.Still) -> Iterator[tuple[str, Reading]]:
+    """A die is alone when only its own place is read, as the watcher does when it stops."""
+    boxes = still.labels["box"][still.labels["cocked"] == 1].astype(int).tolist()
+    picture, regions = still.picture, boxes if trial == "leaning-alone" else None
+    yield "uncalibrated", reader.read(picture, regions=regions)
+    viewpoint = Viewpoint()
+    for _ in range(2):
+        reader.read(still.throw(3), viewpoint=viewpoint)
+    yield "live", reader.read(picture, regions=regions, viewpoint=viewpoint)
+    yield "calibrated", reader.read(picture, still.pose, regions=regions)
 
 
 def _findings(trial: str, still: stills.Still, reading: Reading) -> Iterator[tuple[str, bool]]:
@@ -30,10 +45,10 @@ def _findings(trial: str, still: stills.Still, reading: Reading) -> Iterator[tup
         yield "height exact", len(read) == len(kinds)
         yield "every kind too", [die.kind.replace("d100", "d10") for die in read] == kinds
         yield "sure", reading.sure
-    elif trial == "leaning":
+    elif trial != "flat":
         yield "called cocked", any(die.cocked for die in reading.dice)
         yield "held back for its lean", any("cocked" in doubt for doubt in reading.doubts)
-        yield "not sure", not reading.sure
+        yield "scored", reading.sure and bool(reading.dice)
     else:
         yield "called stacked or cocked", any(die.level or die.cocked for die in reading.dice)
         asked = any("cocked" in doubt or "on another" in doubt for doubt in reading.doubts)
@@ -42,18 +57,18 @@ def _findings(trial: str, still: stills.Still, reading: Reading) -> Iterator[tup
 
 
 @click.command()
-@click.argument("trials", nargs=-1, type=click.Choice(["towers", "leaning", "flat"]))
+@click.argument("trials", nargs=-1, type=click.Choice(TRIALS))
 @click.option("--count", default=500, show_default=True, help="Renders for each trial.")
 @click.option("--seed", default=10_000, show_default=True, help="The first render's seed.")
 def main(trials: tuple[str, ...], count: int, seed: int) -> None:
     cv2.setNumThreads(1)
     reader = Reader()
-    for trial in trials or ("towers", "leaning", "flat"):
-        tallies: dict[str, Counter[str]] = {"uncalibrated": Counter(), "calibrated": Counter()}
+    for trial in trials or TRIALS:
+        tallies: dict[str, Counter[str]] = defaultdict(Counter)
         for each in track(range(seed, seed + count), trial, console=Console(stderr=True)):
             still = _still(trial, each)
-            for tally, pose in zip(tallies.values(), (None, still.pose), strict=True):
-                tally.update(dict(_findings(trial, still, reader.read(still.picture, pose))))
+            for how, reading in _readings(reader, trial, still):
+                tallies[how].update(dict(_findings(trial, still, reading)))
         for how, tally in tallies.items():
             shares = ", ".join(f"{what} {found / count:.1%}" for what, found in tally.items())
             click.echo(f"{count} {trial}, {how}: {shares}")

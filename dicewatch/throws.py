@@ -26,7 +26,7 @@ def watch(
     """
     if dice is not None and dice < 1:
         raise ValueError(f"A throw has one die or more, not {dice}.")
-    watcher = Watcher(Reader(logo=logo, live=True), cup=cup)
+    watcher = Watcher(Reader(logo=logo), cup=cup)
     watcher.expected = (dice,) if dice else ()
     with closing(open_camera(os.fspath(source), paced=False)) as camera:
         if isinstance(camera, DemoTray):

@@ -147,7 +147,7 @@ def serve(
             pins.silent = silent
             if table.state["notice"]:
                 log.warning("%s", table.state["notice"])
-            reader = Reader(logo=logo or settings.table.logo, live=True)
+            reader = Reader(logo=logo or settings.table.logo)
             choice = CameraChoice(data_dir, settings, source)
             camera = choice.open(or_demo=not service)
             with running(

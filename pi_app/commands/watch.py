@@ -49,7 +49,7 @@ def watch(source: str, as_json: bool, dice: int | None, cup: bool, logo: int | N
                 camera.keep_throwing(dice or 2)
             elif source == "auto":
                 click.echo(f"Watching {camera.name}.", err=True)
-            watcher = Watcher(Reader(logo=logo, live=True), cup)
+            watcher = Watcher(Reader(logo=logo), cup)
             watcher.expected = (dice,) if dice else ()
             for event in _events(camera, watcher):
                 if event.kind != "lapsed":

@@ -14,7 +14,8 @@ from msgspec import Meta, Struct
 
 from pi_app.storage.files import DamagedFile, JsonFile, UnusableFile
 from rules.moves import FACES
-from vision.reader.memory import Bearing, Lesson, Look
+from vision.reader.memory import Lesson, Look
+from vision.reader.viewpoint import Bearing
 
 log = logging.getLogger(__name__)
 

@@ -1,6 +1,9 @@
 """Photos of trays with a tower, a leaning die or only flat dice, from seeds unseen in training."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -24,6 +27,7 @@ class Still:
     pose: Pose  # as calibration would find it: about a degree out
     layout: Layout
     labels: Array
+    throw: Callable[[int], Array]  # a photo of so many other flat cubes, in the same tray and light
 
 
 class _Tray:
@@ -41,16 +45,28 @@ class _Tray:
         while len(layout.placed) < count:
             if layout.loose(crowding=0.15) and not self.in_view(len(layout.placed) - 1):
                 layout.placed.pop()
-        bodies = [die.body for die in layout.placed] + layout.others
-        picture, owners = draw(view, self.table, bodies, room_light(rng, view), decals.atlas())
+        throw = partial(self._throw, deepcopy(rng))
+        picture, owners = self._photo(rng, layout)
         known = (label(view, die, owners == index) for index, die in enumerate(layout.placed))
         labels = np.array([each for each in known if each is not None], LABEL)
+        slip = cv2.Rodrigues(np.radians(rng.normal(0, 0.7, 3)))[0]
+        pose = Pose(SIZE, view.focal, view.eye * DIE, view.axes @ slip)
+        return Still(picture, pose, layout, labels, throw)
+
+    def _throw(self, light: Random, count: int) -> Array:
+        layout = Layout(self.rng, self.view, self.layout.others[:4], np.full(3, 0.5))
+        while len(layout.placed) < count:
+            if layout.loose() and (abs(layout.placed[-1].body["centre"][:2]) > (7, 5.5)).any():
+                layout.placed.pop()
+        return self._photo(deepcopy(light), layout)[0]
+
+    def _photo(self, rng: Random, layout: Layout) -> tuple[Array, Array]:
+        view, bodies = self.view, [die.body for die in layout.placed] + layout.others
+        picture, owners = draw(view, self.table, bodies, room_light(rng, view), decals.atlas())
         picture = cv2.GaussianBlur(sensor.dapple(rng, picture), (3, 3), rng.uniform(0.4, 0.8))
         noise = rng.standard_normal(picture.shape, np.float32) * rng.uniform(1, 4)
         picture = (picture * np.float32(rng.uniform(0.6, 1.05)) + noise).clip(0, 255)
-        slip = cv2.Rodrigues(np.radians(rng.normal(0, 0.7, 3)))[0]
-        pose = Pose(SIZE, view.focal, view.eye * DIE, view.axes @ slip)
-        return Still(picture.astype(np.uint8), pose, layout, labels)
+        return picture.astype(np.uint8), owners
 
     def in_view(self, first: int = 0) -> bool:
         """Whether the dice from this one on are inside the tray and the picture."""

@@ -15,8 +15,9 @@ from vision.reader.detector import Spot
 from vision.reader.network import Floats
 from vision.reader.numerals import Face, Place
 from vision.reader.vertical import NEAREST, EstimatedVertical
+from vision.reader.viewpoint import Bearing, backdrop_of, directions
 from vision.reading import Image
-from vision.scaling import Pyramid, shrink
+from vision.scaling import Pyramid
 
 FACE = 80  # pixels across the picture of a face. These are stored, so its framing must not change
 HEIGHTS = 2.8  # of its numeral, across the picture of a face that is not a cube's
@@ -25,7 +26,6 @@ TURNS, SIZES = 36, (0.78, 0.88, 1, 1.13, 1.28)
 ALIKE = 0.7  # the correlation from which two pictures may show the same face
 LEAD = 0.08  # a lesson that is this much less alike than the best one is of another face
 HUE = 0.12  # the most by which one die's shares of blue, green and red differ between pictures
-BACKDROP, SAME_VIEW = (16, 12), 0.05  # its size, and the share by which an unmoved one may vary
 ASTRAY = 0.17  # about ten degrees, where a d20's faces are over forty apart
 _DISC = np.hypot(*np.indices((2 * RADIUS + 1,) * 2) - RADIUS) <= RADIUS
 
@@ -59,25 +59,13 @@ class Look:
         return _unit(windows[:, :, _DISC].reshape(-1, _DISC.sum()))
 
 
-@dataclass(frozen=True)
-class Bearing:
-    """The way a die's top faced, going by where its answered numeral lay.
-
-    That is the vertical, which tells the top of any other die while the camera stays put.
-    """
-
-    place: tuple[float, float]  # in widths of the picture
-    up: tuple[float, float]  # the right and down parts of a unit vector
-    backdrop: bytes  # the whole picture, tiny and grey
-
-
 @dataclass(frozen=True, eq=False)
 class Lesson:
     look: Look
     face: Face
     misread: Face | None = None  # what the reader took it for, if that was something else
     remembered: bool = False  # a player said that it always counts so
-    bearing: Bearing | None = None
+    bearing: Bearing | None = None  # going by where its answered numeral lay
 
     def fits(self, look: Look) -> bool:
         """Whether the colours could be one die's. A maker's logo is the same in every colour."""
@@ -102,13 +90,12 @@ class Memory:
 
     def vertical_near(self, spot: Spot, image: Image) -> EstimatedVertical | None:
         """If the latest answers under this very view agree on it."""
-        bearings = [lesson.bearing for lesson in self.lessons if lesson.bearing]
-        now, width = backdrop_of(image) if bearings else b"", image.shape[1]
-        latest = [each for each in bearings if _is_same_view(each.backdrop, now)][-NEAREST:]
-        directions = [(b.place[0] * width, b.place[1] * width, *b.up) for b in latest]
-        if len(directions) < 2 or not (found := EstimatedVertical.near(spot, directions, image)):
+        if not (bearings := [lesson.bearing for lesson in self.lessons if lesson.bearing]):
             return None
-        agree = [math.dist(found.up_at(x, y)[:2], up) < ASTRAY for x, y, *up in directions]
+        latest = directions(bearings, backdrop_of(image), image.shape[1])[-NEAREST:]
+        if len(latest) < 2 or not (found := EstimatedVertical.near(spot, latest, image)):
+            return None
+        agree = [math.dist(found.up_at(x, y)[:2], up) < ASTRAY for x, y, *up in latest]
         return found if agree[-1] and sum(agree) >= max(2, len(agree) - 1) else None
 
     def recall(self, look: Look) -> Recollection | None:
@@ -127,18 +114,6 @@ class Memory:
         is_repeated = len(alike) > 1 and alike[-2].face == last.face
         is_vouched = len(agreeing) == len(alike) and any(each.remembered for each in alike)
         return Recollection(last.face, misread, max(agreeing), is_repeated or is_vouched)
-
-
-def backdrop_of(image: Image) -> bytes:
-    return cv2.cvtColor(shrink(image, *BACKDROP), cv2.COLOR_BGR2GRAY).tobytes()
-
-
-def _is_same_view(then: bytes, now: bytes) -> bool:
-    """Dice come and go, and the exposure changes, but most of the picture stays as it was."""
-    if len(then) != len(now):
-        return False
-    first, second = np.log(np.frombuffer(then + now, np.uint8).reshape(2, -1) + 30.0)
-    return bool(np.quantile(abs(first - second - np.median(first - second)), 0.8) < SAME_VIEW)
 
 
 def look_of(picture: Pyramid, verdict: Verdict, numeral: Place | None) -> Look:

@@ -10,31 +10,26 @@ from vision.reader import confidence
 from vision.reader.crops import CropReader, Verdict
 from vision.reader.describing import Describer, Finding
 from vision.reader.detector import Detector, Spot, distinct, usual_scale
-from vision.reader.memory import Bearing, Lesson, Memory, backdrop_of, look_of
+from vision.reader.memory import Lesson, Memory, look_of
 from vision.reader.mirror import Mirror
 from vision.reader.network import WEIGHTS, Floats
 from vision.reader.numerals import REACH, Face, places
 from vision.reader.outputs import KINDS
 from vision.reader.searching import BEST, search
 from vision.reader.stance import Vertical
-from vision.reader.vertical import EstimatedVertical, top_direction
+from vision.reader.vertical import EstimatedVertical, TopDirection, top_direction
+from vision.reader.viewpoint import Bearing, Viewpoint, backdrop_of
 from vision.reader.weighing import weigh
 from vision.reading import Box, Image, Reading
 from vision.scaling import Pyramid
 
 
 class Reader:
-    def __init__(
-        self, weights: Path = WEIGHTS, *, logo: int | None = None, live: bool = False
-    ) -> None:
-        """`logo` is the value of the face on which a d6 has a logo instead of pips.
-
-        A `live` reader sees only one camera's pictures, and so remembers if they are mirrored.
-        """
+    def __init__(self, weights: Path = WEIGHTS, *, logo: int | None = None) -> None:
+        """`logo` is the value of the face on which a d6 has a logo instead of pips."""
         if logo not in (None, *range(1, 7)):
             raise ValueError(f"A logo stands for a face from 1 to 6, not {logo!r}.")
         self.logo, self.memory = logo, Memory()
-        self._mirror = Mirror() if live else None
         self.detector = Detector(weights)
         self.crops = CropReader(weights)
         self.describer = Describer(weights, self.crops, self.memory, logo)
@@ -49,15 +44,17 @@ class Reader:
         regions: Sequence[Box] | None = None,
         die_size: float | None = None,
         flat: bool = False,
+        viewpoint: Viewpoint | None = None,
     ) -> Reading:
         """The dice in a picture, or those whose centres lie in its `regions`, which costs less.
 
         With the camera's `pose`, more cocked dice are noticed. `die_size`, in pixels, saves
         searching for much smaller or larger dice. `flat` says that none is stacked or cocked.
+        A `viewpoint` carries what is found out about the camera from one frame to the next.
         """
         picture = Pyramid(image)
         verdicts = search(self.detector, self.crops, picture, regions, die_size)
-        findings = self.findings(picture, verdicts, pose, flat)
+        findings = self.findings(picture, verdicts, pose, flat, viewpoint)
         return weigh(findings, self.fits, regions is None)
 
     def glance(self, image: Image, die_size: float | None = None) -> tuple[list[Spot], Floats]:
@@ -81,15 +78,10 @@ class Reader:
         """What there is to learn from the die in a box, and whether that shows pips."""
         picture = Pyramid(image)
         (verdict,) = self.crops.judge(picture, [Spot.of(box)])
-        numeral, bearing, spot = (
-            self.describer.numerals.find(picture, verdict, face),
-            None,
-            verdict.spot,
-        )
-        if numeral and face[0] not in (
-            "d4",
-            "d6",
-        ):  # a d4 has no top, and cubes speak for themselves
+        numeral = self.describer.numerals.find(picture, verdict, face)
+        bearing, spot = None, verdict.spot
+        # A d4 has no top, and cubes speak for themselves.
+        if numeral and face[0] not in ("d4", "d6"):
             right, down = ((numeral[1] - (spot.x, spot.y)) / spot.size / REACH).tolist()
             place = spot.x / image.shape[1], spot.y / image.shape[1]
             bearing = Bearing(place, (right, down), backdrop_of(image))
@@ -106,14 +98,20 @@ class Reader:
         verdicts: list[Verdict],
         pose: Pose | None,
         flat: bool = False,
+        viewpoint: Viewpoint | None = None,
     ) -> list[Finding]:
         """All the evidence about those things, not yet weighed."""
-        directions = {verdict: top_direction(verdict) for verdict in verdicts}
+        directions = {each: way for each in verdicts if (way := top_direction(each))}
+        spots = [each.spot for each in verdicts if each.is_die]
+        earlier: list[TopDirection] = []
+        if viewpoint and spots and not pose:
+            earlier = viewpoint.trade(directions.values(), spots, picture.image)
         verticals: dict[Verdict, Vertical] = {}
         for verdict in verdicts:
-            level = [way for other, way in directions.items() if way and other is not verdict]
+            level = earlier + [way for other, way in directions.items() if other is not verdict]
             vertical = pose or EstimatedVertical.near(verdict.spot, level, picture.image)
             if vertical is None and verdict.kind != "d6":
                 vertical = self.memory.vertical_near(verdict.spot, picture.image)
             verticals[verdict] = vertical
-        return self.describer.describe(picture, verticals, flat, self._mirror or Mirror())
+        mirror = viewpoint.mirror if viewpoint else Mirror()
+        return self.describer.describe(picture, verticals, flat, mirror)

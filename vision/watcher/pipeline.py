@@ -32,6 +32,7 @@ class Pipeline:
         self._fits, self._piles = fits, Piles()
         self._backdrop, self._tracker = Backdrop(view), Tracker(reader, view)
         self._surveyor = Surveyor(reader)
+        self.viewpoint = self._surveyor.viewpoint
         self._before: Tray = ()  # the tray when it was last accounted for
         self._found: Tray = ()  # what has been read since
         self._offered: Tray = ()

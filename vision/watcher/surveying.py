@@ -8,7 +8,7 @@ from statistics import median
 
 from vision import motion
 from vision.geometry import Pose
-from vision.reader import Reader
+from vision.reader import Reader, Viewpoint
 from vision.reader.describing import HARD_TO_READ
 from vision.reader.detector import Spot
 from vision.reading import Image, Reading
@@ -44,6 +44,7 @@ def followed(tray: Tray, view: View) -> Tray:
 class Surveyor:
     def __init__(self, reader: Reader) -> None:
         self._reader, self._zooms = reader, cycle(ZOOMS)
+        self.viewpoint = Viewpoint()
         self._recent: deque[View] = deque(maxlen=STEADIED)
         self.reads_everything = True  # as it must, until the tray has once been at rest
         self.read_at = -math.inf
@@ -96,7 +97,9 @@ class Surveyor:
             size = median(sizes) / (next(self._zooms) if is_again else 1) if sizes else None
             size = None if self.reads_everything and not stopped else size
             image = self._steadied(places, max(stopped.values(), default=view.at - REST))
-            reading = self._reader.read(image, pose, regions=regions, die_size=size)
+            reading = self._reader.read(
+                image, pose, regions=regions, die_size=size, viewpoint=self.viewpoint
+            )
 
         covered = {below for die in reading.dice for below in die.beneath}
         things = [(die, False) for die in reading.dice if die not in covered]

@@ -114,7 +114,8 @@ class Watcher:
         frame, pipeline = self._frame, self._pipeline
         if not (pipeline and frame):
             return None
-        reading, size = self._reader.read(frame.image, self.pose), pipeline.motion.size
+        reading = self._reader.read(frame.image, self.pose, viewpoint=pipeline.viewpoint)
+        size = pipeline.motion.size
         dice = tuple(die for die in reading.dice if self._wanted.depth(Spot.of(die.box), size) >= 0)
         if not dice:
             return None

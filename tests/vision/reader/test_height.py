@@ -1,11 +1,14 @@
 """Stacked and cocked dice, on renders."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
-from tests.rendered import NOT_YET, die, numbered, photo, pose
-from training.render.bodies import rotation
+from tests.rendered import IVORY, NOT_YET, die, numbered, photo, pose
+from training.render.bodies import box, rotation
 from training.simulation import stills
+from vision.reader import Viewpoint
 
 pytestmark = pytest.mark.slow
 
@@ -83,6 +86,34 @@ def test_a_leaning_die_is_cocked(reader, degrees, calibrated):
 def test_a_die_that_leans_a_little_is_held_back(reader, degrees, calibrated):
     reading = reader.read(photo(leaning(degrees), tilt=30), pose(30) if calibrated else None)
     assert "cocked" in reading.doubts[0]
+
+
+def live_after_a_throw(reader, tilt, others=()):
+    read = partial(reader.read, viewpoint=Viewpoint())
+    dice = [die(value, (2 * value - 6, 2.5), value) for value in range(1, 6)]
+    read(photo([*dice, *others], tilt=tilt))
+    return read
+
+
+@pytest.mark.parametrize("axis", [(1, 0, 0), (0, 1, 0), (0, -1, 0)])
+def test_a_live_table_judges_a_lone_die_by_earlier_throws_however_often_it_is_read(reader, axis):
+    read, lone = live_after_a_throw(reader, 30), photo(leaning(28, axis)[:1], tilt=30)
+    assert all("cocked" in read(lone).doubts[0] for _ in range(12))
+    assert read(photo([die(4, (0, -2), 1)], tilt=30)).sure
+
+
+def test_earlier_throws_count_for_nothing_once_the_camera_is_seen_to_have_moved(reader):
+    walls = [box((20, 2, 0.5), 0.05, IVORY) for _ in range(2)]
+    walls[0]["centre"][1], walls[1]["centre"][1] = 6, -4.5
+    read = live_after_a_throw(reader, 38, walls)
+    assert read(photo([die(4, angle=1), walls[0]], tilt=3)).sure
+
+
+def test_over_a_bare_cloth_a_moved_camera_costs_a_few_questions_and_voids_nothing(reader):
+    read = live_after_a_throw(reader, 38)
+    readings = [read(photo([die(4, (n - 3, n % 2), n)], tilt=3)) for n in range(7)]
+    assert not any(found.cocked for reading in readings for found in reading.dice)
+    assert all(reading.sure for reading in readings[3:])
 
 
 def test_a_roughly_measured_tilt_cocks_no_dice(reader):

@@ -1,5 +1,6 @@
 """Dice with numerals, on renders."""
 
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from tests.rendered import camera, die, numbered, photo, pose
 from training.render import decals, numerals
-from vision.reader import Reader, outputs, squaring
+from vision.reader import Viewpoint, outputs, squaring
 from vision.reader.numerals import PRINTED
 from vision.reader.outputs import TEXTS
 
@@ -59,6 +60,17 @@ def test_a_d20_seen_from_one_side_is_asked_about_unless_the_vertical_is_known(re
     guessed, calibrated = reader.read(picture), reader.read(picture, pose(38))
     assert any("seen from one side" in doubt for doubt in guessed.doubts)
     assert (calibrated.sure, calibrated.values) == (True, [value(body, "d20", 38)])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_live_table_knows_the_top_of_a_d20_from_the_cubes_thrown_before(reader, seed):
+    read, body = (
+        partial(reader.read, viewpoint=Viewpoint()),
+        numbered("d20", seed, angle=0.9 * seed),
+    )
+    read(photo([die(3, (-2, 0), 1), die(5, (2, 0), 2)], tilt=38, pixels=PIXELS))
+    reading = read(photo([body], tilt=38, pixels=PIXELS))
+    assert (reading.sure, reading.values) == (True, [value(body, "d20", 38)])
 
 
 def test_a_die_with_nothing_to_read_is_never_scored(reader):
@@ -113,12 +125,12 @@ def test_a_mirrored_numeral_is_read_right_or_asked_about(reader, text):
 
 
 @pytest.mark.parametrize("way", [1, -1], ids=["plain", "mirrored"])
-def test_a_live_reader_works_out_which_way_round_its_camera_is(way):
-    reader = Reader(live=True)
+def test_a_live_reader_works_out_which_way_round_its_camera_is(reader, way):
+    read = partial(reader.read, viewpoint=Viewpoint())
     for text in ("4", "7", "3"):
-        reader.read(showing("d12", text, 0, 0)[:, ::way].copy())
+        read(showing("d12", text, 0, 0)[:, ::way].copy())
     for text, make in product(("2", "5"), range(4)):
-        reading = reader.read(showing("d12", text, make, make)[:, ::way].copy())
+        reading = read(showing("d12", text, make, make)[:, ::way].copy())
         assert (reading.values, reading.doubts) == ([int(text)], ())
 
 
