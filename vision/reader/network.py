@@ -23,6 +23,7 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the other cores are for the camera and the page
         options.enable_cpu_mem_arena = False  # or it hoards memory for its largest batch
+        options.enable_mem_pattern = False  # or it takes room for all the layers at once
         options.log_severity_level = 3
         return onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
 
