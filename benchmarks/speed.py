@@ -82,8 +82,9 @@ def millions(image: Image) -> float:
     for part in (reader.detector, reader.crops, describer.numerals, describer.stances.towers):
         part.network = counting = Counting(part.network.path)
         networks.append(counting)
-    reader.crops.opinion = counting = Counting(reader.crops.opinion.path)
-    networks.append(counting)
+    reader.crops.opinion = Counting(reader.crops.opinion.path)
+    describer.numerals.outlines = Counting(describer.numerals.outlines.path)
+    networks += [reader.crops.opinion, describer.numerals.outlines]
     reader.read(image)
     return sum(network.spent for network in networks) / 1e6
 

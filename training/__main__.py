@@ -80,7 +80,7 @@ def main(
     for name in COURSES.keys() - set(names):
         shutil.copy(recipe.start / f"{name}.onnx", weights)
     _run("Rounding to 8 bits", [partial(recipe.ship, name, weights) for name in names])
-    _run("Fitting the confidence", [partial(recipe.fit_confidence, weights)])
+    _run("Fitting the confidence", [partial(recipe.fit_confidence, names, weights)])
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ class Exam:
 
 
 def renders(rng: Random, props: Props, rounds: int) -> Iterator[Exam]:
-    """Each round has a scene of each theme, and trays: flat, with a leaning die, with a tower."""
+    """Each round has a scene of each theme, and trays: flat, with a leaning die, with towers."""
     for seed in range(FIRST_SEED, FIRST_SEED + rounds):
         for theme in THEMES:
             made = scene(rng, props, theme)
@@ -35,7 +35,7 @@ def renders(rng: Random, props: Props, rounds: int) -> Iterator[Exam]:
             made.labels["box"] -= (left, top, left, top)
             yield Exam(sensor.photograph(rng, made.picture[top:, left:], 0.8), made.labels)
         trays = [stills.flat(seed), stills.leaning(seed)]
-        trays += [stills.tower(seed, 2 + seed // 2 % 4)] if seed % 2 else []
+        trays += [stills.tower(2 * seed + n, 2 + (2 * seed + n) % 4) for n in range(2)]
         for tray in trays:
             yield from (Exam(tray.picture, tray.labels, pose) for pose in (None, tray.pose))
 

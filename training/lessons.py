@@ -11,7 +11,7 @@ from training.render.bodies import Array, Random
 from training.render.labels import UNKNOWN
 from training.render.scenes import SIDE, Scene
 from training.samples import Batches
-from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
+from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL, TEXTS
 
 Shares = dict[str, float]  # of the samples, for each sort of shard
 CONFUSED = [KINDS.index(kind) for kind in ("d8", "d10", "d20")]  # the hardest shapes to tell
@@ -63,27 +63,40 @@ def crops(rng: Random, work: Path) -> Batches:
     return partial(_batch, lambda: samples.crop(rng, *draw()), 96)
 
 
+def _heights(labels: Array) -> Array:
+    return np.asarray(np.linalg.norm(labels["numeral"][:, 2] - labels["numeral"][:, 0], axis=1))
+
+
 def numerals(rng: Random, work: Path) -> Batches:
     def weigh(labels: Array) -> Array:
         """Numerals that are large enough to read, and the rarer texts more often."""
-        heights = np.linalg.norm(labels["numeral"][:, 2] - labels["numeral"][:, 0], axis=1)
         counts = np.bincount(labels["text"] + 1)[labels["text"] + 1]
-        return np.where(heights > 8, counts**-0.5, 0)
+        return np.where(_heights(labels) > 8, counts**-0.5, 0)
 
     draw = _dice(rng, work, weigh, {"mixed": 1, "numerals": 0.8, "photos": 0.18})
     return partial(_batch, lambda: samples.numeral(rng, *draw()), 160)
 
 
+def outlines(rng: Random, work: Path) -> Batches:
+    def weigh(labels: Array) -> Array:
+        """Tens give a d10 away, so they teach little of its shape."""
+        is_confused = np.isin(labels["kind"], CONFUSED) & (labels["text"] <= TEXTS.index("20"))
+        return np.where(_heights(labels) > 10, np.where(is_confused, 2, 1), 0)
+
+    draw = _dice(rng, work, weigh, {"mixed": 0.25, "numerals": 1, "photos": 0.07, "collages": 0.04})
+    return partial(_batch, lambda: samples.outline(rng, *draw()), 128)
+
+
 def towers(rng: Random, work: Path) -> Batches:
     def weigh(labels: Array) -> Array:
-        tops = ~labels["covered"] & (np.linalg.norm(labels["down"], axis=1) > 0.2)
+        is_overhead = np.linalg.norm(labels["down"], axis=1) < 0.2  # not known, in real photos
+        tops = ~labels["covered"] & ~is_overhead & (labels["level"] != UNKNOWN)
         face = labels["face"]
-        cases = [labels["level"] > 0, labels["cocked"] == 1, face != UNKNOWN]
-        weights = np.select(cases, [1, 0.12, 0.045], 0)
+        weights = np.select([labels["level"] > 0, face != UNKNOWN], [1, 0.3], 0.1)
         cut_off = (abs(labels["box"] - SIDE / 2) > SIDE / 2).any(axis=1)
-        return np.where(tops, weights * np.where(cut_off | (face == HIDDEN), 0.2, 1), 0)
+        return np.where(tops, weights * np.where(cut_off | (face == HIDDEN), 0.3, 1), 0)
 
-    draw = _dice(rng, work, weigh, {"mixed": 1})
+    draw = _dice(rng, work, weigh, {"towers": 1, "mixed": 0.12, "numerals": 0.05, "photos": 0.03})
     return partial(_batch, lambda: samples.strip(rng, *draw()), 96)
 
 

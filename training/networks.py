@@ -198,6 +198,31 @@ class NumeralReader(nn.Module):
         return F.cross_entropy(answers, wanted.long(), label_smoothing=0.005)
 
 
+class OutlineReader(nn.Module):
+    """A die's kind, from the shape of one face, and that face's numeral once more."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            conv(3, 32, 2, size=4),
+            conv(32, 64, 2),
+            Residual(conv(64, 64), conv(64, 64)),
+            conv(64, 96, 2),
+            Residual(conv(96, 96)),
+            conv(96, 128, 2),
+            Residual(conv(128, 128)),
+            dense(128 * 9, 160, len(outputs.KINDS) + outputs.NOT_UPRIGHT + 1),
+        )
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.layers(normalised(pixels))
+
+    @staticmethod
+    def loss(answers: Tensor, wanted: Tensor) -> Tensor:
+        kinds = NumeralReader.loss(answers[:, outputs.OUTLINE_KIND], wanted[:, 0])
+        return kinds + NumeralReader.loss(answers[:, outputs.OUTLINE_TEXT], wanted[:, 1])
+
+
 class TowerReader(nn.Module):
     """How many dice a tower has, and where. Marking each one's pixels teaches it to count."""
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 import cv2
 import numpy as np
@@ -17,7 +18,7 @@ from training.render.bodies import Random
 from training.revive import revive
 from training.samples import Batches
 from vision.reader import Reader
-from vision.reader.confidence import FILE
+from vision.reader.confidence import FILE, Fits, Question
 
 
 @dataclass(frozen=True)
@@ -29,25 +30,30 @@ class Course:
     # The share of the starting weights that is mixed back in, since the mean of the two reads
     # real photos better than either.
     kept: float
+    # The fits of the confidence that rest on it. Others stay, since each refit moves some photos
+    # across the threshold by chance.
+    questions: tuple[Question, ...] = get_args(Question)
 
 
 # Each sort of shard, how many there are, and the scenes in each. Later sorts use the photos.
 SHARDS = {
     "photos": (1, 0),
-    "collages": (1, 1500),
+    "collages": (2, 600),
     "tables": (1, 0),
-    "empty": (1, 1500),
-    "numerals": (1, 2000),
-    "mixed": (4, 2000),
+    "empty": (3, 600),
+    "numerals": (5, 1500),
+    "mixed": (3, 2500),
+    "towers": (8, 1000),
 }
 COURSES = {
-    "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, kept=0.2),
-    "numerals": Course(networks.NumeralReader, lessons.numerals, 5000, 0.0012, kept=0.2),
-    "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, kept=0.5),
-    "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, kept=0.5),
-    "towers": Course(networks.TowerReader, lessons.towers, 3000, 0.001, kept=0.2),
+    "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, 0.2),
+    "numerals": Course(networks.NumeralReader, lessons.numerals, 5000, 0.0012, 0.2, ("numeral",)),
+    "outlines": Course(networks.OutlineReader, lessons.outlines, 4000, 0.002, 0, ("numeral",)),
+    "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, 0.5),
+    "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, 0.5),
+    "towers": Course(networks.TowerReader, lessons.towers, 4000, 0.0012, 0, ("raised",)),
 }
-USUAL = ("opinion", "detector", "numerals")  # the others stay as they are, unless asked for
+USUAL = ("outlines", "towers")  # the others stay as they are, unless asked for
 EXAMS = 130  # rounds of them, to which the confidence is fitted
 
 
@@ -69,8 +75,9 @@ class Recipe:
         course, checkpoint = COURSES[name], self.work / f"{name}.pt"
         batch = course.lesson(self._random(name, steps_done(checkpoint)), self.work)
         network, before = course.network(), self.work / f"{name}-before.onnx"
-        restore(self.start / f"{name}.onnx", before)
-        revive(network, before, batch)
+        if (shipped := self.start / f"{name}.onnx").exists():  # or else it starts from nothing
+            restore(shipped, before)
+            revive(network, before, batch)
         fit(network, batch, self._scaled(course.steps), course.rate, checkpoint)
         steady(network, batch, self._scaled(40))
         export(network, batch, self.work / f"{name}-after.onnx")
@@ -82,13 +89,15 @@ class Recipe:
             blend(after, before, course.kept, trained)
         quantise(trained, folder / f"{name}.onnx", course.lesson(self._random(name), self.work))
 
-    def fit_confidence(self, folder: Path) -> None:
+    def fit_confidence(self, names: tuple[str, ...], folder: Path) -> None:
         """To the 8-bit networks, as they will run."""
         rng = self._random("exams")
         props = scenery.props(rng, self.work, self.photos)
         renders = list(exams.renders(rng, props, self._scaled(EXAMS)))
         cases = list(exams.cases(self._random("photos"), Reader(folder), renders, self.photos))
-        confidence.save(confidence.fit(cases), folder / FILE)
+        old, new = Fits.load(self.start / FILE).weights, confidence.fit(cases).weights
+        fresh = {question: new[question] for name in names for question in COURSES[name].questions}
+        confidence.save(Fits(old | fresh), folder / FILE)
 
     def _scaled(self, count: int) -> int:
         return math.ceil(count * self.scale)

@@ -148,11 +148,11 @@ def _trimmed(rng: Random, picture: Array, box: Array) -> tuple[Array, Array, flo
     return picture[top:bottom, left:right], np.array([left, top]), lost
 
 
-def _obscure(rng: Random, crop: Array) -> Array:
+def _obscure(rng: Random, crop: Array, nearest: float, furthest: float) -> Array:
     """Something lies over one side of the die, so that its outline no longer tells its kind."""
     x, y = np.indices(crop.shape[:2]) / len(crop) - 0.5
     right, down = squaring.turn(rng.uniform(0, 7))[0]
-    cover = ((x * right + y * down - rng.uniform(0.17, 0.32)) * 40).clip(0, 1)[..., None]
+    cover = ((x * right + y * down - rng.uniform(nearest, furthest)) * 40).clip(0, 1)[..., None]
     return np.asarray(crop + (rng.uniform(0, 255, 3) * rng.random() - crop) * cover, np.uint8)
 
 
@@ -193,7 +193,7 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     side = int(rng.uniform(21, 52)) if rng.random() < 0.24 else CROP
     picture = turn.picture(shrink(picture, side, side))
     if wanted[0] == outputs.NUMERAL and label["kind"] > 1 and rng.random() < 0.08:
-        picture = _obscure(rng, picture)
+        picture = _obscure(rng, picture, 0.17, 0.32)
     if wanted[0] in range(1, 7) and not np.isnan(label["up"][0]) and rng.random() < 0.04:
         picture, wanted[0] = _dazzled(rng, picture, turn.offset(label["up"]), wanted[0])
     if wanted[0] == NO_DIE and rng.random() < 0.03:  # or any blur would pass for a die
@@ -213,36 +213,59 @@ def crop(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     return shrink(picture, CROP, CROP), wanted
 
 
-def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
-    """A patch around a numeral, and its text if it is upright."""
-    label, luck = scene.labels[index], rng.random(4)
-    is_mirrored = rng.random() < (0.45 if outputs.TEXTS[label["text"]] in ("2", "5") else 0.2)
+def _framed(rng: Random, label: Array, upright: float, mirrored: float) -> tuple[Array, Array, int]:
+    """A centre and axes for a numeral, and its text. The shares say how it is to be turned."""
+    luck, printed = rng.random(3), outputs.TEXTS[label["text"]]
     centre, (right, above) = label["numeral"][0], label["numeral"][1:] - label["numeral"][0]
     half_step = math.pi / outputs.TURNS
-    if luck[0] < 0.6:
-        text, angle = label["text"], rng.uniform(-1.2, 1.2) * half_step
+    if luck[0] < upright:
+        text, angle = int(label["text"]), rng.uniform(-1.2, 1.2) * half_step
     else:  # upside down is the turn most often mistaken
-        slack = 1.2 * half_step if luck[1] < 0.25 else math.pi - 1.9 * half_step
+        slack = 1.2 * half_step if luck[1] < 0.1 / (1 - upright) else math.pi - 1.9 * half_step
         text, angle = outputs.NOT_UPRIGHT, math.pi + rng.uniform(-slack, slack)
     astray = rng.standard_normal(5) * (0.08, 0.08, 0.11, 0.06, 0.06) * (1 + (luck[2] < 0.2) * 0.7)
-    if luck[2] > 0.8 and len(outputs.TEXTS[label["text"]]) > 1:  # centred on one digit of two
+    if luck[2] > 0.8 and len(printed) > 1:  # centred on one digit of two
         astray[:2] = squaring.turn(-angle)[:, 0] * rng.uniform(-0.42, 0.42)
-    if luck[0] > 0.96:  # beside the numeral
+    if luck[0] > 0.9 + 0.1 * upright:  # beside the numeral
         astray[:2], angle = squaring.turn(rng.uniform(0, 7))[0] * rng.uniform(0.7, 1.5), luck[1] * 7
     axes = np.column_stack([right, -above]) @ squaring.axes_of(astray[2:]) @ squaring.turn(angle)
-    if is_mirrored:  # which is how the reader tells that a camera mirrors its picture
-        axes = axes * (-1, 1)
-        text = text if outputs.TEXTS[label["text"]] in SYMMETRIC else outputs.NOT_UPRIGHT
-    side = int(rng.uniform(16, 28)) if luck[3] < 0.15 else outputs.PATCH
-    picture = squaring.patch(Pyramid(scene.picture), centre + axes @ astray[:2], axes)
+    # This is how the reader tells that a camera mirrors its picture.
+    if rng.random() < mirrored * (2.25 if printed in ("2", "5") else 1):
+        axes, text = axes * (-1, 1), text if printed in SYMMETRIC else outputs.NOT_UPRIGHT
+    return centre + axes @ astray[:2], axes, text
+
+
+def _worn(rng: Random, picture: Array, blur: float) -> Array:
+    """As a camera may show an engraved numeral, now and then with few pixels."""
+    full = len(picture)
+    side = int(full * rng.uniform(0.5, 0.875)) if rng.random() < 0.15 else full
     picture = sensor.engrave(rng, picture) if rng.random() < 0.35 else picture
-    picture = sensor.photograph(rng, shrink(picture, side, side), 1.1 * (side / outputs.PATCH) ** 2)
-    return shrink(picture, outputs.PATCH, outputs.PATCH), np.array(text)
+    picture = sensor.photograph(rng, shrink(picture, side, side), blur * (side / full) ** 2)
+    return shrink(picture, full, full)
+
+
+def numeral(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
+    """A patch around a numeral, and its text if it is upright."""
+    centre, axes, text = _framed(rng, scene.labels[index], upright=0.6, mirrored=0.2)
+    return _worn(rng, squaring.patch(Pyramid(scene.picture), centre, axes), 1.1), np.array(text)
+
+
+def outline(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
+    """The face around a numeral, its die's kind, and its text if it is upright."""
+    centre, axes, text = _framed(rng, scene.labels[index], upright=0.84, mirrored=0.07)
+    axes = axes @ squaring.axes_of(rng.normal((-0.04, 0, 0), (0.1, 0.06, 0.06)))
+    picture = squaring.outline(Pyramid(scene.picture), centre, axes)
+    picture = _obscure(rng, picture, 0.14, 0.26) if rng.random() < 0.22 else picture
+    return sensor.harsh(rng, _worn(rng, picture, 0.6)), np.array(
+        [scene.labels[index]["kind"], text]
+    )
 
 
 def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     """The strip below a top die, and its level, slant, dice, and whose each cell is."""
-    label, luck = scene.labels[index], rng.random()
+    label, luck = scene.labels[index].copy(), rng.random()
+    if np.isnan(label["down"]).any():  # in a real photo, whose dice all lie flat
+        label["down"] = 0, rng.uniform(0.2, 0.7)
     box = _swollen(rng, label) if luck < 0.33 else label["box"]
     if luck > 0.95 and label["level"]:  # a small top die can be missed altogether
         box = label["beneath"][0]
@@ -256,7 +279,7 @@ def strip(rng: Random, scene: Scene, index: int) -> tuple[Array, Array]:
     lows, highs = np.vstack([label["box"], label["beneath"]]).reshape(-1, 2, 2).swapaxes(0, 1)
     offsets = ((lows + highs) / 2 - centre) @ np.linalg.inv(axes).T
     places = np.column_stack([offsets, np.log((highs - lows).max(axis=1) / size)])
-    sine = np.linalg.norm(label["down"]) + rng.normal(0, 0.025)
+    sine = np.linalg.norm(down) + rng.normal(0, 0.025)
     slant = (sine - outputs.USUAL_SINE) / outputs.SINE_STEP
     owners = _owners(scene, label, centre, axes)
     wanted = np.r_[label["level"], slant, places.ravel(), owners.ravel()]

@@ -18,7 +18,7 @@ from vision.calibration.sheets import TRAY
 from vision.reader import Reader
 from vision.scaling import shrink
 
-THEMED: dict[str, Theme] = {"empty": "empty", "numerals": "numerals"}  # shards of one theme
+THEMED: dict[str, Theme] = {"empty": "empty", "numerals": "numerals", "towers": "towers"}
 
 
 def props(rng: Random, work: Path, folder: Path) -> Props:

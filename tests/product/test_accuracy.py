@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-import cv2
 import pytest
 
 from vision.evaluation import PhotoTally, read_labels, score_photo
@@ -14,8 +13,7 @@ from vision.reader import Reader
 
 pytestmark = pytest.mark.slow
 FLOORS = tomllib.loads(Path(__file__).with_name("photo_floors.toml").read_text())
-NOT_YET, SHORT = FLOORS.pop("sure_and_wrong"), FLOORS.pop("short")
-NOT_YET_MIRRORED = FLOORS.pop("sure_and_wrong_when_mirrored")
+MISLABELLED, SHORT = FLOORS.pop("mislabelled"), FLOORS.pop("short")
 FOLDERS = [name for name in FLOORS if name != "logos"]
 
 
@@ -44,9 +42,7 @@ def figures(scored, logos, folder):
 
 
 @pytest.mark.parametrize(("folder", "name"), [(f, name) for f in FLOORS for name in FLOORS[f]])
-def test_photos(figures, folder, name, request):
-    if (folder, name) == ("polyhedral", "sure") and cv2.__version__.startswith("4.10."):
-        request.applymarker(pytest.mark.xfail(reason="one photo fewer is sure", strict=True))
+def test_photos(figures, folder, name):
     assert figures[name] >= (FLOORS[folder] | SHORT.get(folder, {}))[name]
 
 
@@ -64,27 +60,19 @@ def test_asking_about_doubtful_numerals_leaves_as_many_photos_sure(scored, least
 
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_no_photo_is_sure_and_wrong(scored, folder):
-    assert {_name(score) for score in scored(folder) if score.sure_and_wrong} <= set(NOT_YET)
+    assert _sure_and_wrong(scored(folder)) == []
 
 
 @pytest.mark.parametrize("folder", ["polyhedral", "field", "fresh"])
 def test_nor_is_any_photo_of_numerals_when_mirrored(data, reader, folder):
     labels = read_labels(data / "photos" / folder)
     mirrored = (score_photo(at, reader.read(load_photo(at.path)[:, ::-1].copy())) for at in labels)
-    wrong = {_name(score) for score in mirrored if score.sure_and_wrong}
-    assert wrong == {name for name in (*NOT_YET, *NOT_YET_MIRRORED) if name.startswith(folder)}
+    assert _sure_and_wrong(mirrored) == []
 
 
-@pytest.mark.xfail(reason="the shipped weights are sure of a wrong reading", strict=True)
-@pytest.mark.parametrize("photo", NOT_YET)
-def test_nor_are_these(data, reader, photo):
-    file = data / "photos" / photo
-    (label,) = (label for label in read_labels(file.parent) if label.path == file)
-    assert not scores(reader, [label])[0].sure_and_wrong
-
-
-def _name(score):
-    return "/".join(score.label.path.parts[-3:])
+def _sure_and_wrong(scores):
+    named = (("/".join(s.label.path.parts[-3:]), s.reading) for s in scores if s.sure_and_wrong)
+    return [name for name, reading in named if reading.values != MISLABELLED.get(name)]
 
 
 def test_no_photo_of_logo_dice_is_sure_and_wrong(logos):

@@ -127,10 +127,17 @@ def solid(kind: str) -> tuple[Array, Array]:
         "d20": np.vstack([CORNERS, _cycled([(0, a / golden, b * golden) for a, b in signs])]),
     }[kind]
     normals = normals / np.linalg.norm(normals, axis=1, keepdims=True)
+    return normals, _vertices(normals.tobytes())
+
+
+@cache
+def _vertices(faces: bytes) -> Array:
+    """Where faces with these unit normals meet, if each lies at distance 1."""
+    normals = np.frombuffer(faces).reshape(-1, 3)
     trios = normals[list(combinations(range(len(normals)), 3))]
     meetings = np.linalg.inv(trios[abs(np.linalg.det(trios)) > 1e-6]).sum(axis=2)
     vertices = meetings[(meetings @ normals.T).max(axis=1) < 1 + 1e-6]
-    return normals, np.unique(vertices.round(6), axis=0)
+    return np.unique(vertices.round(6), axis=0)
 
 
 @cache
@@ -154,10 +161,22 @@ def polyhedron(kind: str, inradius: float, rounding: float) -> Body:
     return body
 
 
+def flatten(body: Body, times: float) -> None:
+    """Make a polyhedron squatter along its own z axis, with its faces as far out as before."""
+    normals, across = body["normal"][: body["faces"]], body["across"][: body["faces"]]
+    normals *= (1, 1, times)
+    across /= (1, 1, times)
+    for each in (normals, across):
+        each /= np.linalg.norm(each, axis=1, keepdims=True)
+    corners = _vertices(normals.tobytes()) * body["inradius"]
+    body["half"], body["ball"] = abs(corners).max(axis=0), np.linalg.norm(corners, axis=1).max()
+
+
 def hull(body: Body) -> Array:
     """Points on the table's axes; grown by the body's rounding, they enclose it."""
     if body["shape"] == POLYHEDRON:
-        points = solid(f"d{body['faces']}")[1] * (body["inradius"] - body["rounding"])
+        corners = _vertices(body["normal"][: body["faces"]].tobytes())
+        points = corners * (body["inradius"] - body["rounding"])
     else:
         points = CORNERS * (body["half"] - body["rounding"])
     return np.asarray(points @ body["turn"].T + body["centre"])

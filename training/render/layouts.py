@@ -85,6 +85,8 @@ class Layout:
             dice.show(rng, die, int(rng.integers(1, 7)))
             _brand(rng, die)
         else:
+            if self.unusual and die["kind"] == 10:
+                numerals.reshape_d10(rng, die)
             numerals.rolled(rng, die)
         if self.unusual and rng.random() < self.unusual:
             self._restyle(die)

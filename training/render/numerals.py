@@ -11,6 +11,7 @@ from training.render.bodies import (
     Body,
     Random,
     box,
+    flatten,
     polyhedron,
     rotation,
     solid,
@@ -73,6 +74,14 @@ def engrave(rng: Random, die: Body) -> None:
     die["rim"], die["vein_contrast"] = die["rim"] * rng.integers(2), 0
     if rng.random() < 0.4:  # a relief, with paint in its hollows
         die["colour"], die["decal_ink"] = die["decal_ink"].copy(), die["colour"].copy()
+
+
+def reshape_d10(rng: Random, die: Body) -> None:
+    """A d10 is no regular solid, so makers differ. With a blunt rim it is much like a d8."""
+    flatten(die, round(rng.uniform(0.78, 1.18), 2))
+    die["ball"] *= min(rng.uniform(0.88, 1.05), 1)
+    die["decal_size"] *= rng.uniform(0.85, 1.1)
+    die["decal_shift"] -= rng.uniform(0, 0.08)
 
 
 def _number_d4(rng: Random, die: Body, numerals: Array) -> None:

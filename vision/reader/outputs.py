@@ -23,6 +23,10 @@ PATCH, PATCH_MARGIN, TURNS = 32, 1.85, 8  # pixels, and numeral heights, across 
 TEXTS = (*map(str, range(21)), "00", *map(str, range(30, 100, 10)))
 NOT_UPRIGHT = len(TEXTS)  # its last class
 
+# The outline reader sees the whole face around a numeral that is upright.
+OUTLINE, OUTLINE_MARGIN = 48, 3.9  # pixels, and numeral heights, across that
+OUTLINE_KIND, OUTLINE_TEXT = slice(0, len(KINDS)), slice(len(KINDS), None)
+
 # The tower reader sees a strip that hangs from a top die, towards the table.
 STRIP, STRIP_DIE, STRIP_TOP = (64, 112), 26, 22  # its size; that die's width and centre row
 HIGHEST = 5  # the highest level that it tells

@@ -5,7 +5,15 @@ import math
 import numpy as np
 
 from vision.geometry import Array
-from vision.reader.outputs import PATCH, PATCH_MARGIN, STRIP, STRIP_DIE, STRIP_TOP
+from vision.reader.outputs import (
+    OUTLINE,
+    OUTLINE_MARGIN,
+    PATCH,
+    PATCH_MARGIN,
+    STRIP,
+    STRIP_DIE,
+    STRIP_TOP,
+)
 from vision.reading import Image
 from vision.scaling import Pyramid
 
@@ -37,8 +45,16 @@ def axes_of(shape: Array) -> Array:
 
 def patch(picture: Pyramid, centre: Array, axes: Array) -> Image:
     """The columns of `axes` reach one numeral's height to its right, and below it."""
-    steps = axes * PATCH_MARGIN / PATCH
-    return picture.warp(centre - steps.sum(axis=1) * PATCH / 2, steps, (PATCH, PATCH))
+    return _square(picture, centre, axes * PATCH_MARGIN / PATCH, PATCH)
+
+
+def outline(picture: Pyramid, centre: Array, axes: Array) -> Image:
+    """Like a patch, but wide enough to show the edges of the numeral's face."""
+    return _square(picture, centre, axes * OUTLINE_MARGIN / OUTLINE, OUTLINE)
+
+
+def _square(picture: Pyramid, centre: Array, steps: Array, side: int) -> Image:
+    return picture.warp(centre - steps.sum(axis=1) * side / 2, steps, (side, side))
 
 
 def hanging(down: Array, size: float, mirrored: bool = False) -> Array:

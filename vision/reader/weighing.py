@@ -9,7 +9,8 @@ from vision.reader.describing import HARD_TO_READ, Finding
 from vision.reading import Die, Reading
 
 # The chances from which a die is asked about as cocked, and called so, which voids a throw.
-CALIBRATED, UNCALIBRATED = (0.3, 0.7), (0.07, 0.3)
+CALIBRATED, UNCALIBRATED = (0.3, 0.8), (0.07, 0.3)
+WHOLLY_SEEN = 0.98  # the chance that a thing is a die, below which its lean is only asked about
 LISTED = 0.5  # the chance that a thing is a die
 DISPUTED = 0.3  # the least chance that a thing is a die, when the two networks disagree
 # A face that is less likely than this to be read right is asked about. The fit for whole readings
@@ -58,10 +59,15 @@ def accounts(findings: list[Finding], fits: Fits) -> list[Account]:
     """A tower speaks for all its dice, though several of them may have been found."""
     kept: list[Account] = []
     every = [_account(finding, fits) for finding in findings]
-    for each in sorted(every, key=lambda each: (-each.die.level, -each.die.confidence)):
+    for each in sorted(every, key=lambda each: _rank(each.die), reverse=True):
         if not any(other.die.speaks_for(each.die) for other in kept):
             kept.append(each)
     return kept
+
+
+def _rank(die: Die) -> tuple[bool, bool, int, float]:
+    """A tower is counted best from its real top, which is the die whose face shows."""
+    return die.level > 0, die.value is not None, die.level, die.confidence
 
 
 def signs_of_a_reading(found: list[Account]) -> Signs:
@@ -89,7 +95,8 @@ def _account(finding: Finding, fits: Fits) -> Account:
     if read < LEAST_READ:
         doubt = doubt or HARD_TO_READ
     may_lean, leans = CALIBRATED if "calibrated" in (stance.cocked or ()) else UNCALIBRATED
-    if beneath or cocked > leans:
+    is_cocked = cocked > leans and presence > WHOLLY_SEEN and not beneath
+    if beneath or is_cocked:
         doubt = "A die is sitting on another." if beneath else "A die is cocked."
     elif max(raised, cocked) > 0.5:  # and then its face is beside the point
         doubt = "A die may be sitting on another." if raised > cocked else "A die may be cocked."
@@ -101,7 +108,7 @@ def _account(finding: Finding, fits: Fits) -> Account:
         box=top.box,
         confidence=presence * read,
         level=len(beneath),
-        cocked=cocked > leans and not beneath,
+        cocked=is_cocked,
         likely=top.likely,
         doubt=doubt,
         beneath=beneath,

@@ -73,6 +73,20 @@ def test_a_live_table_knows_the_top_of_a_d20_from_the_cubes_thrown_before(reader
     assert (reading.sure, reading.values) == (True, [value(body, "d20", 38)])
 
 
+def test_a_d10_of_any_make_is_never_scored_as_a_d8_even_with_its_outline_hidden(reader):
+    readings = []
+    for seed in range(40):
+        body, rng = numbered("d10", seed, angle=seed), np.random.default_rng(seed)
+        numerals.reshape_d10(rng, body)
+        numerals.rolled(rng, body)
+        picture = photo([body], tilt=5, pixels=PIXELS)
+        picture[268 if seed % 2 else 480 :] = 200
+        readings.append(reader.read(picture))
+    kinds = [found.kind for reading in readings if reading.sure for found in reading.dice]
+    assert set(kinds) == {"d10"}
+    assert len(kinds) >= 20
+
+
 def test_a_die_with_nothing_to_read_is_never_scored(reader):
     body = numbered("d12")
     body["decal"][(body["normal"] @ body["turn"][2]).argmax()] = 0

@@ -211,11 +211,25 @@ def test_a_picture_with_dark_corners_is_not_one_die(reader):
     assert reader.read((picture[:, 80:560] * (1 - 0.7 * out**3)).astype(np.uint8)).values == [3, 5]
 
 
-def test_a_word_on_a_face_is_never_scored_as_a_one(reader):
-    for word in range(12):
-        worded = die(1, angle=word, decal_size=0.36, decal_ink=BLACK)
-        worded["pips"][TOP], worded["decal"][TOP] = 0, WORDS + word
-        assert not reader.read(photo([worded, die(3, (3, 0))], pixels=34)).sure, word
+def worded(word, pixels):
+    body = die(1, angle=word, decal_size=0.36, decal_ink=BLACK)
+    body["pips"][TOP], body["decal"][TOP] = 0, WORDS + word
+    return photo([body, die(3, (3, 0))], pixels=pixels)
+
+
+MISREAD_WORDS = [(24, 26), (33, 26), (33, 34)]  # as a 5, and as six pips
+
+
+@pytest.mark.parametrize("pixels", [26, 34, 60])
+def test_a_word_on_a_face_is_never_scored(reader, pixels):
+    for word in (word for word in range(45) if (word, pixels) not in MISREAD_WORDS):
+        assert not reader.read(worded(word, pixels)).sure, word
+
+
+@NOT_YET
+@pytest.mark.parametrize(("word", "pixels"), MISREAD_WORDS)
+def test_nor_are_these_words(reader, word, pixels):
+    assert not reader.read(worded(word, pixels)).sure
 
 
 @pytest.mark.parametrize("value", [2, 3, 4, 5, 6])
