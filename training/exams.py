@@ -27,15 +27,14 @@ class Exam:
 
 
 def renders(rng: Random, props: Props, rounds: int) -> Iterator[Exam]:
-    """Each round has a scene of each theme, and trays: flat, with a leaning die, with towers."""
+    """Each round has a scene of each theme, and trays: flat, with a leaning die, with a tower."""
     for seed in range(FIRST_SEED, FIRST_SEED + rounds):
         for theme in THEMES:
             made = scene(rng, props, theme)
             left, top = rng.integers(SIDE // 5, size=2) * (rng.random() < 0.3)  # to cut some dice
             made.labels["box"] -= (left, top, left, top)
             yield Exam(sensor.photograph(rng, made.picture[top:, left:], 0.8), made.labels)
-        trays = [stills.flat(seed), stills.leaning(seed)]
-        trays += [stills.tower(2 * seed + n, 2 + (2 * seed + n) % 4) for n in range(2)]
+        trays = [stills.flat(seed), stills.leaning(seed), stills.tower(seed, 2 + seed % 4)]
         for tray in trays:
             yield from (Exam(tray.picture, tray.labels, pose) for pose in (None, tray.pose))
 

@@ -28,7 +28,7 @@ OUTLINE, OUTLINE_MARGIN = 48, 3.9  # pixels, and numeral heights, across that
 OUTLINE_KIND, OUTLINE_TEXT = slice(0, len(KINDS)), slice(len(KINDS), None)
 
 # The tower reader sees a strip that hangs from a top die, towards the table.
-STRIP, STRIP_DIE, STRIP_TOP = (64, 112), 26, 22  # its size; that die's width and centre row
+STRIP, STRIP_DIE, STRIP_TOP = (64, 112), 33, 24  # its size; that die's width and centre row
 HIGHEST = 5  # the highest level that it tells
 # Its columns. PLACES has the offset and log size of each die from the top down, in strip dice.
 LEVEL, PLACES = slice(0, HIGHEST + 1), slice(HIGHEST + 1, 4 * HIGHEST + 4)

@@ -27,7 +27,7 @@ def leaning(degrees, axis=(0, 1, 0)):
     return [tipped, die(5, (tipped["centre"][2] + 0.5, 0))]
 
 
-@pytest.mark.parametrize("height", [2, 3, pytest.param(4, marks=NOT_YET), 5])
+@pytest.mark.parametrize("height", [2, 3, 4, 5])
 def test_a_tower_is_reported_die_by_die(reader, height):
     tower = stacked(*(die(value, (0, -1), 0.4 * value) for value in range(1, height + 1)))
     reading = reader.read(photo(tower, tilt=33))
@@ -46,9 +46,7 @@ def test_a_tower_of_mixed_kinds(reader, kind):
 
 @pytest.mark.parametrize("tilt", [27, 33, 40])
 @pytest.mark.parametrize("height", [2, 3, 4])
-def test_a_tower_of_one_colour_is_counted_once_when_calibrated(reader, request, height, tilt):
-    if (height, tilt) == (4, 33):
-        request.applymarker(NOT_YET)
+def test_a_tower_of_one_colour_is_counted_once_when_calibrated(reader, height, tilt):
     tower = stacked(*(die(value, angle=0.7 * value) for value in range(1, height + 1)))
     reading = reader.read(photo(tower, tilt=tilt), pose(tilt))
     assert [found.level for found in reading.dice] == list(range(height))
