@@ -43,7 +43,8 @@ SHARDS = {
     "empty": (3, 600),
     "numerals": (5, 1500),
     "mixed": (3, 2500),
-    "towers": (8, 1000),
+    "unusual": (2, 1200),  # for their words and logos, which are no numerals
+    "towers": (12, 1000),
 }
 COURSES = {
     "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, 0.2),
@@ -51,7 +52,7 @@ COURSES = {
     "outlines": Course(networks.OutlineReader, lessons.outlines, 4000, 0.002, 0, ("numeral",)),
     "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, 0.5),
     "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, 0.5),
-    "towers": Course(networks.TowerReader, lessons.towers, 4000, 0.0012, 0, ("raised",)),
+    "towers": Course(networks.TowerReader, lessons.towers, 11000, 0.0015, 0, ()),
 }
 USUAL = ("outlines", "towers")  # the others stay as they are, unless asked for
 EXAMS = 130  # rounds of them, to which the confidence is fitted
