@@ -70,10 +70,10 @@ def _heights(labels: Array) -> Array:
 def numerals(rng: Random, work: Path) -> Batches:
     def weigh(labels: Array) -> Array:
         """Numerals that are large enough to read, and the rarer texts more often."""
-        counts = np.bincount(labels["text"] + 1)[labels["text"] + 1]
-        return np.where(_heights(labels) > 8, counts**-0.5, 0)
+        texts, is_large = labels["text"] + 1, _heights(labels) > 8
+        return np.where(is_large, (np.bincount(texts, is_large)[texts] + 1) ** -0.5, 0)
 
-    draw = _dice(rng, work, weigh, {"mixed": 1, "numerals": 0.8, "photos": 0.18})
+    draw = _dice(rng, work, weigh, {"mixed": 1, "numerals": 1.3, "unusual": 0.2, "photos": 0.18})
     return partial(_batch, lambda: samples.numeral(rng, *draw()), 160)
 
 

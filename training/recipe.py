@@ -30,8 +30,8 @@ class Course:
     # The share of the starting weights that is mixed back in, since the mean of the two reads
     # real photos better than either.
     kept: float
-    # The fits of the confidence that rest on it. Others stay, since each refit moves some photos
-    # across the threshold by chance.
+    # The fits of the confidence that are made afresh for it. Others stay, since refitting them has
+    # only made the reader ask more.
     questions: tuple[Question, ...] = get_args(Question)
 
 
@@ -48,13 +48,13 @@ SHARDS = {
 }
 COURSES = {
     "detector": Course(networks.Detector, lessons.detector, 7000, 0.001, 0.2),
-    "numerals": Course(networks.NumeralReader, lessons.numerals, 5000, 0.0012, 0.2, ("numeral",)),
+    "numerals": Course(networks.NumeralReader, lessons.numerals, 13000, 0.002, 0, ()),
     "outlines": Course(networks.OutlineReader, lessons.outlines, 4000, 0.002, 0, ("numeral",)),
     "opinion": Course(networks.SecondOpinion, lessons.crops, 5000, 0.0012, 0.5),
     "crops": Course(networks.CropReader, lessons.crops, 3000, 0.0006, 0.5),
     "towers": Course(networks.TowerReader, lessons.towers, 11000, 0.0015, 0, ()),
 }
-USUAL = ("outlines", "towers")  # the others stay as they are, unless asked for
+USUAL = ("numerals", "towers")  # the others stay as they are, unless asked for
 EXAMS = 130  # rounds of them, to which the confidence is fitted
 
 
@@ -92,13 +92,18 @@ class Recipe:
 
     def fit_confidence(self, names: tuple[str, ...], folder: Path) -> None:
         """To the 8-bit networks, as they will run."""
+        questions = {question for name in names for question in COURSES[name].questions}
+        weights = Fits.load(self.start / FILE).weights
+        if questions:
+            fresh = confidence.fit(self._cases(Reader(folder))).weights
+            weights |= {question: fresh[question] for question in questions}
+        confidence.save(Fits(weights), folder / FILE)
+
+    def _cases(self, reader: Reader) -> list[confidence.Case]:
         rng = self._random("exams")
         props = scenery.props(rng, self.work, self.photos)
         renders = list(exams.renders(rng, props, self._scaled(EXAMS)))
-        cases = list(exams.cases(self._random("photos"), Reader(folder), renders, self.photos))
-        old, new = Fits.load(self.start / FILE).weights, confidence.fit(cases).weights
-        fresh = {question: new[question] for name in names for question in COURSES[name].questions}
-        confidence.save(Fits(old | fresh), folder / FILE)
+        return list(exams.cases(self._random("photos"), reader, renders, self.photos))
 
     def _scaled(self, count: int) -> int:
         return math.ceil(count * self.scale)

@@ -229,8 +229,10 @@ def _framed(rng: Random, label: Array, upright: float, mirrored: float) -> tuple
     if luck[0] > 0.9 + 0.1 * upright:  # beside the numeral
         astray[:2], angle = squaring.turn(rng.uniform(0, 7))[0] * rng.uniform(0.7, 1.5), luck[1] * 7
     axes = np.column_stack([right, -above]) @ squaring.axes_of(astray[2:]) @ squaring.turn(angle)
-    # This is how the reader tells that a camera mirrors its picture.
-    if rng.random() < mirrored * (2.25 if printed in ("2", "5") else 1):
+    if label["text"] == UNKNOWN:  # a logo or a word
+        text = outputs.NOT_UPRIGHT
+    elif rng.random() < mirrored * (2.25 if printed in ("2", "5") else 1):
+        # This is how the reader tells that a camera mirrors its picture.
         axes, text = axes * (-1, 1), text if printed in SYMMETRIC else outputs.NOT_UPRIGHT
     return centre + axes @ astray[:2], axes, text
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from vision.calibration.sheets import TRAY
 from vision.reader import Reader
 from vision.scaling import shrink
 
-THEMED: dict[str, Theme] = {"empty": "empty", "numerals": "numerals", "towers": "towers"}
+THEMED: dict[str, Theme] = {theme: theme for theme in get_args(Theme)}
 
 
 def props(rng: Random, work: Path, folder: Path) -> Props:

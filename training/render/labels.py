@@ -29,6 +29,7 @@ LABEL = np.dtype(
     ]
 )
 PIP_PLACES = np.array([(x, y, 1) for x, y in product((-0.5, 0, 0.5), repeat=2)])
+TOP_AXES = np.array([(0, 0, 1), (1, 0, 1), (0, 1, 1)])
 
 
 def plain(box: ArrayLike, face: int, kind: int = UNKNOWN, flat: bool = False) -> Array:
@@ -62,8 +63,11 @@ def label(view: View, die: Placed, shows: Array) -> Array | None:
     if die.rolling:
         return known
     if body["pips"].any():
-        spots = view.project(PIP_PLACES * body["half"] @ body["turn"].T + body["centre"])
+        sides = body["half"][:, None] * body["turn"].T
+        spots = view.project(PIP_PLACES @ sides + body["centre"])
         face = {9: body["pips"][TOP] or LOGO, 8: UNKNOWN}.get(_visible(shows, spots), HIDDEN)
+        if face == LOGO and not die.covered:  # to teach that what is printed here is no numeral
+            known["numeral"] = view.project(TOP_AXES @ sides + body["centre"])
     else:
         text, points = numerals.showing(body, view.eye)
         numeral = view.project(points)

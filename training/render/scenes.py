@@ -15,7 +15,9 @@ from training.render.stage import View, draw, room_light
 from vision.reader.outputs import NO_DIE
 
 SIDE = 320
-Theme = Literal["empty", "pips", "numerals", "towers", "leaning", "rolling", "few", "overhead"]
+Theme = Literal[
+    "empty", "pips", "numerals", "towers", "leaning", "rolling", "few", "overhead", "unusual"
+]
 THEMES: dict[Theme, float] = {
     "pips": 0.3,
     "numerals": 0.28,
@@ -29,8 +31,10 @@ NUMBERED: dict[Theme, list[float]] = {  # the shares of dice with numerals that 
     "numerals": [1],
     "towers": [0, 0.5, 0.8, 1],
     "pips": [0],
+    "unusual": [0],
     "overhead": [0, 0.7, 1],
 }
+UNUSUAL: dict[Theme, list[float]] = {"towers": [0], "unusual": [1]}  # and those of rarer sorts
 
 
 @dataclass
@@ -173,7 +177,7 @@ def scene(rng: Random, props: Props, theme: Theme | None = None) -> Scene:
     others = _furnish(rng, view, int(rng.choice(things)), walled)
     ground = (np.array(cv2.mean(table)[:3]) / 255).clip(0.05, 1)
     layout = Layout(rng, view, others, ground, rng.choice(NUMBERED.get(theme, [0, 0, 0.5])))
-    layout.unusual = 0 if theme == "towers" else rng.choice([0.05, 0.15, 0.3, 0.6])
+    layout.unusual = rng.choice(UNUSUAL.get(theme, [0.05, 0.15, 0.3, 0.6]))
     fullness = {"empty": 0, "pips": rng.uniform(0.3, 1.1)}.get(theme, rng.uniform(0.8, 1.3))
     _arrange(layout, theme, int(rng.integers(1, 7) if theme == "few" else fullness * 850 / pixels))
     placed = layout.placed

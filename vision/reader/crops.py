@@ -90,10 +90,10 @@ class Verdict:
 
     @property
     def needs_opinion(self) -> bool:
-        """All but plain pips and faint nothings. A one is never plain: so is any word from afar."""
+        """All but faint nothings and a plain two to five. Small print is like a one or a six."""
         if self.presence < UNLIKELY:
             return self.spot.heat > WARM
-        return not self.is_plain or self.mean[FACE].argmax() not in range(2, 7)
+        return not self.is_plain or self.mean[FACE].argmax() not in range(2, 6)
 
     @property
     def is_plain(self) -> bool:

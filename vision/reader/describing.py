@@ -14,7 +14,7 @@ from vision.reader.crops import CropReader, Verdict
 from vision.reader.detector import Spot
 from vision.reader.memory import Memory, Recollection, look_of
 from vision.reader.mirror import Mirror
-from vision.reader.numerals import Face, Glimpses, NumeralReader, places
+from vision.reader.numerals import Glimpses, NumeralReader, places
 from vision.reader.outputs import HIDDEN, KINDS, LOGO, NO_DIE, NUMERAL
 from vision.reader.searching import CERTAIN_DIE
 from vision.reader.stance import Stance, StanceJudge, Vertical, may_lean
@@ -28,8 +28,8 @@ FEWEST_PIXELS = 16  # across a die, below which pips merge
 CUT = 0.12  # the share of a die's width beyond the picture's edge that can hide a pip
 OVERHEAD = 0.1  # the sine of a view so steep that no side of the picture is up
 ASLANT = 0.5  # the sine of a view in which a d20's top face looks like any of its neighbours
-WORDY = 0.15  # the second opinion's chance of a logo, from which any numeral may be a word
-PLAIN_NUMERAL = 4.3  # a legibility that no word or line of small print reaches
+WORDY = 0.2  # the second opinion's chance of a logo, from which any face may be print
+PLAIN_NUMERAL = 3  # a legibility that words seldom reach
 PLAIN_TOP = 0.74  # the networks' own chance for a d20's face, below which it is asked about
 HARD_TO_READ = "A die is hard to read."
 COVERED = "A die is under another."
@@ -162,11 +162,14 @@ class Describer:
         doubt = "A die is cut by the picture's edge." if lost > CUT else doubt
         signs = {"cut": min(max(lost, 0) / CUT, 2), "small": max(math.log(40 / spot.size), 0)}
         logo = self._logo if face == LOGO and verdict.kind == "d6" and verdict.is_die else None
+        is_wordy = any(opinion[LOGO] > WORDY for opinion in verdict.opinions)
+        if is_wordy and verdict.kind == "d6" and face not in (LOGO, HIDDEN):
+            doubt = doubt or HARD_TO_READ
         if numeral:
             kind, likely, more = numeral.read(view.mirrored)
             if kind == "d20" and view.vertical is None and math.hypot(*verdict.up) > ASLANT:
                 doubt = doubt or "A d20 is seen from one side, so its top is hard to tell."
-            if _is_mistakable((kind, likely[0]), more, verdict):
+            if _is_mistakable(kind, more):
                 doubt = doubt or HARD_TO_READ
             return Top(box, kind, likely[0], likely, "numeral", signs | more, doubt)
         worst = float(verdict.votes[:, face].min() / (1.001 - verdict.votes[:, NO_DIE].min()))
@@ -203,15 +206,14 @@ def _up(verdict: Verdict, vertical: Vertical) -> Array | None:
     return vertical.up_at(verdict.spot.x, verdict.spot.y) if vertical else None
 
 
-def _is_mistakable(face: Face, signs: Signs, verdict: Verdict) -> bool:
+def _is_mistakable(kind: str, signs: Signs) -> bool:
     """The fit has met too few real dice to know these risks."""
-    may_be_word = face[1] == 1 or any(opinion[LOGO] > WORDY for opinion in verdict.opinions)
-    if face[0] == "d6" and may_be_word and signs["legible"] < PLAIN_NUMERAL:
-        return True
-    if face[0] == "d8" and signs["not a d10"] < logit(0.92):  # makers shape a d10 as they like
+    if kind == "d6":  # a word is much like a faint 1
+        return signs["legible"] < PLAIN_NUMERAL
+    if kind == "d8" and signs["not a d10"] < logit(0.92):  # makers shape a d10 as they like
         return True
     # A neighbour that is taken for a d20's top is squared up wrongly, and so looks like no d20's.
-    return face[0] == "d20" and (signs["outline"] < 0 or signs["face"] < logit(PLAIN_TOP))
+    return kind == "d20" and (signs["outline"] < 0 or signs["face"] < logit(PLAIN_TOP))
 
 
 def _bears_out(known: Recollection, top: Top, verdict: Verdict) -> bool:
@@ -245,6 +247,8 @@ def _is_disputed(picture: Pyramid, spot: Spot, signs: Signs) -> bool:
     """
     if signs.get("odd size", 1) > 0.1 or signs["cut"] > 0.9:
         return False
+    if signs["crop"] > 1 and signs["overlap"] < 0.1:  # though the detector hardly noticed it
+        return True
     kinder = signs["crop"] + abs(signs["dissent"]) / 2  # of the two networks
     if signs["clear pips"] > 2 and signs["one pip"] < 0.5 and kinder > -1.5:
         return True

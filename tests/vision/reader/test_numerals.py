@@ -8,6 +8,7 @@ import pytest
 
 from tests.rendered import camera, die, numbered, photo, pose
 from training.render import decals, numerals
+from training.render.bodies import TOP
 from vision.reader import Viewpoint, outputs, squaring
 from vision.reader.numerals import PRINTED
 from vision.reader.outputs import TEXTS
@@ -154,3 +155,14 @@ def test_an_ornate_die_is_found(reader, kind):
         body = numbered(kind, seed, angle=seed)
         numerals.engrave(np.random.default_rng(seed), body)
         assert len(reader.read(photo([body], (235, 235, 235), tilt=2, pixels=110)).dice) == 1
+
+
+def test_a_plain_one_on_a_d6_is_not_mistaken_for_a_word(reader):
+    sure = 0
+    for seed in range(20):
+        body = numbered("d6", seed, angle=seed)
+        body["decal"][TOP] = decals.NUMERALS + len(decals.SET) * seed + decals.SET.index("1")
+        reading = reader.read(photo([body, die(3, (3, 0))]))
+        assert reading.values == [1, 3]
+        sure += reading.sure
+    assert sure >= 16

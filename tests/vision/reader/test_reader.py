@@ -217,19 +217,10 @@ def worded(word, pixels):
     return photo([body, die(3, (3, 0))], pixels=pixels)
 
 
-MISREAD_WORDS = [(24, 26), (33, 26), (33, 34)]  # as a 5, and as six pips
-
-
 @pytest.mark.parametrize("pixels", [26, 34, 60])
 def test_a_word_on_a_face_is_never_scored(reader, pixels):
-    for word in (word for word in range(45) if (word, pixels) not in MISREAD_WORDS):
+    for word in range(45):
         assert not reader.read(worded(word, pixels)).sure, word
-
-
-@NOT_YET
-@pytest.mark.parametrize(("word", "pixels"), MISREAD_WORDS)
-def test_nor_are_these_words(reader, word, pixels):
-    assert not reader.read(worded(word, pixels)).sure
 
 
 @pytest.mark.parametrize("value", [2, 3, 4, 5, 6])
