@@ -247,7 +247,7 @@ def _is_disputed(picture: Pyramid, spot: Spot, signs: Signs) -> bool:
     """
     if signs.get("odd size", 1) > 0.1 or signs["cut"] > 0.9:
         return False
-    if signs["crop"] > 1 and signs["overlap"] < 0.1:  # though the detector hardly noticed it
+    if signs["crop"] > 1 and signs["overlap"] < 0.1:  # however little the detector made of it
         return True
     kinder = signs["crop"] + abs(signs["dissent"]) / 2  # of the two networks
     if signs["clear pips"] > 2 and signs["one pip"] < 0.5 and kinder > -1.5:
